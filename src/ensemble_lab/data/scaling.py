@@ -1,0 +1,35 @@
+"""Zero mean and unit variance, from the training part alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A deviation this small beside the values themselves is rounding noise.
+_NEARLY_CONSTANT = 1e-12
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Each feature's mean and standard deviation; the deviation is 0 for a constant feature."""
+
+    mean: NDArray[np.float64]
+    deviation: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, X_train: NDArray[np.float64]) -> Self:
+        """The statistics of the training rows, once their gaps are filled with the mean."""
+        known = ~np.isnan(X_train)
+        values = np.where(known, X_train, 0.0)
+        # In units of a power of two near the largest value, so that no square overflows.
+        unit = np.ldexp(1.0, np.frexp(np.abs(values).max(axis=0))[1] - 1)
+        values /= unit
+        mean = values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+        deviation = np.sqrt(np.square(np.where(known, values - mean, 0.0)).mean(axis=0))
+        return cls(mean * unit, np.where(deviation > _NEARLY_CONSTANT, deviation * unit, 0.0))
+
+    def apply(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Standardise ``X``. Gaps and constant features become zero."""
+        usable = ~np.isnan(X) & (self.deviation > 0)
+        return np.divide(X - self.mean, self.deviation, out=np.zeros(X.shape), where=usable)

@@ -1,0 +1,18 @@
+import numpy as np
+import pytest
+
+from ensemble_lab.data.scaling import Scaling
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+def test_scaling_is_filling_with_the_mean_then_standardising(unit):
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((40, 3)) < 0.2, np.nan, rng.normal(5, 2, (40, 3)))
+    filled = np.where(np.isnan(X), np.nanmean(X[:25], axis=0), X)
+    expected = (filled - filled[:25].mean(axis=0)) / filled[:25].std(axis=0)
+    assert Scaling.of(unit * X[:25]).apply(unit * X) == pytest.approx(expected, abs=1e-12)
+
+
+def test_columns_that_training_shows_as_constant_or_empty_become_zero():
+    train = np.array([[0.1, 0.3, np.nan, 0], [0.1, 0.1 + 0.2, np.nan, 0], [0.1, 0.3, np.nan, 0]])
+    assert not Scaling.of(train).apply(np.full((2, 4), 9.0)).any()
