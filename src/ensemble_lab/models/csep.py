@@ -1,0 +1,64 @@
+"""Class-separability weights (Smith, Bober and Windeatt, Figure 1)."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ensemble_lab.errors import InputError
+
+
+def csep_weights(outputs: ArrayLike, y: ArrayLike, code: ArrayLike) -> NDArray[np.float64]:
+    """How well each column of a code separates each class from the others.
+
+    Wᵢⱼ = max(0, Pᵢⱼ + Qᵢⱼ − 1), where Pᵢⱼ is the share of class i's rows that column j gets
+    right and Qᵢⱼ that share among all other rows. Each class's weights are scaled to sum to 1;
+    a class that no column separates gets equal weights.
+
+    Parameters
+    ----------
+    outputs : array of shape (rows, columns)
+        Scores in [0, 1]. Those above a half count as 1.
+    y : array of shape (rows,)
+        Class indices, which are rows of ``code``.
+    code : array of shape (classes, columns)
+        0 or 1.
+
+    Returns
+    -------
+    ndarray of shape (classes, columns)
+
+    Examples
+    --------
+    >>> from ensemble_lab import csep_weights
+    >>> csep_weights([[0.2, 0.7], [0.9, 0.6]], y=[0, 1], code=[[0, 1], [1, 0]])
+    array([[1., 0.],
+           [1., 0.]])
+    """
+    outputs, y, code = np.asarray(outputs), np.asarray(y), np.asarray(code)
+    _check(outputs, y, code)
+    right = (outputs > 0.5) == code.astype(bool)[y]
+    members = [y == index for index in range(len(code))]
+    inside = np.sum(members, axis=1, keepdims=True)
+    outside = len(y) - inside
+    right_inside = np.array([right[rows].sum(axis=0) for rows in members])
+    right_outside = right.sum(axis=0) - right_inside
+    # P + Q − 1 times the number of pairs: in whole numbers, a useless column gets exactly 0.
+    weights = np.maximum(0, right_inside * outside + right_outside * inside - inside * outside)
+    # All-zero weights would put this class at distance 0 from every pattern.
+    weights[~weights.any(axis=1)] = 1
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _check(
+    outputs: NDArray[np.floating], y: NDArray[np.integer], code: NDArray[np.integer]
+) -> None:
+    if y.ndim != 1 or code.ndim != 2 or outputs.shape != (len(y), code.shape[1]):
+        raise InputError(
+            "outputs must be rows × columns, y one class per row and code classes × columns; "
+            f"their shapes are {outputs.shape}, {y.shape} and {code.shape}."
+        )
+    if not np.isin(code, (0, 1)).all():
+        raise InputError("code must hold only 0 and 1.")
+    if y.dtype.kind not in "iu" or ((y < 0) | (y >= len(code))).any():
+        raise InputError(f"y must hold class indices from 0 to {len(code) - 1}.")
+    if not ((outputs >= 0) & (outputs <= 1)).all():
+        raise InputError("outputs must lie in [0, 1].")

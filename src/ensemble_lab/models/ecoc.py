@@ -1,0 +1,189 @@
+"""Error-correcting output codes (Smith, Bober and Windeatt)."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.models.classifier_batch import Classifiers, train_classifiers
+from ensemble_lab.models.codes import check_code, code_distances, random_code
+from ensemble_lab.models.csep import csep_weights
+from ensemble_lab.models.network import LMNetClassifier
+from ensemble_lab.models.network_batch import Networks, train_networks
+from ensemble_lab.models.parameters import RandomState, check_choice, check_count, generator
+
+WEIGHTINGS = ("uniform", "csep")
+DECODINGS = ("l1", "hamming")
+
+
+class ECOCClassifier(ClassifierMixin, BaseEstimator):
+    """A two-class classifier for each column of a code; the nearest row of the code wins.
+
+    With scores s in [0, 1], code Z and weights W, the class is the i with the least
+    Σⱼ Wᵢⱼ |sⱼ − Zᵢⱼ|; ties go to the first. The paper's ECOC-BW is ``bootstrap=True`` with
+    ``weighting="csep"``.
+
+    Parameters
+    ----------
+    estimator : classifier, default=None
+        ``LMNetClassifier()`` if None. Its score is ``predict_proba``, or else the logistic
+        function of ``decision_function``, or else ``predict``. Every ``random_state`` in it is
+        replaced by one drawn for its column.
+    n_estimators : int, default=200
+        Columns of the random code, each with half the classes on either side.
+    code : array of shape (classes, columns), default=None
+        A code of 0 and 1 to use instead, with distinct rows in the order of the sorted labels.
+    bootstrap : bool, default=False
+        Train each column on its own bootstrap sample.
+    weighting : {"uniform", "csep"}, default="uniform"
+        Equal weights, or ``csep_weights`` from all the training rows.
+    decoding : {"l1", "hamming"}, default="l1"
+        ``"hamming"`` rounds the scores first.
+    random_state : int, RandomState or None, default=None
+        Draws the code, the samples and the classifiers' seeds.
+    n_jobs : int, default=None
+        Columns trained at once; -1 for one per core. Networks train in threads, and other
+        classifiers in processes. The result does not depend on it.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+    code_ : ndarray of shape (classes, columns)
+    weights_ : ndarray of shape (classes, columns)
+        Each row sums to 1.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ensemble_lab import ECOCClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = ECOCClassifier(bootstrap=True, weighting="csep", random_state=0)
+    >>> model.fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.9
+    True
+    >>> model.code_.shape
+    (3, 200)
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_estimators: int = 200,
+        *,
+        code: ArrayLike | None = None,
+        bootstrap: bool = False,
+        weighting: str = "uniform",
+        decoding: str = "l1",
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.code = code
+        self.bootstrap = bootstrap
+        self.weighting = weighting
+        self.decoding = decoding
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on ``X``, rows × features, and a label for each row."""
+        self._check_parameters()
+        rows, labels = validate_data(self, X, y, **self._accepted_input())
+        check_classification_targets(labels)
+        classes, indices = np.unique(labels, return_inverse=True)
+        if len(classes) == 1:
+            raise InputError("y has one class. A code needs at least two.")
+        rng = generator(self.random_state)
+        if self.code is None:
+            code = random_code(len(classes), int(self.n_estimators), rng)
+        else:
+            code = check_code(self.code, len(classes))
+        self._columns = self._train(rows, *column_samples(code, indices, self.bootstrap, rng), rng)
+        self.weights_ = column_weights(self.weighting, self._columns, rows, indices, code)
+        self.classes_, self.code_ = classes, code
+        return self
+
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Rows × classes: minus the distance to each class's row of the code.
+
+        For two classes, one number per row: how much nearer the second class is.
+        """
+        distances = self._distances(X)
+        return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """A label for each row."""
+        nearest = self._distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+    def _check_parameters(self) -> None:
+        check_choice("bootstrap", self.bootstrap, (False, True))
+        check_choice("weighting", self.weighting, WEIGHTINGS)
+        check_choice("decoding", self.decoding, DECODINGS)
+        if self.code is None:
+            check_count("n_estimators", self.n_estimators)
+        if not (self.estimator is None or hasattr(self.estimator, "fit")):
+            raise InputError(f"estimator must be a classifier, not {self.estimator!r}.")
+
+    def _train(
+        self,
+        X: NDArray[np.float64],
+        sides: NDArray[np.bool_],
+        counts: NDArray[np.int32],
+        rng: np.random.Generator,
+    ) -> Networks | Classifiers:
+        base = LMNetClassifier() if self.estimator is None else self.estimator
+        # A subclass may train in its own way.
+        if type(base) is not LMNetClassifier:
+            return train_classifiers(base, X, sides, counts, rng=rng, n_jobs=self.n_jobs)
+        base._check_parameters()
+        hidden, caps = int(base.hidden), [int(base.max_epochs)]
+        [networks] = train_networks(
+            X, sides, counts, hidden=hidden, caps=caps, rng=rng, n_jobs=self.n_jobs
+        )
+        return networks
+
+    def _distances(self, X: ArrayLike) -> NDArray[np.float64]:
+        check_is_fitted(self, "code_")
+        rows = validate_data(self, X, reset=False, **self._accepted_input())
+        return code_distances(self._columns.outputs(rows), self.code_, self.weights_, self.decoding)
+
+    def _accepted_input(self) -> dict[str, Any]:
+        gaps = get_tags(self).input_tags.allow_nan
+        return {"dtype": np.float64, "ensure_all_finite": "allow-nan" if gaps else True}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if isinstance(self.estimator, BaseEstimator):
+            tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+        return tags
+
+
+def column_samples(
+    code: NDArray[np.int64], y: NDArray[np.integer], bootstrap: bool, rng: np.random.Generator
+) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+    """Each column's problem, columns × rows: the row's side, and how often it is in the sample."""
+    sides = code.T.astype(bool)[:, y]
+    counts = np.ones(sides.shape, np.int32)
+    if bootstrap:
+        for column in counts:
+            column[:] = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
+    return sides, counts
+
+
+def column_weights(
+    weighting: str,
+    columns: Networks | Classifiers,
+    X: NDArray[np.float64],
+    y: NDArray[np.integer],
+    code: NDArray[np.int64],
+) -> NDArray[np.float64]:
+    """Classes × columns, from the training rows."""
+    if weighting == "csep":
+        return csep_weights(columns.outputs(X), y, code)
+    return np.full(code.shape, 1 / code.shape[1])

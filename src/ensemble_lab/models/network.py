@@ -1,0 +1,93 @@
+"""A two-class network with one hidden layer, trained by Levenberg-Marquardt."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.models.network_batch import train_networks
+from ensemble_lab.models.parameters import RandomState, check_count, generator
+
+
+class LMNetClassifier(ClassifierMixin, BaseEstimator):
+    """Logistic hidden units and one logistic output, fitted to the targets 0.1 and 0.9.
+
+    Features are scaled to [0, 1] by their range in the training rows. Training stops when no
+    row is wrong, when no step lowers the squared error, or, from epoch 50 on, when the latter
+    half of the epochs has brought no fewer errors. The earliest epoch with the fewest is kept.
+
+    Parameters
+    ----------
+    hidden : int, default=8
+        Hidden units. An epoch's cost grows with the cube of the smaller of the number of rows
+        and ``hidden × features``.
+    max_epochs : int, default=1024
+        The most steps to take.
+    random_state : int, RandomState or None, default=None
+        Draws the first weights.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The labels. For more than two, wrap the network in ``ECOCClassifier``.
+
+    Examples
+    --------
+    >>> from ensemble_lab import LMNetClassifier
+    >>> X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], ["same", "differ", "differ", "same"]
+    >>> LMNetClassifier(hidden=4, random_state=0).fit(X, y).predict(X).tolist()
+    ['same', 'differ', 'differ', 'same']
+    """
+
+    def __init__(
+        self, hidden: int = 8, max_epochs: int = 1024, *, random_state: RandomState = None
+    ) -> None:
+        self.hidden = hidden
+        self.max_epochs = max_epochs
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Train on ``X``, rows × features, and a label for each row."""
+        self._check_parameters()
+        hidden, cap = int(self.hidden), int(self.max_epochs)
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(labels)
+        classes, indices = np.unique(labels, return_inverse=True)
+        if len(classes) == 1:
+            raise InputError("y has one class. A network needs two.")
+        if len(classes) > 2:
+            raise InputError(
+                f"Only binary classification is supported. y has {len(classes)} classes: "
+                "use ECOCClassifier(LMNetClassifier())."
+            )
+        sides, counts = indices[None] == 1, np.ones((1, len(rows)), np.int32)
+        rng = generator(self.random_state)
+        [self._network] = train_networks(rows, sides, counts, hidden=hidden, caps=[cap], rng=rng)
+        self.classes_ = classes
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Rows × 2: one less the raw output, and the raw output. It is not calibrated."""
+        check_is_fitted(self, "classes_")
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        output = self._network.outputs(rows).astype(np.float64)
+        return np.hstack([1 - output, output])
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """A label for each row: the second class where the output is above a half."""
+        indices = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[indices]
+
+    def _check_parameters(self) -> None:
+        check_count("hidden", self.hidden)
+        check_count("max_epochs", self.max_epochs)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -1,0 +1,147 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.datasets import load_iris
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
+
+from ensemble_lab import ECOCClassifier, LMNetClassifier, csep_weights
+from ensemble_lab.models.ecoc import column_samples
+
+X, y = load_iris(return_X_y=True)
+TRAIN, TEST = slice(0, None, 2), slice(1, None, 2)
+
+
+class NearestRow(ClassifierMixin, BaseEstimator):
+    """Has ``predict`` alone, and takes no weights."""
+
+    def fit(self, X, y):
+        self.rows_, self.labels_ = X, y
+        return self
+
+    def predict(self, X):
+        return self.labels_[np.square(X[:, None] - self.rows_).sum(axis=2).argmin(axis=1)]
+
+
+def ecoc(estimator=None, columns=12, **parameters):
+    return ECOCClassifier(estimator, columns, **{"random_state": 0} | parameters)
+
+
+@pytest.mark.parametrize("weighting", ["uniform", "csep"])
+@pytest.mark.parametrize("decoding", ["l1", "hamming"])
+@pytest.mark.parametrize("base", [None, SVC(), KNeighborsClassifier(), NearestRow()], ids=repr)
+def test_learns_over_any_kind_of_classifier(base, weighting, decoding):
+    model = ecoc(base, bootstrap=True, weighting=weighting, decoding=decoding)
+    assert model.fit(X[TRAIN], y[TRAIN]).score(X[TEST], y[TEST]) > 0.88
+    distances = -model.decision_function(X[TEST])
+    assert ((distances >= 0) & (distances <= 1)).all()
+
+
+def test_decisions_are_the_weighted_distances_of_each_columns_score():
+    code = np.array([[1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 1, 0]])
+    model = ecoc(GaussianNB(), code=code, weighting="csep").fit(X, y)
+    scores = np.transpose([GaussianNB().fit(X, z[y]).predict_proba(X)[:, 1] for z in code.T])
+    assert_array_equal(model.code_, code)
+    assert_allclose(model.weights_, csep_weights(scores, y, code))
+    distances = (model.weights_ * np.abs(scores[:, None] - code)).sum(axis=2)
+    assert_allclose(model.decision_function(X), -distances, atol=1e-11)
+
+
+def test_csep_weights_come_from_all_training_rows_not_the_sample():
+    # The nearest row is never wrong on its own sample, which would give equal weights.
+    noise = np.random.default_rng(0).normal(size=X.shape)
+    model = ecoc(NearestRow(), bootstrap=True, weighting="csep").fit(noise, y)
+    assert (model.weights_.std(axis=1) > 0.001).all()
+
+
+def test_two_classes_give_one_decision_per_row():
+    labels = np.where(y == 0, "small", "large")
+    model = ecoc().fit(X, labels)
+    assert_array_equal(model.predict(X), labels)
+    assert_array_equal(model.decision_function(X) > 0, labels == "small")
+
+
+@pytest.mark.parametrize("base", [None, LogisticRegression(), SVC()], ids=repr)
+def test_a_sample_with_one_side_only_votes_for_that_side(base):
+    # Two rows: half of all bootstrap samples hold just one of them.
+    model = ecoc(base, 60, bootstrap=True, weighting="csep").fit([[0], [9]], ["a", "b"])
+    assert 15 < np.count_nonzero(model.weights_[0] == 0) < 45
+    assert model.predict([[0], [9]]).tolist() == ["a", "b"]
+
+
+def test_a_constant_column_in_the_users_code_changes_no_prediction():
+    code = np.eye(3, dtype=int)
+    padded = ecoc(GaussianNB(), code=np.column_stack([code, [1, 1, 1]])).fit(X, y)
+    assert_array_equal(padded.predict(X), ecoc(GaussianNB(), code=code).fit(X, y).predict(X))
+
+
+def test_each_column_has_its_own_bootstrap_sample():
+    _, counts = column_samples(np.eye(3, 50, dtype=int), y, True, np.random.default_rng(0))
+    assert_array_equal(counts.sum(axis=1), len(y))
+    assert len(np.unique(counts, axis=0)) == 50
+    assert np.mean(counts == 0) == pytest.approx(np.exp(-1), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "base", [None, make_pipeline(StandardScaler(), LinearSVC(dual=True, C=0.1))], ids=repr
+)
+def test_the_seed_alone_decides_the_result(base):
+    def decisions(**parameters):
+        return ecoc(base, 30, bootstrap=True, **parameters).fit(X, y).decision_function(X)
+
+    assert_array_equal(decisions(n_jobs=2), decisions())
+    assert not np.array_equal(decisions(random_state=1), decisions())
+
+
+def test_columns_differ_even_if_the_base_classifier_has_a_seed():
+    base = ExtraTreeClassifier(random_state=0)
+    model = ecoc(base, code=[[0] * 20, [1] * 20]).fit(X[TRAIN], y[TRAIN] == 1)
+    assert (np.abs(model.decision_function(X[TEST])) < 1).any()
+    assert base.random_state == 0
+
+
+def test_a_subclass_of_the_network_is_fitted_in_its_own_way():
+    class Contrary(LMNetClassifier):
+        def fit(self, X, y):
+            return super().fit(X, 1 - y)
+
+    assert ecoc(Contrary()).fit(X, y).score(X, y) < 0.1
+
+
+def test_gaps_reach_a_classifier_that_takes_them():
+    gaps = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+    assert ecoc(DecisionTreeClassifier()).fit(gaps, y).score(gaps, y) > 0.95
+    with pytest.raises(ValueError, match="NaN"):
+        ecoc().fit(gaps, y)
+
+
+def test_more_than_255_classes_are_told_apart():
+    rows = np.random.default_rng(0).normal(size=(300, 3)).repeat(2, axis=0)
+    labels = np.arange(300).repeat(2)
+    model = ecoc(NearestRow(), weighting="csep").fit(rows, labels)
+    assert_array_equal(model.predict(rows), labels)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"code": [[0, 1], [0, 1], [1, 0]]}, "Rows 0 and 1 of code are equal"),
+        ({"n_estimators": 1}, "Too few columns"),
+        ({"n_estimators": 0}, "n_estimators must be"),
+        ({"weighting": "CSEP"}, "weighting must be 'uniform' or 'csep'"),
+        ({"decoding": "l2"}, "decoding must be 'l1' or 'hamming'"),
+        ({"bootstrap": "no"}, "bootstrap must be"),
+        ({"estimator": LMNetClassifier(hidden=0)}, "hidden must be"),
+        ({"estimator": "svm"}, "estimator must be a classifier"),
+        ({"estimator": SVC}, "estimator must be a classifier"),
+    ],
+)
+def test_bad_parameters_are_refused_by_name(parameters, message):
+    with pytest.raises(ValueError, match=message):
+        ECOCClassifier(**parameters).fit(X, y)

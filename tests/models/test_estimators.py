@@ -1,0 +1,68 @@
+"""What all three classifiers owe to scikit-learn's users."""
+
+import doctest
+import pickle
+from importlib import import_module
+
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from ensemble_lab import ECOCClassifier, ForestRIClassifier, LMNetClassifier
+from ensemble_lab.digests import imported_modules
+
+IRIS = load_iris(as_frame=True)
+X, y = IRIS.data[50:], IRIS.target[50:].map(dict(enumerate(IRIS.target_names)))
+NETWORK = LMNetClassifier(random_state=0)
+ECOC = ECOCClassifier(LMNetClassifier(4, 16), 10, random_state=0)
+FOREST = ForestRIClassifier(10, random_state=0)
+
+
+@parametrize_with_checks(
+    [
+        NETWORK,
+        ECOCClassifier(n_estimators=10),
+        ECOCClassifier(DecisionTreeClassifier(), 10, bootstrap=True, weighting="csep"),
+        FOREST,
+    ]
+)
+def test_passes_scikit_learns_check(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST], ids=repr)
+def test_takes_a_data_frame_with_text_labels_and_pickles(estimator):
+    model = clone(estimator).fit(X, y)
+    assert model.score(X, y) > 0.9
+    assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(X[X.columns[::-1]])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "parameter"),
+    [(NETWORK, "hidden"), (ECOC, "estimator__hidden"), (FOREST, "max_features")],
+)
+def test_works_in_a_pipeline_under_a_grid_search(estimator, parameter):
+    pipeline = Pipeline([("scale", StandardScaler()), ("model", estimator)])
+    search = GridSearchCV(pipeline, {f"model__{parameter}": [2, 3]}, cv=3, error_score="raise")
+    assert search.fit(X, y).best_score_ > 0.85
+
+
+@pytest.mark.parametrize("module", ["csep", "ecoc", "forest", "network"])
+def test_docstring_examples_run(module):
+    failed, attempted = doctest.testmod(import_module(f"ensemble_lab.models.{module}"))
+    assert attempted > 0
+    assert failed == 0
+
+
+def test_forests_and_networks_are_keyed_by_separate_code():
+    ecoc, forest = (imported_modules(f"comparison.run_{name}") for name in ("ecoc", "forest"))
+    assert {"models.kernel", "models.marquardt.cholesky"} <= ecoc
+    assert ecoc & forest == {"comparison.fits", "models.parameters"}

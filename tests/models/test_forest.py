@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.datasets import load_wine
+from sklearn.ensemble import RandomForestClassifier
+
+from ensemble_lab import ForestRIClassifier
+from ensemble_lab.models.forest import features_per_node, forest_votes
+
+X, y = load_wine(return_X_y=True)
+X_train, y_train, X_test, y_test = X[::2], y[::2], X[1::2], y[1::2]
+
+
+def forest(trees, **parameters):
+    return ForestRIClassifier(trees, random_state=0, **parameters).fit(X_train, y_train)
+
+
+@pytest.mark.parametrize(
+    ("features", "breiman", "root"), [(1, 1, 1), (7, 3, 3), (8, 4, 3), (12, 4, 3), (617, 10, 25)]
+)
+def test_features_per_node_follow_the_papers(features, breiman, root):
+    assert features_per_node("breiman", features) == breiman
+    assert features_per_node("sqrt", features) == root
+
+
+def test_vote_shares_agree_with_scikit_learns_forest_of_the_same_trees():
+    reference = RandomForestClassifier(400, criterion="entropy", max_features=4, random_state=0)
+    expected = reference.fit(X_train, y_train).predict_proba(X_test)
+    assert np.abs(forest(400).predict_proba(X_test) - expected).mean() < 0.02
+
+
+def test_trees_are_unpruned_and_see_a_bootstrap_sample():
+    # On noise a tree is right on the rows that it saw, 1 − 1/e of them, and on half the rest.
+    rng = np.random.default_rng(0)
+    noise, labels = rng.random((300, 3)), rng.integers(2, size=300)
+    votes = ForestRIClassifier(50, random_state=0).fit(noise, labels).votes(noise)
+    assert np.mean(votes == labels) == pytest.approx(1 - 0.5 / np.e, abs=0.03)
+
+
+def test_the_majority_wins_and_ties_go_to_the_first_class():
+    model = forest(2)
+    votes = model.votes(X_test)
+    assert (votes[0] != votes[1]).any()
+    assert_array_equal(model.predict(X_test), votes.min(axis=0))
+
+
+def test_a_smaller_forest_is_the_first_trees_of_a_larger_one_on_any_number_of_threads():
+    assert_array_equal(forest(30).votes(X_test), forest(80, n_jobs=2).votes(X_test)[:30])
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_votes_without_kept_trees_equal_the_classifiers(n_jobs):
+    messages = []
+    settings = {"max_features": "sqrt", "n_jobs": n_jobs, "progress": messages.append}
+    votes = forest_votes(X_train, y_train, X_test, trees=60, seed=0, **settings)
+    assert_array_equal(votes, forest(60, max_features="sqrt").votes(X_test))
+    assert votes.dtype == np.uint8
+    assert messages[-1] == "60 of 60 trees"
+
+
+def test_more_than_255_trees_are_counted():
+    shares = forest(300).predict_proba(X_test)
+    assert_allclose(shares.sum(axis=1), 1)
+    assert shares.max() > 255 / 300
+
+
+def test_more_than_255_classes_are_told_apart():
+    labels = np.arange(300).repeat(10)
+    rows = labels[:, None].astype(float)
+    votes = forest_votes(rows, labels, rows, trees=3, max_features=1, seed=0)
+    assert votes.dtype == np.uint16
+    assert np.mean(votes == labels) > 0.99
+
+
+def test_test_rows_with_other_features_are_refused():
+    with pytest.raises(ValueError, match="13 features, but X_test 2"):
+        forest_votes(X_train, y_train, X_test[:, :2], trees=1, max_features=1, seed=0)
+
+
+@pytest.mark.parametrize("max_features", ["log2", 0, 14, 0.5, None])
+def test_bad_max_features_is_refused(max_features):
+    with pytest.raises(ValueError, match="max_features must be"):
+        forest(1, max_features=max_features)
