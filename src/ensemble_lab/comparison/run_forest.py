@@ -1,0 +1,35 @@
+"""Forest-RI on one split, for every number of trees."""
+
+from time import process_time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensemble_lab.comparison.fits import SplitFit
+from ensemble_lab.models.forest import ForestRIClassifier, count_votes
+
+
+def run_forest(
+    X_train: NDArray[np.float64],
+    y_train: NDArray[np.integer],
+    X_test: NDArray[np.float64],
+    *,
+    trees: list[int],
+    seed: int,
+) -> SplitFit:
+    """Grow the largest forest; its first trees are the smaller ones. All get its seconds."""
+    started = process_time()
+    forest = ForestRIClassifier(max(trees), random_state=seed).fit(X_train, y_train)
+    fitted = process_time()
+    votes, classes = forest.votes(X_test), len(forest.classes_)
+    counts, counted = np.zeros((len(X_test), classes), np.int64), 0
+    predictions = {}
+    for size in sorted(trees):
+        counts += count_votes(votes[counted:size], classes)
+        predictions[size], counted = forest.classes_[counts.argmax(axis=1)], size
+    return SplitFit(
+        settings=[{"trees": size} for size in trees],
+        predictions=np.array([predictions[size] for size in trees]),
+        fit_seconds=np.full(len(trees), fitted - started),
+        predict_seconds=np.full(len(trees), process_time() - fitted),
+    )

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from ensemble_lab.comparison.bias_variance import error_rate
+from ensemble_lab.comparison.choice import cross_fit, setting_errors
+
+ROWS = 200
+Y = np.zeros(ROWS, dtype=int)
+HALF = np.arange(ROWS) % 2 == 0
+
+
+def predict(error_rates, rng):
+    """Class 1, which is wrong, at the given rates (repeats × settings); a fifth is not tested."""
+    wrong = rng.random((*error_rates.shape, ROWS)) < error_rates[..., None]
+    return np.where(rng.random((len(error_rates), 1, ROWS)) < 0.2, -1, wrong.astype(int))
+
+
+def test_when_settings_differ_by_luck_alone_only_the_cross_fitted_error_is_unbiased():
+    rng = np.random.default_rng(0)
+    paper, crossed = [], []
+    for _ in range(200):
+        predictions = predict(rng.uniform(0.1, 0.3, size=(5, 20)), rng)
+        paper.append(setting_errors(predictions, Y).min())
+        crossed.append(error_rate(cross_fit(predictions, Y, HALF), Y))
+    assert np.mean(crossed) == pytest.approx(0.2, abs=0.007)
+    assert np.mean(paper) < 0.16
+
+
+def test_cross_fitting_finds_a_setting_that_is_really_better():
+    predictions = predict(np.tile([0.4, 0.1, 0.4], (4, 1)), np.random.default_rng(0))
+    np.testing.assert_array_equal(cross_fit(predictions, Y, HALF), predictions[:, 1])
+
+
+def test_each_choice_sees_only_the_other_half_of_the_other_repeats():
+    predictions = predict(np.full((4, 6), 0.3), np.random.default_rng(1))
+    crossed = cross_fit(predictions, Y, HALF)
+    for repeat in range(4):
+        for scored in (HALF, ~HALF):
+            seen = np.delete(predictions, repeat, axis=0)[:, :, ~scored]
+            best = np.argmin([np.sum(seen[:, setting] == 1) for setting in range(6)])
+            np.testing.assert_array_equal(
+                crossed[repeat, scored], predictions[repeat, best, scored]
+            )
+
+
+def test_training_rows_do_not_count_as_mistakes():
+    predictions = np.array([[[-1, 0, 1], [-1, 0, 0]], [[1, -1, 1], [0, -1, 1]]])
+    assert setting_errors(predictions, np.zeros(3, dtype=int)).tolist() == [0.75, 0.25]
+
+
+def test_one_repeat_can_be_cross_fitted_only_if_there_is_no_choice():
+    predictions = predict(np.full((1, 2), 0.3), np.random.default_rng(0))
+    assert (cross_fit(predictions, Y, HALF) == -1).all()
+    np.testing.assert_array_equal(cross_fit(predictions[:, :1], Y, HALF), predictions[:, 0])

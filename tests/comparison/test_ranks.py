@@ -1,0 +1,63 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensemble_lab.comparison.ranks import mean_ranks, rank_tests
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def always_in_order(sets, methods=3):
+    errors = np.outer(np.arange(1, sets + 1), np.arange(1, methods + 1)) / 100
+    return pd.DataFrame(errors, columns=list("zyxw")[:methods])
+
+
+def test_tied_methods_share_their_ranks_and_undefined_sets_are_left_out():
+    errors = pd.DataFrame({"b": [0.1, 0.2, 0.9], "a": [0.1, 0.3, np.nan], "c": [0.3, 0.1, 0.0]})
+    assert mean_ranks(errors).to_numpy().tolist() == [["b", 1.75], ["a", 2.25], ["c", 2.0]]
+
+
+def test_methods_always_in_one_order_give_the_textbook_values():
+    table = rank_tests(always_in_order(8))
+    assert table[["test", "method", "baseline"]].to_numpy().tolist() == [
+        ["friedman", "", ""],
+        ["wilcoxon", "y", "z"],
+        ["wilcoxon", "x", "z"],
+        ["wilcoxon", "x", "y"],
+    ]
+    assert table["statistic"].tolist() == pytest.approx([16, 0, 0, 0])
+    assert table["p"].tolist() == pytest.approx([np.exp(-8), *[3 * 2 / 2**8] * 3])
+
+
+def test_holms_correction_multiplies_the_largest_p_by_one():
+    errors = always_in_order(8)
+    errors.loc[0, "x"] = 0.015
+    errors.loc[1, "x"] = 0.034
+    # Against y, x now wins the two smallest gaps: 5 of the 256 signings are as extreme.
+    assert rank_tests(errors)["p"][1:].tolist() == pytest.approx([6 / 256, 6 / 256, 10 / 256])
+
+
+@pytest.mark.parametrize(("methods", "needed"), [(2, 6), (3, 7), (4, 8)])
+def test_pairs_are_tested_once_the_sets_could_reach_five_percent(methods, needed):
+    too_few, enough = (rank_tests(always_in_order(n, methods))[1:] for n in (needed - 1, needed))
+    assert too_few["p"].isna().all()
+    assert set(too_few["note"]) == {f"too few sets: needs {needed}, has {needed - 1}"}
+    assert (enough["p"] < 0.05).all()
+
+
+@pytest.mark.parametrize(
+    ("errors", "note"),
+    [
+        (always_in_order(10, methods=2), "too few methods"),
+        (always_in_order(5), "too few sets"),
+        (always_in_order(10) * 0, "tie on every set"),
+    ],
+)
+def test_a_skipped_friedman_test_says_why(errors, note):
+    friedman = rank_tests(errors).iloc[0]
+    assert np.isnan(friedman["p"])
+    assert note in friedman["note"]
+
+
+def test_methods_that_always_tie_do_not_differ():
+    assert rank_tests(always_in_order(10) * 0)["p"][1:].tolist() == [1, 1, 1]

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.datasets import make_classification
+
+from ensemble_lab import ECOCClassifier, LMNetClassifier
+from ensemble_lab.comparison.run_ecoc import run_ecoc
+
+X, y = make_classification(400, 6, n_informative=4, n_classes=4, random_state=0)
+X_train, y_train, X_test = X[:80], y[:80], X[80:]
+
+
+def run(X_test=X_test, **changes):
+    settings = {"bootstrap": True, "weighting": "csep", "decoding": "l1", "seed": 7}
+    grid = {"networks": 30, "hidden": [2, 4], "epochs": [2, 8, 64]}
+    return run_ecoc(X_train, y_train, X_test, **settings | grid | changes)
+
+
+@pytest.mark.parametrize(
+    ("bootstrap", "weighting", "other", "decoding"),
+    [(False, "uniform", "csep", "l1"), (True, "csep", "uniform", "hamming")],
+)
+def test_every_setting_predicts_as_the_public_classifier(bootstrap, weighting, other, decoding):
+    shared = {"bootstrap": bootstrap, "decoding": decoding}
+    fit = run(weighting=weighting, **shared)
+    assert not np.array_equal(fit.predictions, fit.other_weighting)
+    for name, predictions in (weighting, fit.predictions), (other, fit.other_weighting):
+        for setting, found in zip(fit.settings, predictions, strict=True):
+            network = LMNetClassifier(setting["hidden"], setting["epochs"])
+            model = ECOCClassifier(network, 30, weighting=name, random_state=7, **shared)
+            assert_array_equal(found, model.fit(X_train, y_train).predict(X_test))
+
+
+def test_settings_are_listed_by_hidden_size_with_their_seconds():
+    messages = []
+    fit = run(epochs=[2, 8], progress=messages.append)
+    pairs = [(setting["hidden"], setting["epochs"]) for setting in fit.settings]
+    assert pairs == [(2, 2), (2, 8), (4, 2), (4, 8)]
+    assert fit.fit_seconds.shape == fit.predict_seconds.shape == (4,)
+    assert len(messages) == 2
+
+
+def test_a_setting_does_not_depend_on_the_rest_of_the_grid():
+    assert_array_equal(run(hidden=[4], epochs=[8]).predictions[0], run().predictions[4])
+
+
+def test_a_test_row_does_not_depend_on_the_other_test_rows():
+    changed = np.vstack([X_test[:5], 100 * X_test[5:50]])
+    assert_array_equal(run(changed).predictions[:, :5], run().predictions[:, :5])
+
+
+def test_an_unknown_weighting_is_refused():
+    with pytest.raises(ValueError, match="weighting must be"):
+        run(weighting="equal")

@@ -1,0 +1,176 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensemble_lab import bias_variance
+from ensemble_lab.comparison.fits import MethodFits
+from ensemble_lab.comparison.tables import analyse_dataset, comparison_tables
+from ensemble_lab.data.splits import stratified_split
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+Y = np.repeat([0, 1, 2], [299, 299, 2])
+PARTS = ["bias2", "variance", "error"]
+NETWORKS = [{"hidden": 2, "epochs": 4}, {"hidden": 8, "epochs": 64}]
+
+
+def predict(rates, repeats, rng):
+    wrong = rng.random((repeats, len(rates), len(Y))) < np.array(rates)[:, None]
+    train = np.array([stratified_split(Y, 0.2, repeat) for repeat in range(repeats)])
+    return np.where(train[:, None], -1, (Y + wrong) % 3).astype(np.int8)
+
+
+def fitted(settings, rates, repeats, rng, other=None):
+    seconds = np.add.outer(np.arange(repeats), 10.0 * np.arange(len(settings)))
+    other_weighting = predict(other, repeats, rng) if other else None
+    return MethodFits(settings, predict(rates, repeats, rng), seconds, seconds / 2, other_weighting)
+
+
+def methods(seed=0, repeats=4):
+    rng = np.random.default_rng(seed)
+    return {
+        "forest": fitted([{"trees": 25}, {"trees": 50}], [0.3, 0.6], 3 * repeats, rng),
+        "ecoc": fitted(NETWORKS, [0.6, 0.4], repeats, rng, other=[0.2, 0.6]),
+        "ecoc-bw": fitted(NETWORKS, [0.6, 0.1], repeats, rng, other=[0.3, 0.6]),
+        "a net": fitted([{"hidden": [3, 3]}], [0.5], repeats, rng),
+    }
+
+
+def tables_of(sets):
+    return comparison_tables(
+        [analyse_dataset(name, Y, fits, resamples=100, seed=0) for name, fits in sets.items()]
+    )
+
+
+@pytest.fixture(scope="module")
+def sets():
+    return {"mean": methods(0), "iris": methods(1)}
+
+
+@pytest.fixture(scope="module")
+def tables(sets):
+    return tables_of(sets)
+
+
+def test_errors_are_those_of_the_best_setting_in_the_order_given(sets, tables):
+    errors = tables["errors"]
+    assert errors["dataset"].tolist() == ["mean"] * 4 + ["iris"] * 4
+    assert errors[["method", "repeats", "setting"]][:4].to_numpy().tolist() == [
+        ["forest", 12, "trees=25"],
+        ["ecoc", 4, "hidden=8, epochs=64"],
+        ["ecoc-bw", 4, "hidden=8, epochs=64"],
+        ["a net", 4, "hidden=[3, 3]"],
+    ]
+    best = sets["mean"]["ecoc"].predictions[:, 1]
+    by_repeat = [np.mean(repeat[repeat >= 0] != Y[repeat >= 0]) for repeat in best]
+    assert errors.loc[1, "error"] == pytest.approx(np.mean(by_repeat))
+    assert errors.loc[1, "sd"] == pytest.approx(np.std(by_repeat, ddof=1))
+    assert errors.loc[1, PARTS].tolist() == pytest.approx(bias_variance(best, Y))
+
+
+def test_optimism_is_what_choosing_among_equal_settings_gains():
+    equal = fitted([{"C": c} for c in range(60)], [0.3] * 60, 3, np.random.default_rng(0))
+    row = tables_of({"a": {"svm": equal}})["errors"].iloc[0]
+    assert row["optimism"] == row["cross_fitted"] - row["error"] > 0.01
+
+
+def test_table2_is_the_mean_over_sets(tables):
+    expected = tables["errors"].groupby("method", sort=False)[PARTS].mean().reset_index()
+    pd.testing.assert_frame_equal(tables["table2"], expected)
+
+
+def test_the_fair_table_is_corrected_and_uses_only_shared_repeats(sets, tables):
+    forests = [fits["forest"].predictions[:4, 0] for fits in sets.values()]
+    expected = np.mean([bias_variance(forest, Y, corrected=True) for forest in forests], axis=0)
+    assert tables["table2_fair"].loc[0, PARTS].tolist() == pytest.approx(expected)
+    assert tables["table2_fair"]["repeats"].tolist() == [4] * 4
+
+
+def test_timings_are_means_at_the_chosen_setting(tables):
+    seconds = tables["timings"][["fit_seconds", "predict_seconds"]]
+    assert seconds[:2].to_numpy().tolist() == [[5.5, 2.75], [11.5, 5.75]]
+
+
+def test_sensitivity_has_every_setting_and_axes_only_for_built_in_methods(tables):
+    table = tables["sensitivity"][:7]
+    assert table["error"].tolist() == pytest.approx([0.3, 0.6, 0.6, 0.4, 0.6, 0.1, 0.5], abs=0.04)
+    axes = table[["hidden", "epochs", "trees"]].to_csv(index=False, header=False)
+    assert axes.split() == [",,25", ",,50", "2,4,", "8,64,", "2,4,", "8,64,", ",,"]
+
+
+def test_each_variant_of_the_ablation_chooses_its_own_setting(tables):
+    table = tables["ablation"][:4]
+    assert table["variant"].tolist() == ["neither", "bootstrap only", "weights only", "both"]
+    assert table["error"].tolist() == pytest.approx([0.4, 0.3, 0.2, 0.1], abs=0.03)
+
+
+def test_differences_are_later_method_less_earlier_and_lie_in_their_intervals(tables):
+    table, fair = tables["differences"], tables["table2_fair"].set_index("method")
+    assert table.groupby(["scope", "dataset"], sort=False).size().to_dict() == {
+        ("set", "mean"): 18,
+        ("set", "iris"): 18,
+        ("mean", ""): 18,
+    }
+    assert table["difference"].between(table["low"], table["high"]).all()
+    for row in table.query("scope == 'mean'").itertuples():
+        assert fair.index.get_loc(row.baseline) < fair.index.get_loc(row.method)
+        gap = fair.loc[row.method, row.measure] - fair.loc[row.baseline, row.measure]
+        assert row.difference == pytest.approx(gap)
+
+
+def test_sets_are_resampled_independently_so_their_mean_is_more_certain():
+    table = tables_of(dict.fromkeys("abcd", methods()))["differences"]
+    width = (table["high"] - table["low"]).groupby(table["scope"]).mean()
+    assert width["mean"] / width["set"] == pytest.approx(0.5, abs=0.1)
+
+
+def test_ranks_follow_the_cross_fitted_errors(tables):
+    assert tables["ranks"]["rank"].tolist() == [2, 3, 1, 4]
+
+
+def test_a_sets_numbers_do_not_depend_on_other_sets_or_methods(sets, tables):
+    alone = tables_of({"iris": {name: sets["iris"][name] for name in ("forest", "ecoc-bw")}})
+    for name in ("errors", "differences"):
+        rows = alone[name].query("dataset == 'iris'")
+        assert len(rows.merge(tables[name])) == len(rows) > 0
+
+
+def test_one_method_on_one_set_leaves_the_comparisons_empty(tables):
+    alone = tables_of({"a": {"forest": methods()["forest"]}})
+    assert {name: list(alone[name]) for name in alone} == {n: list(tables[n]) for n in tables}
+    assert [name for name, table in alone.items() if table.empty] == ["ablation", "differences"]
+    assert "too few methods" in alone["rank_tests"].loc[0, "note"]
+
+
+def test_one_repeat_gives_the_papers_error_and_nan_for_what_needs_more():
+    tables = tables_of({"a": methods(repeats=1)})
+    errors = tables["errors"]
+    assert errors["error"].notna().all()
+    assert errors["sd"].notna().tolist() == [True, False, False, False]
+    assert errors["cross_fitted"].notna().tolist() == [True, False, False, True]
+    assert tables["table2_fair"]["variance"].isna().all()
+    defined = tables["differences"].dropna()
+    assert defined[["method", "measure"]].to_numpy().tolist() == [["a net", "error"]] * 2
+    assert tables["rank_tests"]["sets"].eq(0).all()
+
+
+def test_the_ablation_holds_only_the_variants_that_were_stored():
+    fits = methods()
+    fits["ecoc"] = replace(fits["ecoc"], other_weighting=None)
+    del fits["ecoc-bw"]
+    assert tables_of({"a": fits})["ablation"]["variant"].tolist() == ["neither"]
+
+
+def test_a_study_without_sets_has_the_same_columns(tables):
+    empty = comparison_tables([])
+    assert {name: list(empty[name]) for name in empty} == {n: list(tables[n]) for n in tables}
+
+
+def test_making_tables_loads_neither_scikit_learn_nor_numba():
+    script = "import sys, ensemble_lab.comparison.tables; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sklearn", "numba"} & set(loaded)
