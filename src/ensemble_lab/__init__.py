@@ -1,0 +1,52 @@
+"""Classifier ensembles, and the measures of two studies of them.
+
+The names in ``__all__`` are the public library; every submodule is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ensemble_lab.comparison.bias_variance import bias_variance
+    from ensemble_lab.data.load import load_dataset
+    from ensemble_lab.models.csep import csep_weights
+    from ensemble_lab.models.ecoc import ECOCClassifier
+    from ensemble_lab.models.forest import ForestRIClassifier
+    from ensemble_lab.models.network import LMNetClassifier
+    from ensemble_lab.strength.measures import strength_correlation
+    from ensemble_lab.strength.search import select_trees
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "ECOCClassifier",
+    "ForestRIClassifier",
+    "LMNetClassifier",
+    "bias_variance",
+    "csep_weights",
+    "load_dataset",
+    "select_trees",
+    "strength_correlation",
+]
+
+# Imported on first use: scikit-learn and numba take seconds to load.
+_MODULES = {
+    "ECOCClassifier": "models.ecoc",
+    "ForestRIClassifier": "models.forest",
+    "LMNetClassifier": "models.network",
+    "bias_variance": "comparison.bias_variance",
+    "csep_weights": "models.csep",
+    "load_dataset": "data.load",
+    "select_trees": "strength.search",
+    "strength_correlation": "strength.measures",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

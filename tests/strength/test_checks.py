@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensemble_lab import select_trees
+from ensemble_lab.errors import InputError
+from ensemble_lab.strength.checks import check_relation, check_selection
+
+SEARCH = {"generations": 40, "population": 30}
+PLANTED = np.repeat([0.1, 0.6], [48, 12])
+
+
+def held_out_errors(votes, y, halvings):
+    table = check_selection(votes, y, 9, halvings=halvings, subforests=100, search=SEARCH, seed=0)
+    return table.groupby("selection")["error"].mean()
+
+
+def test_among_equal_trees_the_relation_is_mechanical(noisy_votes):
+    relation = check_relation(*noisy_votes(200, 600, 2, 0.3), 9, subforests=1000, seed=0)
+    assert relation["r_random"] > 0.5
+    assert relation["r_null"] == pytest.approx(relation["r_random"], abs=0.1)
+    assert abs(relation["r_held_out"]) < 0.15
+
+
+def test_among_unequal_trees_the_relation_holds_on_other_rows(noisy_votes):
+    votes, y = noisy_votes(60, 4000, 2, np.linspace(0.1, 0.5, 60))
+    relation = check_relation(votes, y, 9, subforests=300, seed=0)
+    assert relation["r_held_out"] > 0.8
+    assert relation["r_null"] < relation["r_random"] - 0.1
+
+
+def test_selection_gains_nothing_on_held_out_rows_among_equal_trees(noisy_votes):
+    forests = [noisy_votes(60, 600, 2, 0.25, seed=seed) for seed in range(16)]
+    errors = pd.DataFrame([held_out_errors(*forest, halvings=1) for forest in forests]).mean()
+    assert errors["error"] == pytest.approx(errors["random"], abs=0.015)
+    assert errors["ratio"] == pytest.approx(errors["random"], abs=0.015)
+    # On the rows that it sees, the same search appears to gain a great deal.
+    seen = select_trees(*forests[0], 9, random_state=0, **SEARCH)["error"].min()
+    assert seen < errors["random"] - 0.04
+
+
+def test_selection_finds_planted_good_trees(noisy_votes):
+    errors = held_out_errors(*noisy_votes(60, 2000, 2, PLANTED), halvings=2)
+    assert errors["random"] > 0.2
+    assert max(errors["error"], errors["ratio"]) < 0.04 < errors["forest"]
+
+
+def test_more_halvings_leave_the_earlier_ones_as_they_were(noisy_votes):
+    votes, y = noisy_votes(20, 100, 3, 0.2)
+    one, two = (
+        check_selection(votes, y, 5, halvings=n, subforests=5, search={"generations": 3}, seed=4)
+        for n in (1, 2)
+    )
+    assert one["selection"].tolist() == ["error", "ratio", "random", "forest"]
+    pd.testing.assert_frame_equal(one, two[:4])
+    assert two["error"][:4].tolist() != two["error"][4:].tolist()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("accuracy", "size"), [(1.0, 3), (0.3, 10)])
+def test_a_relation_with_nothing_to_vary_is_nan(noisy_votes, accuracy, size):
+    relation = check_relation(*noisy_votes(10, 60, 3, accuracy), size, subforests=20, seed=0)
+    assert list(relation) == ["r_random", "r_null", "r_held_out"]
+    assert np.isnan(list(relation.values())).all()
+
+
+def test_classes_with_one_test_row_can_be_halved():
+    y = np.arange(5)
+    table = check_selection([y, y, y], y, 2, halvings=1, subforests=2, search=SEARCH, seed=0)
+    assert table["error"].tolist() == [0, 0, 0, 0]
+
+
+def test_one_row_cannot_be_halved():
+    with pytest.raises(InputError, match="two rows"):
+        check_relation([[0], [1]], [0], 1, subforests=2, seed=0)

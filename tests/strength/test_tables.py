@@ -1,0 +1,134 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from ensemble_lab.strength.regression import fit_line
+from ensemble_lab.strength.signed_rank import signed_rank_test
+from ensemble_lab.strength.tables import StrengthResults, strength_tables
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def cloud(ratios, errors, strength=0.5):
+    correlation = np.array(ratios) * np.square(strength)
+    return pd.DataFrame({"error": errors, "strength": strength, "correlation": correlation})
+
+
+def results(points=None, gain=0.01, strength=0.5):
+    points = cloud([1, 2, 3], [0.2, 0.3, 0.4]) if points is None else points
+    errors = np.array([0.2 + gain, 0.3 - gain, 0.3, 0.2])
+    return StrengthResults(
+        forest={"error": 0.25, "strength": strength, "correlation": 0.1},
+        trees=500,
+        clouds={10: points, 5: points},
+        relation={"r_random": 0.8, "r_null": 0.7, "r_held_out": gain},
+        selection=pd.DataFrame(
+            {
+                "halving": np.repeat([0, 1], 4),
+                "selection": ["error", "ratio", "random", "forest"] * 2,
+                "error": [*(errors - 0.01), *(errors + 0.01)],
+            }
+        ),
+    )
+
+
+def test_the_line_is_the_least_squares_line():
+    x, y = np.random.default_rng(0).random((2, 50))
+    assert fit_line(x, y)[:3] == pytest.approx(stats.linregress(x, y)[:3])
+
+
+def test_regressions_follow_the_order_given_and_end_with_sets_that_are_not_public():
+    table = strength_tables({"b": results(), "a": results()}, ["digits"], [10, 5])["regressions"]
+    assert table["dataset"].tolist() == ["b", "b", "a", "a", "digits", "digits"]
+    assert table["note"].tolist() == [""] * 4 + ["not public"] * 2
+    assert table["n"].tolist() == [3, 3, 3, 3, 0, 0]
+    assert table["r_null"].notna().tolist() == [False, True, False, True, False, False]
+    columns = ["slope", "intercept", "r", "best_error", "forest_error"]
+    assert table.loc[0, columns].tolist() == pytest.approx([0.1, 0.1, 1, 0.2, 0.25])
+    assert table.loc[4, columns].isna().all()
+
+
+def test_duplicates_count_in_the_line_but_are_plotted_once():
+    ratios, errors = [1, 1, 1, 2, 3], [0.25, 0.25, 0.25, 0.5, 0.375]
+    tables = strength_tables({"a": results(cloud(ratios, errors))}, [], [5])
+    assert tables["regressions"].loc[0, "slope"] == pytest.approx(np.polyfit(ratios, errors, 1)[0])
+    assert tables["points"]["ratio"].tolist() == [1, 3, 2]
+
+
+def test_subforests_without_a_ratio_are_counted_and_not_plotted():
+    points = cloud([1, 2, 3], [0.2, 0.3, 0.9], strength=[0.5, 0.5, -0.5])
+    tables = strength_tables({"a": results(points)}, [], [5])
+    assert tables["regressions"].loc[0, ["n", "undefined"]].tolist() == [2, 1]
+    assert len(tables["points"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("points", "note"),
+    [
+        (cloud([1, 2], [0.6, 0.7], strength=-0.1), "undefined"),
+        (cloud([1, 1], [0.1, 0.2]), "same ratio"),
+        (cloud([1, 2], [0.1, 0.1]), "same error"),
+    ],
+)
+def test_a_cloud_without_a_correlation_says_why(points, note):
+    row = strength_tables({"a": results(points)}, [], [5])["regressions"].iloc[0]
+    assert np.isnan(row["r"])
+    assert note in row["note"]
+
+
+def test_points_move_by_less_than_a_thousandth_of_their_cloud():
+    ratios, errors = 7 + np.linspace(0, 1e-3, 300), np.linspace(0.1, 0.3, 300)
+    points = strength_tables({"a": results(cloud(ratios, errors))}, [], [5])["points"]
+    np.testing.assert_allclose(points["ratio"], ratios, rtol=0, atol=1e-3 / 2000)
+    np.testing.assert_allclose(points["error"], errors, rtol=0, atol=0.2 / 2000)
+
+
+def test_held_out_errors_are_averaged_over_halvings():
+    table = strength_tables({"a": results()}, [], [5])["held_out"]
+    assert table["selection"].tolist() == ["error", "ratio", "random", "forest"]
+    assert table["error"].tolist() == pytest.approx([0.21, 0.29, 0.3, 0.2])
+    assert table["sd"].tolist() == pytest.approx([0.01 * 2**0.5] * 4)
+
+
+def test_the_bound_is_given_only_for_positive_strength():
+    table = strength_tables({"a": results(), "b": results(strength=0)}, [], [5])["bound"]
+    np.testing.assert_allclose(table[["bound", "gap"]], [[0.3, 0.05], [np.nan, np.nan]])
+
+
+def test_six_sets_that_agree_reach_significance_in_their_direction():
+    sets = {str(i): results(gain=i / 100) for i in range(1, 7)}
+    table = strength_tables(sets, [], [5])["strength_tests"].set_index("test")
+    assert table["p"].tolist() == pytest.approx([2 / 64] * 4)
+    assert table["direction"].to_dict() == {
+        "held_out_correlation": 1,
+        "gain_over_forest": -1,
+        "ratio_gain_over_random": 1,
+        "error_gain_over_random": 1,
+    }
+    assert table["median"].tolist() == pytest.approx([0.035, -0.035, 0.035, 0.065])
+    assert table["positive"].tolist() == [6, 0, 6, 6]
+
+
+def test_zeros_and_undefined_values_do_not_make_up_enough_sets():
+    test = signed_rank_test([1, 2, 3, 4, 5, 0.1 + 0.2 - 0.3, np.nan])
+    assert (test.sets, test.positive) == (6, 5)
+    assert np.isnan(test.p)
+    assert "too few sets" in test.note
+
+
+def test_the_direction_follows_the_ranks_not_the_mean():
+    assert signed_rank_test([1, 2, 3, 4, -100]).direction == 1
+
+
+def test_a_study_without_results_has_the_same_columns():
+    full, empty = (strength_tables(sets, [], [5]) for sets in ({"a": results()}, {}))
+    assert {name: list(empty[name]) for name in empty} == {name: list(full[name]) for name in full}
+
+
+def test_making_tables_does_not_load_numba():
+    script = "import sys, ensemble_lab.strength.tables; print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
