@@ -1,0 +1,145 @@
+"""Decide what each column is, and encode the features."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensemble_lab.user_tables import limits
+from ensemble_lab.user_tables.categories import Categories, categories_of
+from ensemble_lab.user_tables.column import Column
+from ensemble_lab.user_tables.context import Context, quoted, setting
+from ensemble_lab.user_tables.missing import SURE_MARKS, TEXT_MARKS, USUAL_MARKS, marked_missing
+from ensemble_lab.user_tables.non_features import holds_dates, names_rows, numbers_rows
+from ensemble_lab.user_tables.numbers import number_values
+from ensemble_lab.user_tables.numerals import Numerals
+
+_MEASUREMENT = r"[-+<>~$€£¥(]?\s?\d[\d.,]*\s?[\pL°%$€£¥/²³)]*"
+_MOST_NUMBERLIKE_CATEGORIES = 10
+_MOST_USUAL_CATEGORIES = 100
+
+Feature = NDArray[np.float64] | Categories
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """The columns whose kind the user has set."""
+
+    categorical: Collection[str]
+    numeric: Collection[str]
+
+
+def features_of(
+    columns: Sequence[Column], kinds: Kinds, rows_in_file: int, context: Context
+) -> dict[str, Feature]:
+    """The values of each column that is a feature, in the table's order."""
+    numeric: list[Numerals] = []
+    found: dict[str, Feature] = {}
+    for column in columns:
+        numerals = Numerals.of(column.emptied(marked_missing(column, USUAL_MARKS, context)))
+        if _holds_numbers(numerals, kinds):
+            numeric.append(numerals)
+        elif categories := _text_feature(column, column.name in kinds.categorical, context):
+            found[column.name] = categories
+
+    for numerals, values in zip(numeric, number_values(numeric, context), strict=True):
+        column = numerals.column
+        if column.name not in kinds.numeric and numbers_rows(column, values, rows_in_file):
+            _leave_out(column, "only numbers the rows", "numeric", context)
+        else:
+            found[column.name] = values
+    return {column.name: found[column.name] for column in columns if column.name in found}
+
+
+def encoded(
+    features: dict[str, Feature], rows: int, context: Context
+) -> tuple[NDArray[np.float64], tuple[str, ...]]:
+    """The matrix and its columns' names. A missing category is NaN in each of its indicators."""
+    names = {
+        name: [f"{name}={category}" for category in feature.names]
+        if isinstance(feature, Categories)
+        else [name]
+        for name, feature in features.items()
+    }
+    limits.check_table(rows, {name: len(made) for name, made in names.items()}, context)
+    blocks = [
+        _one_hot(feature) if isinstance(feature, Categories) else feature
+        for feature in features.values()
+    ]
+    return np.column_stack(blocks), tuple(name for made in names.values() for name in made)
+
+
+def _one_hot(categories: Categories) -> NDArray[np.float64]:
+    codes = categories.codes[:, None]
+    return np.where(codes < 0, np.nan, codes == np.arange(len(categories.names)))
+
+
+def _holds_numbers(numerals: Numerals, kinds: Kinds) -> bool:
+    """True also for numbers among words, which are then refused rather than made categories."""
+    column, numbers = numerals.column, numerals.numbers
+    if column.name in kinds.numeric:
+        return bool(column.filled.any())
+    if column.name in kinds.categorical or column.declared == "categories" or not numbers.any():
+        return False
+    words = column.filled & ~numbers
+    return bool(numbers.sum() >= words.sum()) or column.distinct(numbers) > column.distinct(words)
+
+
+def _text_feature(column: Column, chosen: bool, context: Context) -> Categories | None:
+    """The column's categories, or None if it is left out. ``chosen`` is the user's word for it."""
+    if column.declared == "nested":
+        raise context.error(
+            "this holds lists, records or bytes. Give each value a column of its own, "
+            f"or set {setting('drop', [column.name])}.",
+            column=column.name,
+        )
+    marked = marked_missing(column, TEXT_MARKS, context)
+    known = column.emptied(marked)
+    if not known.filled.any():
+        _leave_out(column, "is empty", None, context)
+        return None
+    if not chosen and holds_dates(known):
+        _leave_out(column, "holds dates or times", "categorical", context)
+        return None
+    if not chosen and column.declared != "categories":
+        _check_not_measurements(known, context)
+    if not chosen and names_rows(known):
+        _leave_out(column, "only names the rows", "categorical", context)
+        return None
+
+    if (doubtful := marked & ~marked_missing(column, SURE_MARKS, context)).any():
+        row, cell = column.first(doubtful)
+        context.warn(
+            f"{quoted(cell)} is taken as a missing value. If it is a category, list the real "
+            f"marks instead: set {setting('missing', ['?'])}.",
+            row=row,
+            column=column.name,
+        )
+    categories = categories_of(known, context)
+    if not chosen and len(categories.names) > _MOST_USUAL_CATEGORIES:
+        context.warn(
+            f"its {len(categories.names):,} different texts each become a feature. "
+            f"To leave it out, set {setting('drop', [column.name])}.",
+            column=column.name,
+        )
+    return categories
+
+
+def _check_not_measurements(column: Column, context: Context) -> None:
+    measured = column.matches(_MEASUREMENT)
+    if column.mostly(measured) and column.distinct(measured) > _MOST_NUMBERLIKE_CATEGORIES:
+        row, cell = column.first(measured)
+        raise context.error(
+            f"cells like {quoted(cell)} look like numbers with a unit or another sign. Keep only "
+            f"the numbers or, if they are categories, set {setting('categorical', [column.name])}. "
+            "To leave the column out, name it in `drop`.",
+            row=row,
+            column=column.name,
+        )
+
+
+def _leave_out(column: Column, reason: str, keeping_key: str | None, context: Context) -> None:
+    context.left_out.append(f"column {quoted(column.name)} ({reason})")
+    advice = f" To keep it, set {setting(keeping_key, [column.name])}." if keeping_key else ""
+    context.warn(f"left out, as it {reason}.{advice}", column=column.name)

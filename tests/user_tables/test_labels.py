@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+
+def labelled(labels):
+    return "x,species\n" + "".join(f'{i % 3},"{label}"\n' for i, label in enumerate(labels))
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes", "y"),
+    [
+        (["NA", "None", "null"] * 2, ("NA", "None", "null"), [0, 1, 2] * 2),
+        (["10", "2", "2.0", "10.00"], ("2", "10"), [1, 0, 0, 1]),
+        (["1.1", "1.10", "01"] * 2, ("01", "1.1", "1.10"), [1, 2, 0] * 2),
+        (["big  oak", " big oak", "Elm", "Elm\xa0"], ("big oak", "Elm"), [0, 0, 1, 1]),
+        (["+", "-"] * 2, ("+", "-"), [0, 1] * 2),
+    ],
+)
+def test_classes_keep_their_names_and_have_one_order(read, labels, classes, y):
+    table = read(labelled(labels)).table
+    assert (table.classes, table.y.tolist()) == (classes, y)
+
+
+def test_a_class_named_like_a_missing_value_is_reported_and_can_be_left_out(read):
+    assert '"NA" is taken as a class' in read(labelled(["a", "b", "NA"] * 2)).warnings[0]
+    assert read(missing=["NA"]).table.classes == ("a", "b")
+
+
+def test_rows_without_a_label_are_left_out_with_a_warning(read):
+    reading = read(labelled(["a", "\u2003", "a", "b", "?", "b"]))
+    assert reading.table.X[:, 0].tolist() == [0, 2, 0, 2]
+    assert reading.warnings == [
+        'leaves.csv, column "species": left out 2 rows without a label: 3, 6.'
+    ]
+
+
+def test_a_stray_spelling_joins_its_class_with_a_warning(read):
+    reading = read(labelled(["setosa", "setosa"] + ["Setosa"] * 10 + ["oak"] * 2))
+    assert reading.table.classes == ("oak", "Setosa")
+    assert np.bincount(reading.table.y).tolist() == [2, 12]
+    assert '"setosa" (row 2) as "Setosa"' in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "rows"), [("A", "a", 20), ("AA", "Aa", 2), ("Oak", "oak", 10)]
+)
+def test_spellings_that_may_both_be_real_need_the_option(read, refusal, usual, other, rows):
+    message = refusal(labelled([usual] * 20 + [other] * rows + ["z"] * 2))
+    assert f'row 22, column "species": "{other}" ({rows} rows) and "{usual}" (20 rows)' in message
+    assert "`case_sensitive: true`" in message
+    assert read(case_sensitive=True).table.classes == (usual, other, "z")
+    assert read(case_sensitive=False).table.classes == (usual, "z")
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (["oak"] * 4, 'every row has the class "oak"'),
+        (
+            ["oak", "oak", "oakk", "elm", "elm"],
+            'row 4, column "species": the class "oakk" has only',
+        ),
+        ([i / 7 for i in range(20)] * 2, "looks continuous"),
+        (["0,5", "1,25", "2,5", "3"], "looks continuous"),
+        ([i * i for i in range(40)], "looks continuous"),
+        ([""] * 4, "holds no class names"),
+    ],
+)
+def test_a_label_unfit_for_classification_is_refused(refusal, labels, message):
+    text = refusal(labelled(labels), label="species")
+    assert message in text
+    assert "--label" in text
+
+
+def test_a_label_that_looks_continuous_can_be_declared_classes(read):
+    content = labelled([i / 4 for i in range(20)] * 2)
+    assert read(content, categorical=["species"]).table.y.tolist() == [*range(20)] * 2
+
+
+def test_many_numbered_classes_are_accepted_with_a_warning(read):
+    reading = read(labelled([*range(40)] * 2))
+    assert len(reading.table.classes) == 40
+    assert "each is taken as a class" in reading.warnings[0]
