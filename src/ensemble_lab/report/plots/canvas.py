@@ -1,0 +1,87 @@
+"""The frame that every figure is drawn in: its sheet, panels, legend and labels."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ensemble_lab.report import style
+
+LINE_HEIGHT = 0.135  # inches
+_LEGEND_LETTER = 0.07
+_LEGEND_HANDLE = 0.55
+_PANEL_COLUMNS = 4
+_PANEL_TITLE = 22  # letters
+
+
+class Plot(NamedTuple):
+    figure: Figure
+    note: str = ""
+    """What the marks mean, printed below the figure."""
+
+
+def sheet(height: float, width: float = style.WIDTH) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def grow(figure: Figure, lines: int) -> None:
+    """Make room for lines of text outside the axes."""
+    figure.set_figheight(figure.get_figheight() + lines * LINE_HEIGHT)
+
+
+def notice(text: str) -> Plot:
+    """A figure that says why there is nothing to draw."""
+    figure = sheet(1.1, 5)
+    axes = figure.subplots()
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, textwrap.fill(text, 70), ha="center", va="center")
+    return Plot(figure)
+
+
+def fit_name(name: str, width: int, lines: int = 2) -> str:
+    """A name on a few short lines. If it is too long its middle goes: ends tell names apart."""
+    name = " ".join(name.split())
+    wrapped = textwrap.wrap(name, width)
+    if len(wrapped) <= lines:
+        return "\n".join(wrapped)
+    room = width * lines
+    if len(name) > room:
+        name = f"{name[: room // 2]}…{name[room // 2 + 1 - room :]}"
+    return "\n".join(name[start : start + width] for start in range(0, len(name), width))
+
+
+def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
+    """A legend above the axes, in as many columns as fit."""
+    labels = [fit_name(label, 36) for label in labels]
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    fitting = int(figure.get_figwidth() / (longest * _LEGEND_LETTER + _LEGEND_HANDLE))
+    rows = math.ceil(len(labels) / max(1, fitting))
+    figure.legend(handles, labels, loc="outside upper center", ncols=math.ceil(len(labels) / rows))
+    grow(figure, 1 + rows + any("\n" in label for label in labels))
+
+
+def panels(names: Sequence[str], xlabel: str, ylabel: str) -> tuple[Figure, dict[str, Axes]]:
+    """A grid with one titled panel for each data set."""
+    rows = math.ceil(len(names) / _PANEL_COLUMNS)
+    columns = math.ceil(len(names) / rows)
+    if len(names) == 1:
+        figure = sheet(3.2, 4.6)
+    else:
+        figure = sheet(0.3 + rows * (1.55 if columns == _PANEL_COLUMNS else 2))
+    grid = figure.add_gridspec(rows, columns)
+    by_name = {}
+    for index, name in enumerate(names):
+        axes = by_name[name] = figure.add_subplot(grid[divmod(index, columns)])
+        axes.set_title(fit_name(name, _PANEL_TITLE if columns > 2 else 2 * _PANEL_TITLE))
+        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
+        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
+        if index % columns == 0:
+            axes.set_ylabel(ylabel)
+        if index + columns >= len(names):
+            axes.set_xlabel(xlabel)
+    return figure, by_name

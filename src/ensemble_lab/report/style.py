@@ -1,0 +1,67 @@
+"""Colours, markers and type of every figure."""
+
+from collections.abc import Iterable
+from itertools import cycle
+from typing import Any, NamedTuple
+
+WIDTH = 7.2  # inches: the text width of a two-column page
+DPI = 200
+
+INK = "#222222"
+GREY = "#777777"
+NOTE = "#555555"
+FAINT = "#F1F1F1"
+# Paul Tol's high-contrast scheme, which stays distinct in greyscale and to the colour-blind.
+BLUE = "#004488"
+YELLOW = "#DDAA33"
+ROSE = "#BB5566"
+
+CLOUD = "#5B7C99"
+REGRESSION_LINE = "#E00000"
+
+RC_PARAMS: dict[str, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#DDDDDD",
+    "grid.linewidth": 0.5,
+    "hatch.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    # Publishers refuse Type 3 fonts.
+    "pdf.fonttype": 42,
+    # A name with dollar signs is not a formula.
+    "text.parse_math": False,
+}
+
+
+class Look(NamedTuple):
+    """How one series is drawn. Marker and hatch tell it apart where colour cannot."""
+
+    colour: str
+    marker: str
+    hatch: str = ""
+
+
+BUILT_IN = {"forest": Look(BLUE, "o"), "ecoc": Look(YELLOW, "s"), "ecoc-bw": Look(ROSE, "D")}
+
+# Ways to choose or to measure, in the figures whose series are not methods.
+SERIES = (Look(INK, "o"), Look("#44AA99", "s"), Look("#AAAAAA", "^"), Look("#AA4499", "D"))
+
+_OWN_COLOURS = ("#44AA99", "#88CCEE", "#AA4499", "#999933", "#999999", "#117733", "#EE8866")
+_OWN_MARKERS = "^vPX<>*p"
+_OWN_HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----")
+
+
+def method_looks(methods: Iterable[str]) -> dict[str, Look]:
+    """The built-in methods always look the same; the user's take their looks in order."""
+    # The three cycles differ in length, so a look returns only after 280 methods.
+    spare = map(Look, cycle(_OWN_COLOURS), cycle(_OWN_MARKERS), cycle(_OWN_HATCHES))
+    return {method: BUILT_IN.get(method) or next(spare) for method in dict.fromkeys(methods)}

@@ -1,0 +1,75 @@
+"""A result table as text for a reader: plain headings, percentages, few digits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from ensemble_lab.report.wording import MEASURE_NAMES, MISSING, decimal, method_name, percent
+
+Format = Callable[[Any], str]
+
+
+@dataclass(frozen=True)
+class TextTable:
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+
+
+def _plain(value: object) -> str:
+    return f"{value:.6g}".replace("-", "−") if isinstance(value, float) else str(value)
+
+
+_PERCENT = partial(percent, places=2)
+_THOUSANDTHS = partial(decimal, places=3)
+_SIGNIFICANT = "{:.3g}".format
+
+_COLUMNS: dict[str, tuple[str, Format]] = {
+    "dataset": ("Data set", str),
+    "method": ("Method", method_name),
+    "baseline": ("Baseline", method_name),
+    "measure": ("Measure", lambda measure: MEASURE_NAMES[measure]),
+    "test": ("Test", lambda test: test.replace("_", " ").capitalize()),
+    "error": ("Error (%)", _PERCENT),
+    "sd": ("SD (points)", _PERCENT),
+    "cross_fitted": ("Cross-fitted (%)", _PERCENT),
+    "optimism": ("Optimism (points)", _PERCENT),
+    "bias2": ("Bias² (%)", _PERCENT),
+    "variance": ("Variance (%)", _PERCENT),
+    "difference": ("Difference (points)", _PERCENT),
+    "low": ("From", _PERCENT),
+    "high": ("To", _PERCENT),
+    "best_error": ("Best error (%)", _PERCENT),
+    "forest_error": ("Forest's error (%)", _PERCENT),
+    "bound": ("Bound (%)", _PERCENT),
+    "gap": ("Gap (points)", _PERCENT),
+    "fit_seconds": ("Fit (s)", _THOUSANDTHS),
+    "predict_seconds": ("Predict (s)", _THOUSANDTHS),
+    "rank": ("Mean rank", partial(decimal, places=2)),
+    "p": ("p", _SIGNIFICANT),
+    "n": ("n", _plain),
+    "r": ("r", _THOUSANDTHS),
+    "r_random": ("r, random", _THOUSANDTHS),
+    "r_null": ("r, shuffled", _THOUSANDTHS),
+    "r_held_out": ("r, held out", _THOUSANDTHS),
+    "slope": ("Slope", partial(decimal, places=4)),
+    "intercept": ("Intercept", partial(decimal, places=4)),
+    "strength": ("Strength", _THOUSANDTHS),
+    "correlation": ("Correlation", _THOUSANDTHS),
+    # These hold a correlation in one row and errors in the next, so they stay fractions.
+    "median": ("Median (r or fraction)", partial(decimal, places=4)),
+    "mean": ("Mean (r or fraction)", partial(decimal, places=4)),
+}
+
+
+def text_table(frame: pd.DataFrame) -> TextTable:
+    header, columns = [], []
+    for name in frame.columns:
+        title, show = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), _plain))
+        header.append(title)
+        columns.append([MISSING if pd.isna(value) else show(value) for value in frame[name]])
+    numeric = [pd.api.types.is_numeric_dtype(frame[name]) for name in frame.columns]
+    return TextTable(header, [list(row) for row in zip(*columns, strict=True)], numeric)

@@ -1,0 +1,84 @@
+"""The rules that turn a statistic into a verdict. Differences are fractions.
+
+The rules were fixed before any full run: do not adjust them to a result. A statistic that is
+missing (NaN) gives ``not tested``.
+"""
+
+import math
+
+HOLDS = "holds"
+WEAKER = "weaker"
+INCONCLUSIVE = "inconclusive"
+FAILS = "does not hold"
+NOT_TESTED = "not tested"
+
+SAME_WITHIN = 0.004
+SIGNIFICANCE = 0.05
+
+# Far below one test row's worth of error, far above the rounding of a mean.
+_NOISE = 1e-12
+
+
+def exceeds(value: float, threshold: float) -> bool:
+    return value > threshold + _NOISE
+
+
+def win(advantage: float) -> float:
+    """What one set adds to a count: 1, or a half for a tie. A missing advantage is no win."""
+    if abs(advantage) <= _NOISE:
+        return 0.5
+    return float(advantage > 0)
+
+
+def gap(difference: float, paper: float) -> str:
+    if math.isnan(difference):
+        return NOT_TESTED
+    if not exceeds(paper / 2, difference):
+        return HOLDS
+    return WEAKER if exceeds(difference, 0) else FAILS
+
+
+def same(difference: float) -> str:
+    if math.isnan(difference):
+        return NOT_TESTED
+    return FAILS if exceeds(abs(difference), SAME_WITHIN) else HOLDS
+
+
+def count(wins: float, paper: int, sets: int) -> str:
+    if math.isnan(wins):
+        return NOT_TESTED
+    if wins >= paper - 1:
+        return HOLDS
+    return WEAKER if wins > sets / 2 else FAILS
+
+
+def most(wins: float, sets: int) -> str:
+    if math.isnan(wins):
+        return NOT_TESTED
+    return HOLDS if wins > sets / 2 else FAILS
+
+
+def fair_gap(low: float, high: float) -> str:
+    if math.isnan(low) or math.isnan(high):
+        return NOT_TESTED
+    if exceeds(low, 0):
+        return HOLDS
+    return FAILS if exceeds(0, high) else INCONCLUSIVE
+
+
+def fair_same(low: float, high: float) -> str:
+    if math.isnan(low) or math.isnan(high):
+        return NOT_TESTED
+    if same(low) == same(high) == HOLDS:
+        return HOLDS
+    outside = exceeds(low, SAME_WITHIN) or exceeds(-SAME_WITHIN, high)
+    return FAILS if outside else INCONCLUSIVE
+
+
+def fair_test(p: float, direction: int) -> str:
+    """From a two-sided test whose ``direction`` is positive where it favours the claim."""
+    if math.isnan(p):
+        return NOT_TESTED
+    if not exceeds(SIGNIFICANCE, p) or direction == 0:
+        return INCONCLUSIVE
+    return HOLDS if direction > 0 else FAILS

@@ -1,0 +1,35 @@
+"""Names and numbers as a reader sees them."""
+
+import math
+
+METHOD_NAMES = {"forest": "Random forest", "ecoc": "ECOC", "ecoc-bw": "ECOC-BW"}
+STUDY_NAMES = {"comparison": "Comparison study", "strength": "Strength study"}
+MEASURE_NAMES = {"error": "Error", "bias2": "Bias²", "variance": "Variance"}
+MISSING = "–"
+
+
+def method_name(method: str) -> str:
+    return METHOD_NAMES.get(method, method)
+
+
+def decimal(value: float, places: int) -> str:
+    """With a true minus sign, and none on a value that rounds to zero."""
+    return MISSING if math.isnan(value) else f"{value:z.{places}f}".replace("-", "−")
+
+
+def percent(fraction: float, places: int = 1) -> str:
+    """A fraction in percent or percentage points, without the sign for either."""
+    return decimal(100 * fraction, places)
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {decimal(p, 3)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def sentence(text: str) -> str:
+    """Text with a capital and a full stop; empty text stays empty."""
+    return text and f"{text[0].upper()}{text[1:].removesuffix('.')}."

@@ -1,0 +1,135 @@
+"""Made-up result tables of any shape, for testing the report without training anything."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from ensemble_lab.report.context import Context
+
+BUILT_IN = ("forest", "ecoc", "ecoc-bw")
+BOTH = frozenset({"comparison", "strength"})
+AWKWARD = ("_x $1 & $2", '<b>"é"</b>', "=1+1", "NA", "007", r"[a|b] 5% #{\~^} ν--SVM")
+MEASURES = ("error", "bias2", "variance")
+
+
+def paper_run(own=()):
+    return Context("paper", "paper", BOTH, BOTH if own else frozenset(), frozenset(own))
+
+
+def quick_run():
+    return Context("quick", "quick", frozenset(), frozenset(), frozenset())
+
+
+def own_run(own):
+    return Context("mine", "paper", frozenset(), BOTH, frozenset(own))
+
+
+def comparison_tables(sets, methods=BUILT_IN, repeats=10):
+    rng = np.random.default_rng(0)
+    fair = 1 if repeats > 1 else np.nan
+    level = dict(zip(sets, rng.uniform(0.03, 0.4, len(sets)), strict=True))
+    errors = pd.DataFrame(product(sets, methods), columns=["dataset", "method"])
+    error = errors["dataset"].map(level) * rng.uniform(0.85, 1.15, len(errors))
+    errors = errors.assign(
+        error=error,
+        sd=0.1 * error * fair,
+        repeats=repeats,
+        setting="",
+        cross_fitted=1.02 * error * fair,
+        optimism=0.02 * error * fair,
+        bias2=0.6 * error,
+        variance=0.4 * error,
+    )
+    table2 = errors.groupby("method", sort=False)[list(MEASURES)].mean().reset_index()
+    ranks = errors.assign(rank=errors.groupby("dataset")["error"].rank())
+    tested = len(sets) >= 6 and repeats > 1
+    outcome = (3.0, 0.2, len(sets), "") if tested else (np.nan, np.nan, len(sets), "too few sets")
+    variants = ["neither", "bootstrap only", "weights only", "both"] if "ecoc" in methods else []
+    return {
+        "errors": errors,
+        "table2": table2,
+        "table2_fair": table2.assign(repeats=repeats),
+        "timings": errors[["dataset", "method"]].assign(fit_seconds=2.0, predict_seconds=0.1),
+        "sensitivity": _sensitivity(level, methods, rng),
+        "ablation": pd.DataFrame(
+            [(s, v, level[s] * rng.uniform(0.9, 1.1) * fair) for s, v in product(sets, variants)],
+            columns=["dataset", "variant", "error"],
+        ),
+        "differences": _differences(errors, fair),
+        "ranks": ranks.groupby("method", sort=False)["rank"].mean().reset_index(),
+        "rank_tests": pd.DataFrame(
+            [("friedman", "", "", *outcome)]
+            + [("wilcoxon", b, a, *outcome) for a, b in combinations(methods, 2)],
+            columns=["test", "method", "baseline", "statistic", "p", "sets", "note"],
+        ),
+    }
+
+
+def _sensitivity(level, methods, rng):
+    grids = {"forest": [(np.nan, np.nan, trees) for trees in range(25, 401, 25)]}
+    grids["ecoc"] = grids["ecoc-bw"] = list(product([2, 4, 8, 16], 2 ** np.arange(1, 11), [np.nan]))
+    return pd.DataFrame(
+        [
+            (name, method, "", *setting, level[name] * rng.uniform(1, 1.2))
+            for name, method in product(level, methods)
+            for setting in grids.get(method, [(np.nan,) * 3])
+        ],
+        columns=["dataset", "method", "setting", "hidden", "epochs", "trees", "error"],
+    )
+
+
+def _differences(errors, fair):
+    rows = []
+    for (baseline, method), measure in product(
+        combinations(errors["method"].unique(), 2), MEASURES
+    ):
+        values = errors.pivot(index="dataset", columns="method", values=measure)
+        by_set = (values[method] - values[baseline]) * fair
+        cases = [(name, "set", by_set[name], 0.01) for name in errors["dataset"].unique()]
+        for name, scope, gap, half in [*cases, ("", "mean", by_set.mean(), 0.003)]:
+            rows.append((name, scope, method, baseline, measure, gap, gap - half, gap + half))
+    columns = ["dataset", "scope", "method", "baseline", "measure", "difference", "low", "high"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
+    rng = np.random.default_rng(0)
+    regressions, clouds, held_out, bounds = [], [], [], []
+    for name in sets:
+        level = rng.uniform(0.02, 0.3)
+        for size in sizes:
+            ratio = 4 * level * (1 + rng.normal(0, 0.02, points))
+            error = ratio / 4 + rng.normal(0, 0.01 * level, points)
+            slope, intercept = np.polyfit(ratio, error, 1)
+            checks = rng.uniform([0.5, 0.6, -0.1], [0.8, 0.9, 0.2])
+            regressions.append(
+                {"dataset": name, "size": size, "slope": slope, "intercept": intercept}
+                | {"r": np.corrcoef(ratio, error)[0, 1], "n": points}
+                | dict(
+                    zip(
+                        ["r_random", "r_null", "r_held_out"],
+                        checks if size == min(sizes) else [np.nan] * 3,
+                        strict=True,
+                    )
+                )
+                | {"best_error": error.min(), "forest_error": level, "undefined": 0, "note": ""}
+            )
+            clouds.append(
+                pd.DataFrame({"dataset": name, "size": size, "ratio": ratio, "error": error})
+            )
+        for selection in ("error", "ratio", "random", "forest"):
+            held_out.append((name, selection, level * rng.uniform(0.97, 1.05), 0.004))
+        bounds.append((name, 500, level, 0.6, 0.3, 5 * level, 4 * level))
+    regressions += [
+        {"dataset": name, "size": size, "n": 0, "undefined": 0, "note": "not public"}
+        for name, size in product(not_public, sizes)
+    ]
+    return {
+        "regressions": pd.DataFrame(regressions),
+        "points": pd.concat(clouds, ignore_index=True),
+        "held_out": pd.DataFrame(held_out, columns=["dataset", "selection", "error", "sd"]),
+        "bound": pd.DataFrame(
+            bounds, columns=["dataset", "trees", "error", "strength", "correlation", "bound", "gap"]
+        ),
+    }

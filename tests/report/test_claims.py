@@ -1,0 +1,203 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ensemble_lab.report import papers
+from ensemble_lab.report.claims import claims_markdown, claims_table
+from ensemble_lab.report.csv_text import read_csv, to_csv
+from report.made_up import comparison_tables, own_run, paper_run, quick_run, strength_tables
+
+SETS = list(papers.WINNERS)
+STRENGTH_SETS = list(papers.PUBLIC_STRENGTH_SETS)
+ACCURACY = "ECOC is more accurate"
+WINNERS = "The forest wins"
+ECOC_WINS = "ECOC beats the forest"
+SLOPE = "Error falls"
+LARGER = "So too"
+SUBSET = "A subset"
+CONJECTURE = "Minimising"
+
+
+def claim(tables, start, context=None):
+    claims = claims_table(tables, context or paper_run())
+    (row,) = claims[claims["claim"].str.startswith(start)].itertuples()
+    return row
+
+
+def put(table, column, value, **where):
+    chosen = [table[key].isin(np.atleast_1d(wanted)) for key, wanted in where.items()]
+    table.loc[np.all(chosen, axis=0), column] = value
+
+
+def as_in_table2(sets=SETS, methods=tuple(papers.TABLE2)):
+    tables = comparison_tables(sets, methods)
+    for method, values in papers.TABLE2.items():
+        for measure, value in values.items():
+            put(tables["errors"], measure, value, method=method)
+    return tables
+
+
+def test_the_papers_own_table_bears_out_each_gap_and_sameness():
+    claims = claims_table(as_in_table2(), paper_run()).query("unit == 'fraction'")
+    assert claims["paper"].tolist() == [0.009, 0.007, 0.007, 0, 0, 0.008, 0.008]
+    assert claims["rerun"].tolist() == pytest.approx(claims["paper"].tolist())
+    assert set(claims["verdict"]) == {"holds"}
+
+
+def test_only_the_studies_that_ran_have_claims():
+    comparison, strength = comparison_tables(SETS), strength_tables(STRENGTH_SETS)
+    assert claims_table(comparison, paper_run())["study"].tolist() == ["comparison"] * 12
+    assert claims_table(strength, paper_run())["study"].tolist() == ["strength"] * 4
+
+
+def test_wins_count_ties_as_half_and_the_fair_count_uses_cross_fitted_errors():
+    tables = as_in_table2()
+    put(tables["errors"], "error", 0.174 + 1e-16, method="ecoc", dataset=SETS[:3])
+    put(tables["errors"], "error", 0.5, method="ecoc", dataset=SETS[3:5])
+    put(tables["errors"], "cross_fitted", 0.9, method="ecoc")
+    row = claim(tables, ECOC_WINS)
+    assert (row.paper, row.rerun, row.rerun_text, row.verdict) == (7, 7.5, "7.5 of 11", "holds")
+    assert row.fair_verdict == "does not hold"
+    assert row.fair_evidence.startswith("0 of 11")
+
+
+def test_winners_are_judged_among_the_papers_methods_only():
+    tables = as_in_table2(methods=[*papers.TABLE2, "svm"])
+    put(tables["errors"], "error", 0.0, method="svm")
+    put(tables["errors"], "error", 0.1, method="forest", dataset="glass")
+    put(tables["errors"], "error", 0.158, method="ecoc", dataset="vowel")
+    row = claim(tables, WINNERS)
+    assert (row.rerun, row.verdict) == (7 + 1 + 0.5, "weaker")
+
+
+def test_the_fair_gap_is_the_same_whichever_method_is_the_baseline():
+    rows = []
+    for methods, sign in [(["forest", "ecoc"], -1), (["ecoc", "forest"], 1)]:
+        tables = comparison_tables(SETS, methods)
+        low, high = sorted([sign * 0.002, sign * 0.009])
+        for column, value in {"difference": sign * 0.005, "low": low, "high": high}.items():
+            put(tables["differences"], column, value, scope="mean", measure="error")
+        row = claim(tables, ACCURACY)
+        rows.append((row.fair_verdict, row.fair_evidence))
+    assert rows == [("holds", "0.50 points, 95% interval 0.20 to 0.90")] * 2
+
+
+def test_a_claim_on_a_method_that_did_not_run_is_not_tested():
+    claims = claims_table(comparison_tables(SETS, ["forest", "ecoc"]), paper_run())
+    missing = claims[claims["claim"].str.contains("ECOC-BW")]
+    assert {*missing["verdict"], *missing["fair_verdict"]} == {"not tested"}
+    assert missing["rerun"].isna().all()
+
+
+def test_the_median_time_ratio_is_shown_but_never_tested():
+    tables = comparison_tables(SETS)
+    put(tables["timings"], "fit_seconds", [30.0] * 10 + [900.0], method="ecoc")
+    row = claim(tables, "ECOC takes")
+    assert (row.rerun, row.verdict, row.fair_verdict) == (15, "not tested", "not tested")
+
+
+def test_off_the_papers_protocol_nothing_is_judged_but_statistics_are_shown():
+    tables = comparison_tables(SETS) | strength_tables(STRENGTH_SETS)
+    judged, shown = claims_table(tables, paper_run()), claims_table(tables, quick_run())
+    verdicts = ["verdict", "fair_verdict"]
+    assert set(shown[verdicts].to_numpy().flat) == {"not tested"}
+    pd.testing.assert_frame_equal(shown.drop(columns=verdicts), judged.drop(columns=verdicts))
+
+
+def test_each_study_is_judged_by_its_own_protocol():
+    tables = as_in_table2() | strength_tables(STRENGTH_SETS)
+    context = replace(paper_run(), paper_protocol=frozenset({"strength"}))
+    assert claim(tables, ACCURACY, context).verdict == "not tested"
+    assert claim(tables, SLOPE, context).verdict == "holds"
+
+
+def test_an_own_set_moves_no_verdict_and_voids_the_pooled_interval():
+    tables, context = as_in_table2([*SETS, "leaves"]), paper_run(own=["leaves"])
+    put(tables["errors"], "error", 0.9, method="ecoc", dataset="leaves")
+    row = claim(tables, ACCURACY, context)
+    assert row.rerun == pytest.approx(0.009)
+    assert (row.verdict, row.fair_verdict) == ("holds", "not tested")
+    assert "other sets" in row.fair_evidence
+    assert claim(tables, ECOC_WINS, context).rerun_text == "11 of 11"
+
+
+def test_an_own_set_does_not_stand_in_for_the_catalogues_of_that_name():
+    tables = as_in_table2() | strength_tables(STRENGTH_SETS)
+    context = paper_run(own=["vehicle"])
+    assert set(claims_table(tables, context)["verdict"]) == {"not tested"}
+    assert claim(tables, ECOC_WINS, context).rerun_text == "10 of 10"
+    assert claim(tables, SLOPE, context).rerun_text == "17 of 17"
+
+
+def test_own_data_alone_gives_fair_evidence_but_no_figure_to_set_beside_the_papers():
+    tables = comparison_tables(["vehicle"]) | strength_tables(["vehicle"])
+    context = own_run(["vehicle"])
+    assert claims_table(tables, context)["rerun"].isna().all()
+    for start in (ACCURACY, ECOC_WINS, SLOPE, SUBSET, CONJECTURE):
+        assert claim(tables, start, context).fair_evidence.endswith("(not the paper's sets)")
+
+
+def test_all_means_the_public_sets_and_a_set_without_a_line_is_no_win():
+    tables = strength_tables(STRENGTH_SETS, not_public=["digits", "digreject"])
+    put(tables["regressions"], "slope", np.nan, dataset="musk", size=50)
+    row = claim(tables, SLOPE)
+    assert (row.paper, row.rerun_text, row.verdict) == (18, "17 of 18", "holds")
+
+
+def test_a_set_counts_at_the_larger_sizes_only_if_all_three_slopes_are_positive():
+    tables = strength_tables(STRENGTH_SETS)
+    put(tables["regressions"], "slope", -1.0, dataset="musk", size=[100, 200])
+    put(tables["regressions"], "slope", np.nan, dataset="gamma", size=150)
+    put(tables["regressions"], "slope", -1.0, dataset="letter", size=50)
+    row = claim(tables, LARGER)
+    assert (row.rerun, row.verdict, row.fair_verdict) == (16, "weaker", "not tested")
+    assert "50 trees only" in row.fair_evidence
+
+
+def test_a_size_that_did_not_run_has_no_statistic():
+    claims = claims_table(strength_tables(STRENGTH_SETS, sizes=[20, 100]), quick_run())
+    assert claims["rerun"].isna().all()
+    assert "at 20 trees" in claims["fair_evidence"][0]
+
+
+@pytest.mark.parametrize(("equal", "verdict"), [(8, "holds"), (9, "does not hold")])
+def test_a_subset_that_equals_the_forest_does_not_beat_it(equal, verdict):
+    tables = strength_tables(STRENGTH_SETS)
+    tables["regressions"] = tables["regressions"].assign(best_error=0.1, forest_error=0.2)
+    put(tables["regressions"], "best_error", 0.2, dataset=STRENGTH_SETS[:equal], size=50)
+    row = claim(tables, SUBSET)
+    assert (row.rerun, row.verdict) == (18 - equal, verdict)
+
+
+def test_each_strength_claim_has_its_own_fair_test():
+    tables = strength_tables(STRENGTH_SETS)
+    put(tables["regressions"], "r_held_out", [0.1, -0.1] * 9, size=50)
+    for selection, error in {"forest": 0.1, "error": 0.11, "ratio": 0.12, "random": 0.13}.items():
+        put(tables["held_out"], "error", error, selection=selection)
+    assert claim(tables, SLOPE).fair_verdict == "inconclusive"
+    assert claim(tables, SUBSET).fair_verdict == "does not hold"
+    conjecture = claim(tables, CONJECTURE)
+    assert (conjecture.verdict, conjecture.fair_verdict) == ("not tested", "holds")
+    assert "median 1.00 points, positive on 18 of 18" in conjecture.fair_evidence
+
+
+def test_fair_strength_tests_leave_own_sets_out():
+    own = ["digits", *(f"own {index}" for index in range(20))]
+    tables = strength_tables([*STRENGTH_SETS, *own], sizes=[50])
+    put(tables["regressions"], "r_held_out", 0.1, dataset=STRENGTH_SETS)
+    put(tables["regressions"], "r_held_out", -0.9, dataset=own)
+    row = claim(tables, SLOPE, paper_run(own))
+    assert (row.rerun, row.fair_verdict) == (18, "holds")
+
+
+def test_markdown_shows_points_and_is_the_same_from_the_saved_table(tmp_path):
+    claims = claims_table(as_in_table2() | strength_tables(["musk"]), quick_run())
+    (tmp_path / "claims.csv").write_bytes(to_csv(claims).encode())
+    text = claims_markdown(claims, quick_run())
+    assert claims_markdown(read_csv(tmp_path / "claims.csv"), quick_run()) == text
+    (line,) = (line for line in text.splitlines() if ACCURACY in line)
+    cells = [cell.strip() for cell in line.split("|")]
+    assert cells[3:6] == ["0.9 points", "0.90 points", "not tested"]
+    assert text.count("Quick preset: not the paper's protocol") == 2

@@ -1,0 +1,236 @@
+import hashlib
+import os
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgba
+from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.text import Text
+
+from ensemble_lab.report import style
+from ensemble_lab.report.contents import figure_captions
+from ensemble_lab.report.csv_text import to_csv
+from ensemble_lab.report.figures import build_figures, draw_figures
+from ensemble_lab.report.plots.ablation import ablation
+from ensemble_lab.report.plots.bound import bound
+from ensemble_lab.report.plots.canvas import fit_name
+from ensemble_lab.report.plots.clouds import clouds
+from ensemble_lab.report.plots.critical_difference import critical_difference
+from ensemble_lab.report.plots.differences import differences
+from ensemble_lab.report.plots.error_bars import error_bars
+from ensemble_lab.report.plots.held_out import held_out
+from ensemble_lab.report.plots.relation import relation
+from ensemble_lab.report.plots.sensitivity import over_networks
+from report.made_up import AWKWARD, BUILT_IN, comparison_tables, own_run, quick_run, strength_tables
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+SIX_SETS = list("abcdef")
+
+REDRAW = """
+import hashlib, pathlib, sys
+import matplotlib
+from report.made_up import quick_run
+from ensemble_lab.report.csv_text import read_csv
+from ensemble_lab.report.figures import draw_figures
+
+matplotlib.rcParams.update({"font.size": 30, "axes.facecolor": "pink", "savefig.bbox": "tight"})
+tables = {path.stem: read_csv(path) for path in pathlib.Path(sys.argv[1]).glob("*.csv")}
+for study in ("comparison", "strength"):
+    for name, content in draw_figures(study, tables, quick_run()):
+        print(name, hashlib.sha256(content).hexdigest())
+"""
+
+
+def words(figure):
+    return " ".join(" ".join(text.get_text().split()) for text in figure.findobj(Text))
+
+
+def dots(axes):
+    return [list(line.get_xdata()) for line in axes.get_lines() if line.get_marker() != "None"]
+
+
+@pytest.fixture(scope="module")
+def tables():
+    comparison = comparison_tables(AWKWARD, ["ecoc", "_own $a$", "NA"])
+    # One panel is enough, and six would take most of the time.
+    comparison["sensitivity"] = comparison["sensitivity"].query("dataset == '007'")
+    return comparison | strength_tables(AWKWARD[:1], sizes=[5], not_public=["digits"])
+
+
+@pytest.fixture(scope="module")
+def files(tables):
+    studies = ("comparison", "strength")
+    return dict(file for study in studies for file in draw_figures(study, tables, quick_run()))
+
+
+def test_exactly_the_listed_figures_are_drawn_in_both_formats(files):
+    stems = figure_captions("comparison", ["ecoc"], []) | figure_captions("strength", [], [5])
+    assert list(files) == [f"{stem}.{kind}" for stem in stems for kind in ("pdf", "png")]
+    for name, content in files.items():
+        assert content.startswith(b"%PDF" if name.endswith("pdf") else b"\x89PNG")
+
+
+def test_only_the_built_in_methods_that_ran_get_figures_of_their_own():
+    shared = {"fig2_errors", "differences", "critical_difference"}
+    assert figure_captions("comparison", ["svm"], []).keys() == shared
+    assert figure_captions("comparison", ["forest"], []).keys() == shared | {"sensitivity_forest"}
+
+
+def test_pdfs_embed_truetype_fonts_and_rasterise_only_the_clouds(files):
+    pdfs = {name: content for name, content in files.items() if name.endswith("pdf")}
+    assert all(b"/FontFile2" in pdf and b"/Type3" not in pdf for pdf in pdfs.values())
+    assert [name for name in pdfs if b"/Subtype /Image" in pdfs[name]] == ["strength_5.pdf"]
+
+
+def test_another_process_with_other_defaults_draws_the_same_bytes_from_saved_tables(
+    tables, files, tmp_path
+):
+    for name, table in tables.items():
+        (tmp_path / f"{name}.csv").write_bytes(to_csv(table).encode())
+    environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": str(Path(__file__).parents[1])}
+    printed = subprocess.check_output(
+        [sys.executable, "-c", REDRAW, tmp_path], env=environment, text=True
+    )
+    assert printed.splitlines() == [f"{n} {hashlib.sha256(files[n]).hexdigest()}" for n in files]
+
+
+def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason():
+    tables = comparison_tables(["leaves"], ["forest"], repeats=1)
+    figures = dict(build_figures("comparison", tables, own_run(["leaves"])))
+    assert all("Paper preset, own data" in words(figure) for figure in figures.values())
+    assert "No error bars" in words(figures["fig2_errors"])
+    assert "two methods" in words(figures["differences"])
+    assert "two methods" in words(figures["critical_difference"])
+
+
+def test_names_are_neither_formulas_nor_dropped_from_the_legend(tables):
+    _, figure = next(build_figures("comparison", tables, quick_run()))
+    labels = figure.legends[0].get_texts()
+    assert [label.get_text() for label in labels] == ["ECOC", "_own $a$", "NA"]
+    assert not any(text.get_parse_math() for text in [*labels, *figure.axes[0].get_xticklabels()])
+
+
+def test_many_methods_and_long_names_stay_apart_and_on_the_sheet():
+    sets = [f"a very long name for the data set of laboratory {index}" for index in range(7)]
+    tables = comparison_tables(sets, [f"{'long ' * 12}{index}" for index in range(10)])
+    _, figure = next(build_figures("comparison", tables, quick_run()))
+    figure.draw_without_rendering()
+    texts = [*figure.legends[0].get_texts(), *figure.texts]
+    texts += [text for axes in figure.axes for text in (*axes.get_xticklabels(), *axes.texts)]
+    boxes = [text.get_window_extent() for text in texts]
+    assert not any(a.padded(-0.5).overlaps(b.padded(-0.5)) for a, b in combinations(boxes, 2))
+    assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
+
+
+def test_shortened_names_keep_both_ends():
+    assert fit_name("measurements of the first of the series, 2021", 10) == "measuremen\n…ies, 2021"
+
+
+def test_bars_show_percentages_and_the_mean_with_its_own_deviation():
+    errors = comparison_tables(["b", "a"], ["ecoc"])["errors"]
+    (axes,) = error_bars(errors.assign(error=[0.1, 0.3], sd=[0.03, 0.04])).figure.axes
+    (bars,) = (each for each in axes.containers if isinstance(each, BarContainer))
+    (whiskers,) = (each for each in axes.containers if isinstance(each, ErrorbarContainer))
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["b", "a", "Mean"]
+    assert list(bars.datavalues) == pytest.approx([10, 30, 20])
+    lengths = [np.ptp(segment[:, 1]) / 2 for segment in whiskers.lines[2][0].get_segments()]
+    assert lengths == pytest.approx([3, 4, 2.5])
+    assert bars[0].get_facecolor() == to_rgba(style.BUILT_IN["ecoc"].colour)
+
+
+def test_methods_keep_their_looks_whatever_else_runs():
+    looks = style.method_looks([*map(str, range(20)), *reversed(BUILT_IN)])
+    assert {method: looks[method] for method in BUILT_IN} == style.BUILT_IN
+    assert len({(look.colour, look.hatch) for look in looks.values()}) == 23
+
+
+def test_differences_show_each_mean_and_set_in_points():
+    table = comparison_tables(["a", "b"], BUILT_IN[:2])["differences"]
+    axes = differences(table, BUILT_IN[:2]).figure.axes
+    *by_set, mean = 100 * table.query("measure == 'variance'")["difference"]
+    assert (dots(axes[2]), dots(axes[5])) == ([[mean]], [by_set])
+    (interval,) = axes[2].collections[0].get_segments()
+    assert interval[:, 0] == pytest.approx([mean - 0.3, mean + 0.3])
+
+
+def test_one_repeat_leaves_the_cross_fitted_figures_with_a_reason():
+    tables = comparison_tables(["a"], repeats=1)
+    assert "more than one repeat" in words(differences(tables["differences"], BUILT_IN).figure)
+    assert "more than one repeat" in words(ablation(tables["ablation"]).figure)
+
+
+@pytest.mark.parametrize(
+    ("variants", "changes"),
+    [
+        (["neither", "bootstrap only", "weights only", "both"], [[1], [-2], [-3]]),
+        (["bootstrap only", "both"], [[-4]]),
+    ],
+)
+def test_ablation_is_measured_from_the_plainest_variant_that_ran(variants, changes):
+    table = comparison_tables(["a"])["ablation"].assign(error=[0.2, 0.21, 0.18, 0.17])
+    (axes,) = ablation(table[table["variant"].isin(variants)]).figure.axes
+    np.testing.assert_allclose(dots(axes), changes)
+
+
+def test_a_crossbar_joins_only_the_methods_that_are_not_told_apart():
+    tables = comparison_tables(SIX_SETS)
+    ranks = tables["ranks"].assign(rank=[2.9, 1.7, 1.4])
+    tests = tables["rank_tests"].assign(p=[0.01, 0.01, 0.01, 0.6])
+    (axes,) = critical_difference(ranks, tests, BUILT_IN).figure.axes
+    assert dots(axes) == [[1.4, 1.7]]
+    labels = {text.get_text().strip() for text in axes.texts}
+    assert labels == {"Random forest (2.90)", "ECOC (1.70)", "ECOC-BW (1.40)"}
+
+
+def test_a_skipped_rank_test_gives_its_reason():
+    tables = comparison_tables(["a", "b"])
+    plot = critical_difference(tables["ranks"], tables["rank_tests"], BUILT_IN)
+    assert "Too few sets" in words(plot.figure)
+
+
+def test_sensitivity_rings_the_lowest_error_of_its_method():
+    table = comparison_tables(["a"])["sensitivity"]
+    table.loc[table.query("method == 'ecoc' and hidden == 4 and epochs == 64").index, "error"] = (
+        0.01
+    )
+    table.loc[table["method"] == "ecoc-bw", "error"] = 0.0
+    *lines, ring = over_networks(table, "ecoc").figure.axes[0].get_lines()
+    assert (len(lines), ring.get_xydata().tolist()) == (4, [[64, 1]])
+
+
+def test_a_cloud_has_the_tables_line_and_r_and_counts_what_is_undefined():
+    tables = strength_tables(["a"], sizes=[5, 10], not_public=["digits"])
+    fits, points = tables["regressions"], tables["points"]
+    fits.loc[0, ["slope", "intercept", "r", "undefined"]] = [0.5, 0.01, 0.756, 1200]
+    points.loc[0, "ratio"] = np.nan
+    panel, not_public = clouds(fits, points, 5).figure.axes
+    cloud, line = panel.get_lines()
+    assert len(cloud.get_xdata()) == 19
+    assert line.get_ydata() == pytest.approx(1 + 50 * line.get_xdata())
+    assert panel.texts[0].get_text() == "r = 0.76\n1,200 undefined"
+    assert (not_public.get_title(), not_public.texts[0].get_text()) == ("digits", "not public")
+
+
+def test_a_forest_with_no_defined_ratio_is_explained_in_every_figure():
+    tables = strength_tables(["a"], sizes=[5])
+    missing = dict.fromkeys(["slope", "intercept", "r", "r_random", "r_null", "r_held_out"], np.nan)
+    fits = tables["regressions"].assign(**missing, undefined=20, note="no ratio")
+    assert "no ratio 20 undefined" in words(clouds(fits, tables["points"][:0], 5).figure)
+    assert "undefined" in words(relation(fits).figure)
+    assert "undefined" in bound(tables["bound"].assign(bound=np.nan)).note
+
+
+def test_the_relation_is_shown_at_the_smallest_size_for_sets_that_ran():
+    fits = strength_tables(["a"], sizes=[10, 5], not_public=["digits"])["regressions"]
+    expected = fits.loc[1, ["r", "r_random", "r_null", "r_held_out"]]
+    assert dots(relation(fits).figure.axes[0]) == [[value] for value in expected]
+
+
+def test_held_out_errors_are_shown_above_the_whole_forests():
+    table = strength_tables(["a"])["held_out"].assign(error=[0.09, 0.11, 0.12, 0.1])
+    np.testing.assert_allclose(dots(held_out(table, 50).figure.axes[0]), [[-1], [1], [2]])

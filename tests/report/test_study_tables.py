@@ -1,0 +1,80 @@
+"""The report on tables as the studies really make them, at their most degenerate."""
+
+import re
+
+import numpy as np
+import pytest
+
+from ensemble_lab.comparison.fits import MethodFits
+from ensemble_lab.comparison.tables import analyse_dataset, comparison_tables
+from ensemble_lab.data.catalogue import catalogue
+from ensemble_lab.report import papers
+from ensemble_lab.report.claims import claims_markdown, claims_table
+from ensemble_lab.report.contents import TABLE_CAPTIONS, figure_captions
+from ensemble_lab.report.figures import build_figures
+from ensemble_lab.report.page import report_page
+from ensemble_lab.strength.checks import check_relation, check_selection
+from ensemble_lab.strength.measures import strength_correlation
+from ensemble_lab.strength.search import select_trees
+from ensemble_lab.strength.tables import StrengthResults, strength_tables
+from report.made_up import own_run
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+Y = np.arange(24) % 2
+SETTINGS = {
+    "forest": [{"trees": 5}],
+    "ecoc": [{"hidden": 2, "epochs": 2}, {"hidden": 2, "epochs": 4}],
+    "svm": [{}],
+}
+
+
+def flawless_comparison(repeats):
+    fits = {}
+    for method, settings in SETTINGS.items():
+        predictions = np.tile(Y, (repeats, len(settings), 1))
+        seconds = np.ones((repeats, len(settings)))
+        fits[method] = MethodFits(settings, predictions, seconds, seconds, predictions)
+    return comparison_tables([analyse_dataset("easy", Y, fits, resamples=10, seed=0)])
+
+
+def flawless_forest():
+    votes, search = np.tile(Y, (8, 1)), {"generations": 2, "population": 4}
+    whole = strength_correlation(votes, Y)
+    results = StrengthResults(
+        forest={name: getattr(whole, name) for name in ("error", "strength", "correlation")},
+        trees=len(votes),
+        clouds={3: select_trees(votes, Y, 3, random_state=0, **search)},
+        relation=check_relation(votes, Y, 3, subforests=4, seed=0),
+        selection=check_selection(votes, Y, 3, halvings=1, subforests=4, search=search, seed=0),
+    )
+    return strength_tables({"easy": results}, ["digits"], [3])
+
+
+@pytest.mark.parametrize(
+    ("study", "make"),
+    [
+        ("comparison", lambda: flawless_comparison(repeats=1)),
+        ("comparison", lambda: flawless_comparison(repeats=2)),
+        ("strength", flawless_forest),
+    ],
+)
+def test_a_set_without_a_single_mistake_is_reported_in_full(study, make):
+    tables, context = make(), own_run(["easy"])
+    stems = [stem for stem, _ in build_figures(study, tables, context)]
+    assert stems == list(figure_captions(study, list(SETTINGS), [3]))
+    assert tables.keys() <= TABLE_CAPTIONS.keys()
+
+    tables["claims"] = claims_table(tables, context)
+    provenance = {"settings": {}, "versions": {}, "processor": "", "datasets": {}}
+    page = report_page(tables, {}, context, provenance)
+    assert "easy" in page
+    assert not re.search(r"\bnan\b|&lt;NA", page + claims_markdown(tables["claims"], context))
+
+
+@pytest.mark.parametrize(
+    ("study", "sets"), [("comparison", papers.WINNERS), ("strength", papers.PUBLIC_STRENGTH_SETS)]
+)
+def test_the_papers_sets_are_the_catalogues(study, sets):
+    entries = catalogue().items()
+    assert set(sets) == {name for name, entry in entries if study in entry.studies and entry.public}

@@ -1,0 +1,89 @@
+import shutil
+import subprocess
+
+import pytest
+
+from ensemble_lab.report import papers
+from ensemble_lab.report.markup import latex_text, markdown_text
+from ensemble_lab.report.table2 import table2_latex, table2_markdown
+from report.made_up import AWKWARD, BUILT_IN, comparison_tables, own_run, paper_run, quick_run
+
+SETS = list(papers.WINNERS)
+
+
+def rows(markdown):
+    lines = [line for line in markdown.splitlines() if line.startswith("|")]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines]
+
+
+def test_percentages_stand_beside_the_papers():
+    tables = comparison_tables(SETS, [*BUILT_IN, "svm"])
+    tables["table2"] = tables["table2"].assign(bias2=0.1234, variance=0.05, error=0.1734)
+    markdown = table2_markdown(tables, paper_run())
+    assert rows(markdown)[2] == ["Random forest", "12.3", "5.0", "17.3", "9.8", "7.5", "17.4"]
+    assert rows(markdown)[5] == ["svm", "12.3", "5.0", "17.3", "–", "–", "–"]
+    assert "other sets" not in markdown
+    assert r"ECOC-BW & 12.3 & 5.0 & 17.3 & 9.1 & 6.7 & 15.8 \\" in table2_latex(tables, paper_run())
+
+
+@pytest.mark.parametrize("write", [table2_markdown, table2_latex])
+@pytest.mark.parametrize(
+    ("sets", "context", "note"),
+    [
+        (SETS[:7], quick_run(), "this run has 7 of its 11."),
+        ([*SETS, "leaves"], paper_run(["leaves"]), "this run has 11 of its 11, and 1 more."),
+        (SETS, own_run(["iris"]), "this run has 10 of its 11, and 1 more."),
+        (SETS, quick_run(), "Quick preset: not the paper's protocol."),
+    ],
+)
+def test_a_departure_from_the_paper_is_stated(write, sets, context, note):
+    assert note in write(comparison_tables(sets), context)
+
+
+def test_unequal_repeats_point_to_the_fair_table():
+    tables = comparison_tables(["iris"])
+    assert "table2_fair.csv" not in table2_markdown(tables, quick_run())
+    tables["errors"] = tables["errors"].assign(repeats=[100, 10, 10])
+    assert "Repeats differ (10 to 100)" in table2_markdown(tables, quick_run())
+
+
+def test_own_data_alone_is_not_set_beside_the_paper():
+    markdown = table2_markdown(comparison_tables(["iris"]), own_run(["iris"]))
+    assert rows(markdown)[0] == ["Method", "Bias²", "Variance", "Total"]
+
+
+def test_markdown_columns_line_up_in_a_terminal():
+    markdown = table2_markdown(comparison_tables(SETS, [*BUILT_IN, *AWKWARD]), paper_run())
+    assert len({len(line) for line in markdown.splitlines() if line.startswith("|")}) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "markdown", "latex"),
+    [
+        ("my_svm", "my_svm", r"my\_svm"),
+        ("_a_", r"\_a\_", r"\_a\_"),
+        ("a|b\nc", r"a\|b c", r"a\textbar{}b c"),
+        ("$5 & 5%", r"\$5 & 5%", r"\$5 \& 5\%"),
+        ("<i>&amp;", r"\<i>\&amp;", r"\textless{}i\textgreater{}\&amp;"),
+        ("[1]*", r"\[1\]\*", "{[}1{]}{*}"),
+        ("ν--SVM", "ν--SVM", r"$\nu$-{}-SVM"),
+    ],
+)
+def test_names_stay_text(name, markdown, latex):
+    assert (markdown_text(name), latex_text(name)) == (markdown, latex)
+
+
+@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
+def test_latex_compiles_with_awkward_names(tmp_path):
+    tables = comparison_tables(["iris"], ["[first]", *BUILT_IN, *AWKWARD, "*e\u0301"])
+    document = (
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+        f"\n{table2_latex(tables, quick_run())}"
+        r"\end{document}"
+    )
+    (tmp_path / "table.tex").write_text(document, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-draftmode", "table.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    if "booktabs.sty' not found" in result.stdout:
+        pytest.skip("needs booktabs")
+    assert result.returncode == 0, result.stdout
