@@ -1,0 +1,75 @@
+# Every setting, with its default. Put changes in a file of your own and pass it with
+# --configfile: maps are merged with these, and lists replace them.
+
+preset: quick # quick | paper; fills in what `comparison` and `strength` leave out
+run: null # outputs go to results/<run>; default: the config file's name, else the preset's
+seed: 0
+sources: [mirror, upstream, pypi] # where raw data comes from, tried in this order
+mirror: null # a folder of <set>/<file>; default: $ENSEMBLE_LAB_MIRROR
+exclude: [] # data sets to leave out
+
+# Your own tables and classifiers. They join the preset's lists.
+datasets: {} # leaves: {path: leaves.csv, label: species, drop: [id]}
+methods: {} # svm: {estimator: sklearn.svm.SVC, params: {kernel: rbf}, grid: {C: [1, 10]}}
+
+# Any of the keys that the presets have below.
+comparison: {}
+strength: {}
+
+presets:
+  paper:
+    comparison:
+      # An empty list turns the study off.
+      datasets:
+        [dermatology, ecoli, glass, iris, segment, soybean, thyroid, vehicle, vowel, waveform,
+         yeast]
+      methods: [forest, ecoc, ecoc-bw]
+      train_fraction: 0.2
+      repeats: 10 # splits for each method but the forest
+      forest:
+        repeats: 100
+        trees: [25, 50, 75, 100, 125, 150, 175, 200, 225, 250, 275, 300, 325, 350, 375, 400]
+        splits_per_job: 10 # changes no number
+      ecoc:
+        networks: 200 # columns of the code matrix
+        hidden: [2, 4, 8, 16]
+        epochs: [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]
+        decoding: l1 # l1 | hamming
+      fair:
+        resamples: 2000 # bootstrap draws behind each interval
+    strength:
+      # digits and digreject are not public: they run when `datasets` supplies them.
+      datasets:
+        [diabetes, digits, digreject, gamma, isolet, letter, madelon, mfeat-fac, mfeat-fou,
+         mfeat-kar, mfeat-zer, mnist, musk, optdigits, page-blocks, pendigits, segment, spambase,
+         vehicle, waveform]
+      train_fraction: 0.6667
+      trees: 500
+      sizes: [50, 100, 150, 200] # trees in a sub-forest
+      search:
+        generations: 300
+        population: 50
+        mutation: 0.01 # chance that a tree is swapped for another
+        crossover: 0.6 # chance that two parents are crossed
+        selection: 0.8 # share of the population that may breed
+      fair: # at the smallest size
+        subforests: 2000 # random sub-forests behind r_random, r_null and r_held_out
+        halvings: 5 # searches on one half of the test rows, scored on the other
+        baseline: 200 # random sub-forests that each of those searches is set against
+
+  quick:
+    comparison:
+      datasets: [ecoli, glass, iris, segment, vehicle, vowel, yeast]
+      methods: [forest, ecoc, ecoc-bw]
+      train_fraction: 0.2
+      repeats: 4
+      forest: {repeats: 10, trees: [50, 100, 200, 400], splits_per_job: 10}
+      ecoc: {networks: 200, hidden: [2, 4, 8], epochs: [2, 4, 8, 16, 32, 64], decoding: l1}
+      fair: {resamples: 500}
+    strength:
+      datasets: [diabetes, letter, optdigits, pendigits, segment, vehicle]
+      train_fraction: 0.6667
+      trees: 500
+      sizes: [50]
+      search: {generations: 100, population: 50, mutation: 0.01, crossover: 0.6, selection: 0.8}
+      fair: {subforests: 500, halvings: 2, baseline: 100}

@@ -1,0 +1,148 @@
+"""The ``ensemble-lab`` command: Snakemake on the packaged workflow, from any folder."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ensemble_lab import __version__
+from ensemble_lab.atomic import write_text
+from ensemble_lab.digests import PACKAGE, digest
+from ensemble_lab.errors import refusing_plainly
+from ensemble_lab.plan.config_files import check_config_file
+from ensemble_lab.plan.layout import SCRATCH, STUDIES, folder_name
+
+# A wheel carries the workflow inside the package; a checkout has it at the top.
+PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
+
+_USAGE = """\
+ensemble-lab --cores N [TARGET] [--data FILE [--label COLUMN]] [--configfile FILE]
+                    [--config preset=paper] [--profile slurm] [Snakemake's options]"""
+
+_EPILOG = """\
+targets (they go before --config and --configfile; the default is both studies):
+  comparison   random forest against ECOC: the bar chart and the bias-variance table
+  strength     sub-forests: error against correlation over squared strength
+  data         only download, split and scale, as on a login node
+  reanalyse    rebuild the tables and figures of --config run=NAME, with no training
+  publish      copy the paper run's figures and tables to figures/
+  redraw       draw figures/ again from its tables
+
+examples:
+  ensemble-lab --cores 2                                    the quick preset
+  ensemble-lab --cores 2 --config preset=paper              both papers in full
+  ensemble-lab --cores 2 --data leaves.csv --label species  your table
+  ensemble-lab --cores 2 --configfile my.yaml               your tables and methods
+
+Results go to results/<run>/. After an interruption, the same command resumes.
+Every other option goes to Snakemake: see `snakemake --help`."""
+
+
+def main() -> None:
+    command = snakemake_command(sys.argv[1:])
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
+    # Become Snakemake, so that signals reach it.
+    os.execve(sys.executable, command, {**os.environ, "PATH": path})
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    parser = _parser()
+    ours, theirs = parser.parse_known_args(arguments)
+    if ours.label is not None and not ours.data:
+        parser.error("--label names a column of the table given with --data")
+    if len(ours.data) > 1:
+        parser.error("--data takes one table; list several under `datasets:` in a config file")
+    _check_options(parser, ours.config, theirs)
+    with refusing_plainly():
+        for file in ours.configfile:
+            check_config_file(file)
+    files = [*(_table_config(table, ours.label) for table in ours.data), *ours.configfile]
+
+    command = [sys.executable, "-P", "-m", "snakemake", *theirs]
+    command += ["--snakefile", str(PIPELINE / "Snakefile")]
+    command += ["--workflow-profile", str(ours.workflow_profile)]
+    if ours.profile:
+        packaged = PIPELINE / "profiles" / ours.profile.removeprefix("profiles/")
+        use_packaged = packaged.is_dir() and not Path(ours.profile).exists()
+        command += ["--profile", str(packaged) if use_packaged else ours.profile]
+    # Given twice, either option would lose its first values.
+    for option, values in (("--config", ours.config), ("--configfile", files)):
+        command += [option, *map(str, values)] if values else []
+    return command
+
+
+def _check_options(
+    parser: argparse.ArgumentParser, settings: Sequence[str], theirs: Sequence[str]
+) -> None:
+    """Snakemake answers these slips with a traceback, or with pages of its own usage."""
+    from snakemake.cli import get_argument_parser
+
+    for setting in settings:
+        key, equals, _ = setting.partition("=")
+        if not (equals and key.isidentifier() and key.isascii() and len(key) > 1):
+            parser.error(
+                f'--config takes key=value, not "{setting}". Targets go before it, a file goes with'
+                ' --configfile, and a nested key is written "comparison={repeats: 2}"'
+            )
+    for word in get_argument_parser().parse_known_args(list(theirs))[1]:
+        if word.startswith("-"):
+            parser.error(f"there is no option {word}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ensemble-lab",
+        usage=_USAGE,
+        description="Rerun two studies of classifier ensembles, on the papers' data or on yours.",
+        epilog=_EPILOG,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--version", action="version", version=f"ensemble-lab {__version__}")
+    add(
+        "--data",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="run both studies on this table, with the paper's settings unless a preset is named",
+    )
+    add("--label", metavar="COLUMN", help="the table's class column (default: the last)")
+    add(
+        "--configfile",
+        "--configfiles",
+        metavar="FILE",
+        type=lambda file: Path(file).expanduser(),
+        action="extend",
+        nargs="+",
+        default=[],
+        help="settings to put on top of the preset",
+    )
+    add(
+        "--config",
+        "-C",
+        metavar="KEY=VALUE",
+        action="extend",
+        nargs="+",
+        default=[],
+        help="single settings, such as preset=paper",
+    )
+    add("--profile", metavar="NAME", help="slurm, generic, or the folder of a Snakemake profile")
+    add("--workflow-profile", default=PIPELINE / "profiles/default", help=argparse.SUPPRESS)
+    return parser
+
+
+def _table_config(table: str, label: str | None) -> str:
+    """Write ``--data`` and ``--label`` as a config file, since ``--config`` mangles names."""
+    name = Path(table).stem or table
+    config = {
+        "preset": "paper",
+        "run": folder_name(name),
+        "datasets": {name: {"path": table} | ({} if label is None else {"label": label})},
+        **{study: {"datasets": [name]} for study in STUDIES},
+    }
+    path = SCRATCH / f"{digest(config)}.json"
+    write_text(path, json.dumps(config))
+    return str(path)

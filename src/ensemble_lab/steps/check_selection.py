@@ -1,0 +1,14 @@
+"""Ask whether selected sub-forests do better on rows that the search has not seen."""
+
+from typing import Any
+
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.steps.stored import load, save
+from ensemble_lab.steps.task import Task
+from ensemble_lab.strength.checks import check_selection
+
+
+def run(task: Task, votes: str, stream: list[Any], **settings: Any) -> None:
+    forest = load(task.folder / votes)
+    found = check_selection(forest["votes"], forest["y"], seed=derive_seed(*stream), **settings)
+    save(task.destination, **{str(column): found[column].tolist() for column in found})

@@ -1,0 +1,79 @@
+"""Both profiles on a real SLURM. slurm.sh starts one and runs these."""
+
+import subprocess
+
+import pytest
+
+from loopback import Server, write_catalogue
+from project import ROOT, Project, wait_until
+
+OPTIONS = {
+    # This SLURM has no accounting daemon, and no other users to spare its controller for.
+    "slurm": [
+        "--slurm-status-command=squeue",
+        "--slurm-init-seconds-before-status-checks=2",
+        *("--default-resources", "slurm_partition=short", "slurm_account=lab"),
+    ],
+    "generic": [],
+}
+SETTINGS = {
+    "sources": ["upstream"],
+    "methods": {"it's mine": {"estimator": "mine.Classifier", "grid": {"max_depth": [1, 3]}}},
+    "strength": {"datasets": ["tiny"]},
+}
+MINE = "from sklearn.tree import DecisionTreeClassifier as Classifier"
+
+
+def prepared_project(folder):
+    """A project after `snakemake data`, whose publisher has since gone offline."""
+    project = Project.create(folder, **SETTINGS)
+    (folder / "mine.py").write_text(MINE)
+    with Server() as server:
+        project.environment = write_catalogue(folder, server)
+        project.run("data")
+    return project
+
+
+def submit(project, profile):
+    options = [*OPTIONS[profile], "--seconds-between-status-checks=1"]
+    return project.start("--profile", str(ROOT / "profiles" / profile), *options, cores=4)
+
+
+def queue(project, states):
+    """The project's jobs, as id, megabytes and partition."""
+    command = ["squeue", "--noheader", f"--states={states}", "--format=%i %m %P %Z", "--noconvert"]
+    rows = [line.split() for line in subprocess.check_output(command, text=True).splitlines()]
+    return [(i, int(mb.rstrip("M")), part) for i, mb, part, at in rows if at == str(project.folder)]
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    project = prepared_project(tmp_path_factory.mktemp("local"))
+    project.run()
+    return project
+
+
+@pytest.mark.parametrize("profile", OPTIONS)
+def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, local, tmp_path):
+    project = prepared_project(tmp_path)
+    process = submit(project, profile)
+    assert wait_until(lambda: queue(project, "RUNNING"), process), project.terminal()
+    subprocess.run(["scancel", queue(project, "RUNNING")[0][0]], check=True)
+    project.finish(process)
+
+    assert project.numbers() == local.numbers()
+    ((_, first_try, _),) = queue(project, "CANCELLED")
+    completed = queue(project, "COMPLETED")
+    # 2 kernels, 8 training jobs, a forest, a search, 2 checks, 2 aggregations; the rest is local.
+    assert len(completed) == 16
+    assert 2 * first_try in [megabytes for _, megabytes, _ in completed]
+    assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}
+
+
+@pytest.mark.parametrize("profile", OPTIONS)
+def test_the_terminal_shows_why_a_cluster_job_failed(profile, local):
+    spoilt = next(local.results.glob("subforests/*/*"))
+    spoilt.write_bytes(b"")
+    (local.results / "tables/regressions.csv").unlink(missing_ok=True)
+    terminal = local.finish(submit(local, profile), succeeds=False)
+    assert f"{spoilt.name} is cut short" in terminal

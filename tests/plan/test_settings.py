@@ -1,0 +1,96 @@
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.plan.layout import slug
+
+FLOWERS = {"path": "flowers.csv"}
+SVM = {"estimator": "sklearn.svm.SVC"}
+
+
+def test_the_preset_fills_in_what_is_left_out(resolve):
+    comparison = resolve(preset="paper", comparison={"ecoc": {"hidden": [8, 2]}})["comparison"]
+    assert comparison["ecoc"]["hidden"] == [2, 8]
+    assert (comparison["ecoc"]["networks"], comparison["repeats"]) == (200, 10)
+
+
+def test_values_from_the_command_line_get_their_types(resolve):
+    typed = resolve(run=2024, sources="pypi", strength={"sizes": ["7"], "train_fraction": "0.5"})
+    assert (typed["run"], typed["sources"]) == ("2024", ["pypi"])
+    assert (typed["strength"]["sizes"], typed["strength"]["train_fraction"]) == ([7], 0.5)
+
+
+def test_a_heading_with_nothing_under_it_changes_nothing(resolve):
+    assert resolve(datasets=None, comparison=None, exclude=None) == resolve()
+    assert resolve(comparison={"ecoc": None}) == resolve()
+
+
+def test_a_run_is_named_by_its_setting_else_its_config_file_else_its_preset(resolve):
+    files = [Path("a.yaml"), Path("studies/my {1}.yaml")]
+    assert resolve(files, run="mine")["run"] == "mine"
+    assert resolve(run=date(2024, 5, 1))["run"] == "2024-05-01"
+    assert resolve(files)["run"] == "my _1_"
+    assert resolve(preset="paper")["run"] == "paper"
+
+
+def test_own_sets_and_methods_join_the_default_lists_but_not_given_ones(resolve):
+    own = {"datasets": {"flowers": FLOWERS}, "methods": {"svm": SVM}}
+    settings = resolve(**own, strength={"datasets": ["letter"]}, exclude=["glass"])
+    assert settings["comparison"]["datasets"][:2] == ["ecoli", "iris"]
+    assert settings["comparison"]["datasets"][-1] == "flowers"
+    assert settings["comparison"]["methods"] == ["forest", "ecoc", "ecoc-bw", "svm"]
+    assert settings["strength"]["datasets"] == ["letter"]
+
+
+def test_a_set_that_is_not_public_has_a_place_that_the_users_table_fills(plan):
+    record = plan(preset="paper").tables["strength"].job.arguments["record"]
+    assert (len(record["datasets"]), record["not_public"]) == (18, ["digits", "digreject"])
+    supplied = plan(preset="paper", datasets={"digits": FLOWERS})
+    assert supplied.tables["strength"].job.arguments["record"]["not_public"] == ["digreject"]
+    assert "digits" not in supplied.settings["comparison"]["datasets"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"sead": 1}, 'sead is not a setting. Did you mean "seed"?'),
+        ({"preset": "full"}, "preset: 'full' is not one of"),
+        ({"comparison": {"ecoc": {"hiden": [2]}}}, "comparison.ecoc.hiden is not a setting"),
+        ({"comparison": {"repeats": 0}}, "comparison.repeats: 0 is less than"),
+        ({"comparison": {"repeats": 2.5}}, "comparison.repeats: 2.5 is not of type"),
+        ({"comparison": {"train_fraction": "nan"}}, "comparison.train_fraction"),
+        ({"comparison": {"datasets": ["Iris"]}}, 'is not known. Did you mean "iris"?'),
+        ({"comparison": {"datasets": ["digits"]}}, '"digits" is not public'),
+        ({"comparison": {"methods": ["svm"]}}, 'comparison.methods: "svm" is not known'),
+        ({"comparison": {"ecoc": {"networks": 2}}}, "cannot tell the 8 classes of ecoli apart"),
+        ({"exclude": ["glas"]}, 'Did you mean "glass"?'),
+        ({"strength": {"trees": 40}}, "a sub-forest of 50 trees does not fit"),
+        ({"strength": {"datasets": []}, "comparison": {"datasets": []}}, "nothing to run"),
+        ({"methods": {"forest": SVM}}, '"forest" is built in'),
+        ({"datasets": {"x": {"path": "flower.csv"}}}, 'Did you mean "flowers.csv"?'),
+        ({"methods": {"Random Forest": SVM}}, "is built in"),
+        ({"repeats": 2}, "It belongs under `comparison:`."),
+        ({"datasets": {"x": "x.csv"}}, "Write {path: x.csv}."),
+        ({"run": False}, "put the word in quotes"),
+        ({"targets": ["reanalyse"]}, "results/quick holds no finished run"),
+        ({"targets": ["redraw"]}, "nothing to redraw"),
+        ({"run": "../elsewhere"}, "cannot name a folder"),
+        (
+            {"comparison": {"datasets": ["mnist"], "ecoc": {"hidden": [64]}}},
+            "has 5,569 weights, and would train on 12,000 rows",
+        ),
+    ],
+)
+def test_bad_settings_are_refused_with_their_key(plan, changes, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        plan(**changes)
+
+
+def test_names_become_safe_and_distinct_parts_of_paths():
+    names = ["iris", "Iris", "a b", "a-b", "a_b", "../..", "é", "è", "$(x)", "x" * 300, "x" * 301]
+    assert len({slug(name) for name in names}) == len(names)
+    assert all(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", slug(name)) for name in names)
+    assert slug("mfeat-fac") == "mfeat-fac"

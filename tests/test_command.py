@@ -1,0 +1,80 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ensemble_lab import __version__
+from ensemble_lab.command import PIPELINE, snakemake_command
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_data_and_label_reach_the_workflow_as_typed_under_the_users_config():
+    Path("my.yaml").write_text("seed: 1")
+    command = snakemake_command(
+        ["strength", "--data", "in/007.csv", "--label", "Price #1: b", "--configfile", "my.yaml"]
+    )
+    assert command[-3::2] == ["--configfile", "my.yaml"]
+    assert json.loads(Path(command[-2]).read_text()) == {
+        "preset": "paper",
+        "run": "007",
+        "datasets": {"007": {"path": "in/007.csv", "label": "Price #1: b"}},
+        "comparison": {"datasets": ["007"]},
+        "strength": {"datasets": ["007"]},
+    }
+
+
+def test_a_profile_is_the_users_folder_if_there_is_one_else_the_packaged_one():
+    assert snakemake_command(["--profile", "slurm"])[-1] == str(PIPELINE / "profiles/slurm")
+    Path("slurm").mkdir()
+    assert snakemake_command(["--profile", "slurm"])[-1] == "slurm"
+
+
+def test_settings_given_in_two_places_are_all_kept():
+    command = snakemake_command(["--config", "seed=1", "-c2", "strength", "--config", "run=a"])
+    assert command[-3:] == ["--config", "seed=1", "run=a"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "There is no config file my.yaml"),
+        (b"# caf\xe9\nseed: 1", "my.yaml is not UTF-8"),
+        (b"comparison:\n\trepeats: 1", "my.yaml, line 2"),
+        (b"seed:1", "my.yaml has no settings"),
+        (b"a:\n  b: 1\n  b: 2", 'line 3: "b" is already set on line 2'),
+    ],
+)
+def test_a_faulty_config_file_is_refused_with_its_name_and_line(content, message):
+    if content:
+        Path("my.yaml").write_bytes(content)
+    with pytest.raises(SystemExit, match=message):
+        snakemake_command(["--configfile", "my.yaml"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "text"),
+    [
+        (["--version"], 0, f"ensemble-lab {__version__}"),
+        (["--help"], 0, "usage: ensemble-lab --cores N"),
+        (["--label", "x"], 2, "--label names a column of the table given with --data"),
+        (["--config", "preset=paper", "strength"], 2, "Targets go before it"),
+        (["--config", "comparison.repeats=2"], 2, "comparison={repeats: 2}"),
+        (["--preset", "paper"], 2, "there is no option --preset"),
+    ],
+)
+def test_the_command_answers_for_itself(capsys, arguments, status, text):
+    with pytest.raises(SystemExit) as stop:
+        snakemake_command(arguments)
+    assert stop.value.code == status
+    assert text in "".join(capsys.readouterr())
+
+
+def test_importing_the_package_loads_no_heavy_library():
+    code = "import sys, ensemble_lab; print({'numpy', 'sklearn', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,126 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from project import Project, shipped_table
+
+COLUMNS = {
+    "errors": "dataset method error sd repeats setting",
+    "table2": "method bias2 variance error",
+    "regressions": "dataset size slope intercept r n",
+    "claims": "study claim paper rerun verdict",
+    "ablation": "dataset variant error",
+    "held_out": "dataset selection error",
+}
+
+
+def table(project, name):
+    return pd.read_csv(project.results / f"tables/{name}.csv")
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_tables_start_with_the_public_columns(undisturbed, name):
+    columns = COLUMNS[name].split()
+    assert list(table(undisturbed, name))[: len(columns)] == columns
+
+
+def test_a_run_draws_its_figures_and_ends_by_saying_where_they_are(undisturbed):
+    for stem in ("fig2_errors", "strength_5"):
+        assert (undisturbed.results / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
+        assert (undisturbed.results / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
+    ending = undisturbed.terminal().rpartition("steps (100%) done")[2]
+    assert (undisturbed.results / "tables/table2.md").read_text() in ending
+    assert "results/tiny/figures" in ending
+
+
+def test_errors_are_those_of_the_stored_predictions(undisturbed):
+    run = json.loads((undisturbed.results / "run.json").read_text())
+    (record,) = run["studies"]["comparison"]["datasets"]
+    y = np.load(undisturbed.results / record["table"])["y"]
+    errors = table(undisturbed, "errors").set_index("method")
+    for method, files in record["predictions"].items():
+        votes = np.concatenate([np.load(undisturbed.results / f)["predictions"] for f in files])
+        assert ((votes >= 0).sum(axis=2) == 120).all()
+        by_setting = ((votes >= 0) & (votes != y)).sum(axis=2).mean(axis=0) / 120
+        assert errors.error[method] == pytest.approx(by_setting.min())
+        assert errors.error[method] < 1 / 3, "half of what guessing gets"
+    assert errors.repeats.to_dict() == {"forest": 3, "ecoc": 2, "ecoc-bw": 2}
+    assert table(undisturbed, "regressions").n.tolist() == [24]
+
+
+def test_numbers_do_not_depend_on_cores_batches_or_what_else_runs(undisturbed, tmp_path):
+    name, method = 'Côte d\'Or $5 & 10%_"x"', "=k-NN {1}"
+    project = Project.create(
+        tmp_path / "a b",
+        datasets={name: {"path": "wine's $HOME.csv"}},
+        methods={method: {"estimator": "sklearn.neighbors.KNeighborsClassifier"}},
+        comparison={
+            "datasets": [name, "flowers"],
+            "methods": [method, "forest"],
+            "forest": {"splits_per_job": 3},
+        },
+        strength={"datasets": []},
+    )
+    shipped_table("wine").to_csv(project.folder / "wine's $HOME.csv", index=False)
+    project.run(cores=1)
+    errors, expected = table(project, "errors"), table(undisturbed, "errors")
+    assert errors.dataset.tolist() == [name, name, "flowers", "flowers"]
+    assert errors.method[0] == f"'{method}"
+    columns = ["method", "error", "sd", "setting", "bias2"]
+    assert errors[columns].iloc[3].tolist() == expected[columns].iloc[0].tolist()
+    assert not (project.results / "tables/regressions.csv").exists()
+
+
+def test_one_study_alone_leaves_no_outdated_results_of_the_other(finished):
+    (finished.results / "figures/my_notes.png").write_text("mine")
+    finished.configure(comparison={"repeats": 3}, strength={"sizes": [4]})
+    finished.run("strength")
+    assert list(json.loads((finished.results / "run.json").read_text())["studies"]) == ["strength"]
+    figures = {path.stem for path in (finished.results / "figures").iterdir()}
+    assert {"strength_4", "my_notes"} <= figures
+    assert not {"strength_5", "fig2_errors"} & figures
+    assert not (finished.results / "tables/errors.csv").exists()
+
+
+def test_one_study_alone_updates_the_other_if_that_needs_no_training(finished):
+    stored = finished.stored()
+    finished.configure(comparison={"repeats": 1})
+    finished.run("strength")
+    assert table(finished, "errors").repeats.tolist() == [3, 1, 1]
+    assert finished.stored() == stored
+
+
+def test_snakemakes_report_shows_figures_and_tables_with_captions(finished):
+    finished.run("--report", "page.html")
+    page = (finished.folder / "page.html").read_text()
+    for text in ("fig2_errors.png", "strength_5.png", "errors.csv", "Kohavi-Wolpert"):
+        assert text in page
+
+
+def test_redraw_restores_figures_from_the_tables_alone(undisturbed, tmp_path):
+    shutil.copytree(undisturbed.results / "tables", tmp_path / "figures/tables")
+    shutil.copy(undisturbed.results / "run.json", tmp_path / "figures")
+    Project(tmp_path).run("redraw", cores=1, configured=False)
+    for figure in (undisturbed.results / "figures").iterdir():
+        assert (tmp_path / "figures" / figure.name).read_bytes() == figure.read_bytes()
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "changes", "message"),
+    [
+        (["publish"], {}, "publish takes only the full paper preset"),
+        (["comparsion"], {}, 'Did you mean "comparison"'),
+        ([], {"comparison": {"repeets": 2}}, 'Did you mean "repeats"'),
+        ([], {"datasets": {"flowers": {"label": "clas"}}}, 'Did you mean "class"'),
+        ([], {"methods": {"svm": {"estimator": "sklearn.svm.SVM"}}}, "methods.svm.estimator"),
+    ],
+)
+def test_bad_settings_are_refused_plainly_before_any_job(tmp_path, arguments, changes, message):
+    terminal = Project.create(tmp_path, **changes).run(*arguments, succeeds=False)
+    assert message in terminal
+    assert "Traceback" not in terminal
+    assert not (tmp_path / "results").exists()

@@ -1,0 +1,83 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The settings of a run, once the preset has filled in what they leave out.
+type: object
+additionalProperties: false
+properties:
+  preset: {enum: [quick, paper]}
+  run: {type: [string, "null"], minLength: 1, maxLength: 100}
+  seed: {type: integer, minimum: 0}
+  sources: {type: array, uniqueItems: true, minItems: 1, items: {enum: [mirror, upstream, pypi]}}
+  mirror: {type: [string, "null"]}
+  exclude: &names {type: array, uniqueItems: true, items: &name {type: string, minLength: 1}}
+  datasets:
+    type: object
+    propertyNames: *name
+    additionalProperties: {$ref: dataset.schema.yaml}
+  methods:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [estimator]
+      properties:
+        estimator: *name
+        params: {type: object}
+        grid: {type: object, additionalProperties: {type: array, minItems: 1}}
+  comparison:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: *names
+      methods: {<<: *names, minItems: 1}
+      train_fraction: &fraction {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+      repeats: &repeats {type: integer, minimum: 1, maximum: 1000}
+      forest:
+        type: object
+        additionalProperties: false
+        properties:
+          repeats: *repeats
+          trees: &counts
+            type: array
+            uniqueItems: true
+            minItems: 1
+            maxItems: 100
+            items: &count {type: integer, minimum: 1, maximum: 10000}
+          splits_per_job: *repeats
+      ecoc:
+        type: object
+        additionalProperties: false
+        properties:
+          networks: *count
+          hidden: *counts
+          epochs: *counts
+          decoding: {enum: [l1, hamming]}
+      fair:
+        type: object
+        additionalProperties: false
+        properties:
+          resamples: {type: integer, minimum: 20, maximum: 100000}
+  strength:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: *names
+      train_fraction: *fraction
+      trees: *count
+      sizes: *counts
+      search:
+        type: object
+        additionalProperties: false
+        properties:
+          generations: *count
+          population: {type: integer, minimum: 1, maximum: 1000}
+          mutation: &probability {type: number, minimum: 0, maximum: 1}
+          crossover: *probability
+          selection: {type: number, exclusiveMinimum: 0, maximum: 1}
+      fair:
+        type: object
+        additionalProperties: false
+        properties:
+          subforests: {type: integer, minimum: 3, maximum: 100000}
+          halvings: {type: integer, minimum: 1, maximum: 100}
+          baseline: *count
