@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ensemble_lab.class_indices import integer_classes
 from ensemble_lab.errors import InputError
 
 
@@ -67,23 +68,8 @@ def _sum_of_squared_counts(predictions: NDArray[np.integer]) -> NDArray[np.integ
 def _checked(
     predictions: ArrayLike, y: ArrayLike
 ) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
-    predictions, y = np.asarray(predictions), np.asarray(y)
-    if predictions.ndim != 2 or predictions.size == 0:
-        raise InputError(
-            "predictions must be repeats × rows, with at least one of each, "
-            f"but has shape {predictions.shape}."
-        )
-    if y.shape != predictions.shape[1:]:
-        raise InputError(
-            f"y must have one class for each of the {predictions.shape[1]} rows of predictions "
-            f"(repeats × rows), but has shape {y.shape}."
-        )
+    predictions, y = integer_classes("predictions", "repeats × rows", predictions, y)
     for name, classes, lowest in (("predictions", predictions, -1), ("y", y, 0)):
-        if classes.dtype.kind not in "biu":
-            raise InputError(
-                f"{name} must hold integer class indices, not {classes.dtype}. "
-                "Encode labels first, for example with numpy.searchsorted(classes, labels)."
-            )
         if classes.min() < lowest:
             raise InputError(
                 f"{name} holds {classes.min()}. Class indices start at 0, "

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ensemble_lab.class_indices import integer_classes
 from ensemble_lab.errors import InputError
 from ensemble_lab.strength.planes import pack_votes
 
@@ -91,22 +92,8 @@ def checked_votes(
     votes: ArrayLike, y: ArrayLike
 ) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
     """Both as arrays of the narrowest type that holds their classes, or an ``InputError``."""
-    votes, y = np.asarray(votes), np.asarray(y)
-    if votes.ndim != 2 or votes.size == 0:
-        raise InputError(
-            f"votes must be trees × rows, with at least one of each, but has shape {votes.shape}."
-        )
-    if y.shape != votes.shape[1:]:
-        raise InputError(
-            f"y must have one class for each of the {votes.shape[1]} rows of votes "
-            f"(trees × rows), but has shape {y.shape}."
-        )
+    votes, y = integer_classes("votes", "trees × rows", votes, y)
     for name, classes in (("votes", votes), ("y", y)):
-        if classes.dtype.kind not in "biu":
-            raise InputError(
-                f"{name} must hold integer class indices, not {classes.dtype}. "
-                "Encode labels first, for example with numpy.searchsorted(classes, labels)."
-            )
         if classes.min() < 0:
             raise InputError(f"{name} must hold class indices from 0, but holds {classes.min()}.")
     dtype = np.min_scalar_type(max(int(votes.max()), int(y.max())))
