@@ -38,16 +38,21 @@ def load_dataset(name: str) -> "tuple[pd.DataFrame, pd.Series]":
     import pandas as pd
     from platformdirs import user_cache_path
 
-    mirror = os.environ.get("ENSEMBLE_LAB_MIRROR")
     resources = Path("resources")
     table = load_table(
         name,
         sources=SOURCES,
-        mirror=Path(mirror).expanduser() if mirror else None,
+        mirror=mirror_folder(),
         cache=resources if resources.is_dir() else user_cache_path("ensemble-lab") / resources,
     )
     X = pd.DataFrame(table.X, columns=list(table.features))
     return X, pd.Series([table.classes[index] for index in table.y], name="class")
+
+
+def mirror_folder(setting: str | None = None) -> Path | None:
+    """The folder that the ``mirror`` setting names, else the environment."""
+    mirror = setting or os.environ.get("ENSEMBLE_LAB_MIRROR")
+    return Path(mirror).expanduser() if mirror else None
 
 
 def load_table(name: str, *, sources: Sequence[str], mirror: Path | None, cache: Path) -> Table:

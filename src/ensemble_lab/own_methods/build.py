@@ -1,5 +1,6 @@
 """Build a user's classifier from its entry under ``methods:``."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,6 +21,11 @@ def grid_settings(method: Spec) -> list[dict[str, Any]]:
     """Every combination of the grid's values; one empty setting if there is no grid."""
     grid = dict(sorted(method.get("grid", {}).items()))
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def grid_size(method: Spec) -> int:
+    """The number of settings, without listing them."""
+    return math.prod(len(values) for values in method.get("grid", {}).values())
 
 
 def build_estimator(spec: Spec, key: str, setting: Spec | None = None) -> Any:

@@ -1,10 +1,9 @@
 """Find the faults of a user's method before anything is trained."""
 
-import math
 from collections.abc import Sequence
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.own_methods.build import Spec, build_estimator, grid_settings
+from ensemble_lab.own_methods.build import Spec, build_estimator, grid_settings, grid_size
 from ensemble_lab.own_methods.importing import look_in
 from ensemble_lab.own_methods.sources import method_code
 
@@ -14,7 +13,7 @@ MAX_SETTINGS = 1_000
 def check_method(name: str, method: Spec, folders: Sequence[str]) -> str:
     """Build the estimator of every setting, and return the digest of the method's code."""
     key = f"methods.{name}"
-    count = math.prod(len(values) for values in method.get("grid", {}).values())
+    count = grid_size(method)
     if count > MAX_SETTINGS:
         raise InputError(
             f"{key}.grid has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Shorten it."

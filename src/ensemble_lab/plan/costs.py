@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ensemble_lab.own_methods.build import grid_size
 from ensemble_lab.plan.datasets import Dataset
 
 StudySettings = Mapping[str, Any]
@@ -75,7 +76,7 @@ def train(step: str, dataset: Dataset, study: StudySettings, arguments: Mapping[
         megabytes += 12e-6 * unknowns**2 + input_pairs + 25e-6 * networks * dataset.rows
         return Cost(splits * seconds, megabytes)
     # Nothing is known of a user's method: allow each setting what a large forest takes.
-    settings = math.prod(len(values) for values in arguments["method"].get("grid", {}).values())
+    settings = grid_size(arguments["method"])
     seconds = settings * 1000 * _tree_seconds(dataset, rows, math.sqrt(dataset.features))
     # Some faults show only in a fit, and should show before the rest is trained.
     return Cost(splits * seconds, 500 + 2 * megabytes, urgent=0 in arguments["repeats"])

@@ -55,7 +55,7 @@ def own_dataset(name: str, source: dict[str, Any]) -> Dataset:
 def _read(name: str, source: dict[str, Any]) -> Dataset:
     from ensemble_lab.user_tables.read import read_table
 
-    reading = read_table(**{**source, "path": Path(source["path"]).expanduser()})
+    reading = read_table(**source)
     table = reading.table
     warnings = [f"Warning: {warning}" for warning in reading.warnings]
     return Dataset(

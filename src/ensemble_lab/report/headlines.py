@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from ensemble_lab.report.wording import counted, decimal, method_name, percent
+from ensemble_lab.plurals import counted
+from ensemble_lab.report.wording import decimal, method_name, percent
 
 
 def comparison_headlines(errors: pd.DataFrame) -> list[str]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ensemble_lab.plurals import counted
 from ensemble_lab.report import papers
 from ensemble_lab.report.context import Context
 from ensemble_lab.report.markup import latex_text, markdown_table, markdown_text
-from ensemble_lab.report.wording import counted, method_name, percent, sentence
+from ensemble_lab.report.wording import method_name, percent, sentence
 
 _MEASURES = {"bias2": "Bias²", "variance": "Variance", "error": "Total"}
 

@@ -26,10 +26,6 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {decimal(p, 3)}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def sentence(text: str) -> str:
     """Text with a capital and a full stop; empty text stays empty."""
     return text and f"{text[0].upper()}{text[1:].removesuffix('.')}."

@@ -28,7 +28,7 @@ def _load_results(folder: Path, dataset: dict[str, Any]) -> StrengthResults:
     forest = load(folder / dataset["votes"])
     whole = strength_correlation(forest["votes"], forest["y"])
     return StrengthResults(
-        forest={name: getattr(whole, name) for name in ("error", "strength", "correlation")},
+        forest=whole._asdict(),
         trees=len(forest["votes"]),
         clouds={
             int(size): pd.DataFrame(load(folder / file))

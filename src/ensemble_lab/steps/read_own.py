@@ -1,6 +1,5 @@
 """Read a user's table."""
 
-from pathlib import Path
 from typing import Any
 
 from ensemble_lab.steps.stored_table import save_table
@@ -9,5 +8,5 @@ from ensemble_lab.user_tables.read import read_table
 
 
 def run(task: Task, name: str, fingerprint: str, source: dict[str, Any]) -> None:
-    reading = read_table(**{**source, "path": Path(source["path"]).expanduser()})
+    reading = read_table(**source)
     save_table(task, reading.table, name, fingerprint)

@@ -14,6 +14,7 @@ from ensemble_lab.report.claims import claims_markdown, claims_table
 from ensemble_lab.report.contents import figure_captions
 from ensemble_lab.report.csv_text import to_csv
 from ensemble_lab.report.page import report_page
+from ensemble_lab.report.wording import METHOD_NAMES
 from ensemble_lab.steps.run_file import context_of, write_run
 from ensemble_lab.steps.stamps import stamping
 from ensemble_lab.steps.table_files import read_tables
@@ -62,8 +63,7 @@ def _remove_outdated(folder: Path, run: dict[str, Any]) -> None:
         size = path.stem.rpartition("_")[2]
         sizes = [int(size)] if size.isdecimal() else [1]
         ours = any(
-            path.stem in figure_captions(study, ["forest", "ecoc", "ecoc-bw"], sizes)
-            for study in STUDIES
+            path.stem in figure_captions(study, list(METHOD_NAMES), sizes) for study in STUDIES
         )
         if ours and path.stem not in current and path.suffix in (".pdf", ".png"):
             outdated.append(path)

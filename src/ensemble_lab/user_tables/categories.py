@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.column import Column
-from ensemble_lab.user_tables.context import Context, counted, listed, quoted, setting
+from ensemble_lab.user_tables.context import Context, listed, quoted, setting
 from ensemble_lab.user_tables.names import tidied
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice, pairwise
 
+from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.column import BLANKS, Column
-from ensemble_lab.user_tables.context import Context, counted, listed, quoted, setting
+from ensemble_lab.user_tables.context import Context, listed, quoted, setting
 from ensemble_lab.user_tables.missing import USUAL_MARKS
 from ensemble_lab.user_tables.records import Record, non_empty, to_columns
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ensemble_lab.errors import did_you_mean
+from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables import limits
 from ensemble_lab.user_tables.categories import Categories, categories_of
 from ensemble_lab.user_tables.column import Column, Mask
-from ensemble_lab.user_tables.context import Context, counted, listed, quoted, setting
+from ensemble_lab.user_tables.context import Context, listed, quoted, setting
 from ensemble_lab.user_tables.missing import SURE_MARKS, TEXT_MARKS, marked_missing
 from ensemble_lab.user_tables.numerals import Numerals
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.user_tables.context import Context, counted, quoted, setting
+from ensemble_lab.plurals import counted
+from ensemble_lab.user_tables.context import Context, quoted, setting
 from ensemble_lab.user_tables.numerals import Numerals
 
 _MARKS = {".": "point", ",": "comma"}

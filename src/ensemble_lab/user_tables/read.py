@@ -23,7 +23,7 @@ class Reading:
 
 
 def read_table(
-    path: Path,
+    path: str | Path,
     *,
     label: str | None = None,
     drop: Sequence[str] = (),
@@ -35,6 +35,7 @@ def read_table(
 
     Rows keep the file's order. Raises ``InputError`` for a table that is unfit or ambiguous.
     """
+    path = Path(path).expanduser()
     context = Context(str(path), Options(**options))
     columns = open_columns(path, context)
     names = [column.name for column in columns]

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ensemble_lab.data.table import Table
+from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import Categories
-from ensemble_lab.user_tables.context import Context, counted, listed, quoted
+from ensemble_lab.user_tables.context import Context, listed, quoted
 from ensemble_lab.user_tables.features import Feature
 
 

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
+from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
 from ensemble_lab.report.plots.canvas import Plot, fit_name, notice, sheet
 from ensemble_lab.report.verdicts import SIGNIFICANCE
-from ensemble_lab.report.wording import counted, method_name, p_value, sentence
+from ensemble_lab.report.wording import method_name, p_value, sentence
 
 
 def critical_difference(ranks: pd.DataFrame, tests: pd.DataFrame, methods: Sequence[str]) -> Plot:

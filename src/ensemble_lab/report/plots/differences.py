@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
+from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
 from ensemble_lab.report.plots.canvas import Plot, add_legend, fit_name, notice, sheet
 from ensemble_lab.report.plots.dots import (
@@ -18,7 +19,7 @@ from ensemble_lab.report.plots.dots import (
     name_rows,
     row_height,
 )
-from ensemble_lab.report.wording import MEASURE_NAMES, counted, method_name
+from ensemble_lab.report.wording import MEASURE_NAMES, method_name
 
 # More pairs than four methods make cannot be told apart within a set's row.
 _MOST_PAIRS_BY_SET = 6

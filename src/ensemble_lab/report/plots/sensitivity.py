@@ -6,9 +6,10 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
+from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
 from ensemble_lab.report.plots.canvas import Plot, add_legend, panels
-from ensemble_lab.report.wording import counted, method_name
+from ensemble_lab.report.wording import method_name
 
 _YLABEL = "Test error (%)"
 _RING = "The ring marks the lowest error, which is the one reported."
