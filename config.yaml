@@ -24,12 +24,12 @@ presets:
         [dermatology, ecoli, glass, iris, segment, soybean, thyroid, vehicle, vowel, waveform,
          yeast]
       methods: [forest, ecoc, ecoc-bw]
+      metrics: [error] # the first chooses settings and ranks the methods
       train_fraction: 0.2
       repeats: 10 # splits for each method but the forest
       forest:
         repeats: 100
         trees: [25, 50, 75, 100, 125, 150, 175, 200, 225, 250, 275, 300, 325, 350, 375, 400]
-        splits_per_job: 10 # changes no number
       ecoc:
         networks: 200 # columns of the code matrix
         hidden: [2, 4, 8, 16]
@@ -61,9 +61,10 @@ presets:
     comparison:
       datasets: [ecoli, glass, iris, segment, vehicle, vowel, yeast]
       methods: [forest, ecoc, ecoc-bw]
+      metrics: [error]
       train_fraction: 0.2
       repeats: 4
-      forest: {repeats: 10, trees: [50, 100, 200, 400], splits_per_job: 10}
+      forest: {repeats: 10, trees: [50, 100, 200, 400]}
       ecoc: {networks: 200, hidden: [2, 4, 8], epochs: [2, 4, 8, 16, 32, 64], decoding: l1}
       fair: {resamples: 500}
     strength:

@@ -19,6 +19,7 @@ dependencies:
   - scipy=1.17
   - seaborn-base=0.13
   - statsmodels
+  - tenacity
   - tqdm=4
   - pip
   - pip:

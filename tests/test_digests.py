@@ -1,4 +1,4 @@
-from ensemble_lab.digests import imported_modules, source_digest
+from ensemble_lab.keys import imported_modules, source_digest
 
 
 def test_source_is_identified_by_what_it_does():

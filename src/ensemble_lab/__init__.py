@@ -7,14 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ensemble_lab.comparison.bias_variance import bias_variance
     from ensemble_lab.data.load import load_dataset
     from ensemble_lab.models.csep import csep_weights
     from ensemble_lab.models.ecoc import ECOCClassifier
     from ensemble_lab.models.forest import ForestRIClassifier
     from ensemble_lab.models.network import LMNetClassifier
-    from ensemble_lab.strength.measures import strength_correlation
-    from ensemble_lab.strength.search import select_trees
+    from ensemble_lab.studies.comparison.bias_variance import bias_variance
+    from ensemble_lab.studies.strength.measures import strength_correlation
+    from ensemble_lab.studies.strength.search import select_trees
 
 __version__ = "0.1.0"
 
@@ -34,11 +34,11 @@ _MODULES = {
     "ECOCClassifier": "models.ecoc",
     "ForestRIClassifier": "models.forest",
     "LMNetClassifier": "models.network",
-    "bias_variance": "comparison.bias_variance",
+    "bias_variance": "studies.comparison.bias_variance",
     "csep_weights": "models.csep",
     "load_dataset": "data.load",
-    "select_trees": "strength.search",
-    "strength_correlation": "strength.measures",
+    "select_trees": "studies.strength.search",
+    "strength_correlation": "studies.strength.measures",
 }
 
 

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ensemble_lab import __version__
-from ensemble_lab.atomic import write_text
-from ensemble_lab.digests import PACKAGE, digest
+from ensemble_lab.config_checks import check_config_file
 from ensemble_lab.errors import refusing_plainly
-from ensemble_lab.plan.config_files import check_config_file
-from ensemble_lab.plan.layout import SCRATCH, STUDIES, folder_name
+from ensemble_lab.files import SCRATCH, require_writable, write
+from ensemble_lab.imports import PACKAGE
+from ensemble_lab.keys import digest
+from ensemble_lab.settings import folder_name
+from ensemble_lab.studies.study import studies
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
@@ -22,7 +24,7 @@ ensemble-lab --cores N [TARGET] [--data FILE [--label COLUMN]] [--configfile FIL
                     [--config preset=paper] [--profile slurm] [Snakemake's options]"""
 
 _EPILOG = """\
-targets (they go before --config and --configfile; the default is both studies):
+targets (before --config and --configfile, or after --; the default is both studies):
   comparison   random forest against ECOC: the bar chart and the bias-variance table
   strength     sub-forests: error against correlation over squared strength
   data         only download, split and scale, as on a login node
@@ -37,17 +39,17 @@ examples:
   ensemble-lab --cores 2 --configfile my.yaml               your tables and methods
 
 Results go to results/<run>/. After an interruption, the same command resumes.
-Every other option goes to Snakemake: see `snakemake --help`."""
+-p shows Snakemake's full log. Every other option goes to Snakemake: see `snakemake --help`."""
 
 
 def main() -> None:
-    command = snakemake_command(sys.argv[1:])
+    command = snakemake_command()
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     # Become Snakemake, so that signals reach it.
     os.execve(sys.executable, command, {**os.environ, "PATH": path})
 
 
-def snakemake_command(arguments: Sequence[str]) -> list[str]:
+def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
     parser = _parser()
     ours, theirs = parser.parse_known_args(arguments)
     if ours.label is not None and not ours.data:
@@ -56,21 +58,22 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
         parser.error("--data takes one table; list several under `datasets:` in a config file")
     _check_options(parser, ours.config, theirs)
     with refusing_plainly():
+        require_writable(Path())
         for file in ours.configfile:
             check_config_file(file)
     files = [*(_table_config(table, ours.label) for table in ours.data), *ours.configfile]
 
-    command = [sys.executable, "-P", "-m", "snakemake", *theirs]
-    command += ["--snakefile", str(PIPELINE / "Snakefile")]
-    command += ["--workflow-profile", str(ours.workflow_profile)]
-    if ours.profile:
-        packaged = PIPELINE / "profiles" / ours.profile.removeprefix("profiles/")
-        use_packaged = packaged.is_dir() and not Path(ours.profile).exists()
-        command += ["--profile", str(packaged) if use_packaged else ours.profile]
+    command = [sys.executable, "-P", "-m", "snakemake"]
+    for profile in ours.profile:
+        packaged = PIPELINE / "profiles" / profile.removeprefix("profiles/")
+        use_packaged = packaged.is_dir() and not Path(profile).exists()
+        command += ["--profile", str(packaged) if use_packaged else profile]
     # Given twice, either option would lose its first values.
     for option, values in (("--config", ours.config), ("--configfile", files)):
         command += [option, *map(str, values)] if values else []
-    return command
+    command += ["--workflow-profile", str(ours.workflow_profile)]
+    # Theirs come last, since all that follows a `--` among them is a target.
+    return [*command, "--snakefile", str(PIPELINE / "Snakefile"), *theirs]
 
 
 def _check_options(
@@ -87,7 +90,7 @@ def _check_options(
                 ' --configfile, and a nested key is written "comparison={repeats: 2}"'
             )
     for word in get_argument_parser().parse_known_args(list(theirs))[1]:
-        if word.startswith("-"):
+        if word.startswith("-") and word != "--":
             parser.error(f"there is no option {word}")
 
 
@@ -129,7 +132,13 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="single settings, such as preset=paper",
     )
-    add("--profile", metavar="NAME", help="slurm, generic, or the folder of a Snakemake profile")
+    add(
+        "--profile",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="slurm, generic, or the folder of a Snakemake profile; may be given several times",
+    )
     add("--workflow-profile", default=PIPELINE / "profiles/default", help=argparse.SUPPRESS)
     return parser
 
@@ -141,8 +150,8 @@ def _table_config(table: str, label: str | None) -> str:
         "preset": "paper",
         "run": folder_name(name),
         "datasets": {name: {"path": table} | ({} if label is None else {"label": label})},
-        **{study: {"datasets": [name]} for study in STUDIES},
+        **{study: {"datasets": [name]} for study in studies()},
     }
     path = SCRATCH / f"{digest(config)}.json"
-    write_text(path, json.dumps(config))
+    write(path, json.dumps(config))
     return str(path)

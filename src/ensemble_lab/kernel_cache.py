@@ -18,7 +18,8 @@ import numba
 from numba.core.codegen import get_host_cpu_features
 from platformdirs import user_cache_path
 
-from ensemble_lab.digests import code_digest, digest
+from ensemble_lab.imports import trace
+from ensemble_lab.keys import digest
 
 # Its attributes are set as numba loads, where a type checker cannot see them.
 _CONFIG: Any = numba.config
@@ -31,7 +32,7 @@ def cached_kernel(signature: Any, **options: Any) -> Callable[[Callable[..., Any
         kernel = numba.njit(nogil=True, **options)(function)
         if _CONFIG.DISABLE_JIT:
             return kernel
-        folder = cache_folder(function.__module__.partition(".")[2])
+        folder = cache_folder(function.__module__)
         # A cache that is read-only or full costs time, never the run.
         with suppress(OSError):
             _enable_caching(kernel, folder)
@@ -53,7 +54,7 @@ def cache_folder(module: str) -> Path:
         _CONFIG.CPU_NAME,
         _CONFIG.CPU_FEATURES,
     )
-    return root / "kernels" / digest(processor, numba.__version__, code_digest(module))
+    return root / "kernels" / digest(processor, numba.__version__, trace(module)[0])
 
 
 def _load_or_compile(kernel: Any, signature: Any) -> None:

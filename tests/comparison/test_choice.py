@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from ensemble_lab.comparison.bias_variance import error_rate
-from ensemble_lab.comparison.choice import cross_fit, setting_errors
+from ensemble_lab.studies.comparison.bias_variance import error_rate
+from ensemble_lab.studies.comparison.choice import cross_fit, setting_errors
 
 ROWS = 200
 Y = np.zeros(ROWS, dtype=int)

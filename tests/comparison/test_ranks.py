@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab.comparison.ranks import mean_ranks, rank_tests
+from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
 
 pytestmark = pytest.mark.filterwarnings("error")
 

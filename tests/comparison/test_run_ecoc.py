@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import make_classification
 
 from ensemble_lab import ECOCClassifier, LMNetClassifier
-from ensemble_lab.comparison.run_ecoc import run_ecoc
+from ensemble_lab.methods.ecoc import run_ecoc
 
 X, y = make_classification(400, 6, n_informative=4, n_classes=4, random_state=0)
 X_train, y_train, X_test = X[:80], y[:80], X[80:]

@@ -3,7 +3,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import make_classification
 
 from ensemble_lab import ForestRIClassifier
-from ensemble_lab.comparison.run_forest import run_forest
+from ensemble_lab.methods.forest import run_forest
 
 X, y = make_classification(300, 6, n_informative=4, n_classes=4, random_state=0)
 

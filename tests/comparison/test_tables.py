@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from ensemble_lab import bias_variance
-from ensemble_lab.comparison.fits import MethodFits
-from ensemble_lab.comparison.tables import analyse_dataset, comparison_tables
+from ensemble_lab.studies.comparison.fits import MethodFits
+from ensemble_lab.studies.comparison.tables import analyse_dataset, comparison_tables
 from ensemble_lab.data.splits import stratified_split
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -171,6 +171,6 @@ def test_a_study_without_sets_has_the_same_columns(tables):
 
 
 def test_making_tables_loads_neither_scikit_learn_nor_numba():
-    script = "import sys, ensemble_lab.comparison.tables; print(*sys.modules)"
+    script = "import sys, ensemble_lab.studies.comparison.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"sklearn", "numba"} & set(loaded)

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ensemble_lab.atomic import PARTIAL_SUFFIX
+from ensemble_lab.files import PARTIAL_SUFFIX
 from ensemble_lab.errors import InputError
 from loopback import ARCHIVE
 

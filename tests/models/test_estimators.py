@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ensemble_lab import ECOCClassifier, ForestRIClassifier, LMNetClassifier
-from ensemble_lab.digests import imported_modules
+from ensemble_lab.keys import imported_modules
 
 IRIS = load_iris(as_frame=True)
 X, y = IRIS.data[50:], IRIS.target[50:].map(dict(enumerate(IRIS.target_names)))

@@ -6,11 +6,11 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.svm import SVC
 
-from ensemble_lab.comparison.run_own import run_own
+from ensemble_lab.methods.own.method import run_own
 from ensemble_lab.errors import InputError
-from ensemble_lab.own_methods.build import build_estimator
-from ensemble_lab.own_methods.check import check_method
-from ensemble_lab.own_methods.sources import method_code
+from ensemble_lab.methods.own.build import build_estimator
+from ensemble_lab.methods.own.check import check_method
+from ensemble_lab.methods.own.sources import method_code
 
 SVM = {"estimator": "sklearn.svm.SVC"}
 ECOC = {"estimator": "ensemble_lab.ECOCClassifier"}
@@ -70,7 +70,7 @@ def test_upgrading_an_installed_method_changes_its_code(monkeypatch):
     monkeypatch.delattr("scikit_posthocs.__version__")
     method = {"estimator": "scikit_posthocs.sign_table"}
     before = method_code(method, "m")
-    monkeypatch.setattr("ensemble_lab.own_methods.sources.version", lambda name: "99")
+    monkeypatch.setattr("ensemble_lab.methods.own.sources.version", lambda name: "99")
     assert method_code(method, "m") != before
 
 

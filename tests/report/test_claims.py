@@ -6,7 +6,7 @@ import pytest
 
 from ensemble_lab.report import papers
 from ensemble_lab.report.claims import claims_markdown, claims_table
-from ensemble_lab.report.csv_text import read_csv, to_csv
+from ensemble_lab.report.table_files import read_csv, to_csv
 from report.made_up import comparison_tables, own_run, paper_run, quick_run, strength_tables
 
 SETS = list(papers.WINNERS)

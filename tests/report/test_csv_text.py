@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.report.csv_text import read_csv, to_csv
+from ensemble_lab.report.table_files import read_csv, to_csv
 
 
 @pytest.fixture(scope="module")

@@ -13,18 +13,18 @@ from matplotlib.text import Text
 
 from ensemble_lab.report import style
 from ensemble_lab.report.contents import figure_captions
-from ensemble_lab.report.csv_text import to_csv
+from ensemble_lab.report.table_files import to_csv
 from ensemble_lab.report.figures import build_figures, draw_figures
-from ensemble_lab.report.plots.ablation import ablation
-from ensemble_lab.report.plots.bound import bound
-from ensemble_lab.report.plots.canvas import fit_name
-from ensemble_lab.report.plots.clouds import clouds
-from ensemble_lab.report.plots.critical_difference import critical_difference
-from ensemble_lab.report.plots.differences import differences
-from ensemble_lab.report.plots.error_bars import error_bars
-from ensemble_lab.report.plots.held_out import held_out
-from ensemble_lab.report.plots.relation import relation
-from ensemble_lab.report.plots.sensitivity import over_networks
+from ensemble_lab.studies.comparison.figures.ablation import ablation
+from ensemble_lab.studies.strength.figures.bound import bound
+from ensemble_lab.report.canvas import fit_name
+from ensemble_lab.studies.strength.figures.clouds import clouds
+from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference
+from ensemble_lab.studies.comparison.figures.differences import differences
+from ensemble_lab.studies.comparison.figures.fig2_errors import fig2_errors
+from ensemble_lab.studies.strength.figures.held_out import held_out
+from ensemble_lab.studies.strength.figures.relation import relation
+from ensemble_lab.studies.comparison.figures.sensitivity import over_networks
 from report.made_up import AWKWARD, BUILT_IN, comparison_tables, own_run, quick_run, strength_tables
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -35,7 +35,7 @@ REDRAW = """
 import hashlib, pathlib, sys
 import matplotlib
 from report.made_up import quick_run
-from ensemble_lab.report.csv_text import read_csv
+from ensemble_lab.report.table_files import read_csv
 from ensemble_lab.report.figures import draw_figures
 
 matplotlib.rcParams.update({"font.size": 30, "axes.facecolor": "pink", "savefig.bbox": "tight"})
@@ -133,7 +133,7 @@ def test_shortened_names_keep_both_ends():
 
 def test_bars_show_percentages_and_the_mean_with_its_own_deviation():
     errors = comparison_tables(["b", "a"], ["ecoc"])["errors"]
-    (axes,) = error_bars(errors.assign(error=[0.1, 0.3], sd=[0.03, 0.04])).figure.axes
+    (axes,) = fig2_errors(errors.assign(error=[0.1, 0.3], sd=[0.03, 0.04])).figure.axes
     (bars,) = (each for each in axes.containers if isinstance(each, BarContainer))
     (whiskers,) = (each for each in axes.containers if isinstance(each, ErrorbarContainer))
     assert [label.get_text() for label in axes.get_xticklabels()] == ["b", "a", "Mean"]

@@ -5,18 +5,18 @@ import re
 import numpy as np
 import pytest
 
-from ensemble_lab.comparison.fits import MethodFits
-from ensemble_lab.comparison.tables import analyse_dataset, comparison_tables
+from ensemble_lab.studies.comparison.fits import MethodFits
+from ensemble_lab.studies.comparison.tables import analyse_dataset, comparison_tables
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.report import papers
 from ensemble_lab.report.claims import claims_markdown, claims_table
 from ensemble_lab.report.contents import TABLE_CAPTIONS, figure_captions
 from ensemble_lab.report.figures import build_figures
 from ensemble_lab.report.page import report_page
-from ensemble_lab.strength.checks import check_relation, check_selection
-from ensemble_lab.strength.measures import strength_correlation
-from ensemble_lab.strength.search import select_trees
-from ensemble_lab.strength.tables import StrengthResults, strength_tables
+from ensemble_lab.studies.strength.checks import check_relation, check_selection
+from ensemble_lab.studies.strength.measures import strength_correlation
+from ensemble_lab.studies.strength.search import select_trees
+from ensemble_lab.studies.strength.tables import StrengthResults, strength_tables
 from report.made_up import own_run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

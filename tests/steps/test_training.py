@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ensemble_lab.comparison.fits import SplitFit
+from ensemble_lab.studies.comparison.fits import SplitFit
 from ensemble_lab.errors import InputError
 from ensemble_lab.steps import normalize, split
 from ensemble_lab.steps.aggregate_comparison import aggregate

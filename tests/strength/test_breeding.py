@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from ensemble_lab.strength.breeding import breed, cross, mutate, random_subforests
+from ensemble_lab.studies.strength.breeding import breed, cross, mutate, random_subforests
 
 
 @pytest.fixture

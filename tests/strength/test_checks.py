@@ -4,7 +4,7 @@ import pytest
 
 from ensemble_lab import select_trees
 from ensemble_lab.errors import InputError
-from ensemble_lab.strength.checks import check_relation, check_selection
+from ensemble_lab.studies.strength.checks import check_relation, check_selection
 
 SEARCH = {"generations": 40, "population": 30}
 PLANTED = np.repeat([0.1, 0.6], [48, 12])

@@ -8,10 +8,10 @@ import pytest
 
 from ensemble_lab import strength_correlation
 from ensemble_lab.errors import InputError
-from ensemble_lab.strength import measures
-from ensemble_lab.strength.breeding import random_subforests
-from ensemble_lab.strength.measures import Scorer, error_bound, ratio
-from ensemble_lab.strength.planes import BLOCK_ROWS, pack_votes
+from ensemble_lab.studies.strength import measures
+from ensemble_lab.studies.strength.breeding import random_subforests
+from ensemble_lab.studies.strength.measures import Scorer, error_bound, ratio
+from ensemble_lab.studies.strength.planes import BLOCK_ROWS, pack_votes
 
 
 def literal_measures(votes, y):

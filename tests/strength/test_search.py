@@ -6,9 +6,9 @@ import pytest
 
 from ensemble_lab import select_trees, strength_correlation
 from ensemble_lab.errors import InputError
-from ensemble_lab.strength import search
-from ensemble_lab.strength.measures import ratio
-from ensemble_lab.strength.search import best_first
+from ensemble_lab.studies.strength import search
+from ensemble_lab.studies.strength.measures import ratio
+from ensemble_lab.studies.strength.search import best_first
 
 MEASURES = ["error", "strength", "correlation"]
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ensemble_lab.strength.regression import fit_line
-from ensemble_lab.strength.signed_rank import signed_rank_test
-from ensemble_lab.strength.tables import StrengthResults, strength_tables
+from ensemble_lab.studies.strength.regression import fit_line
+from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.studies.strength.tables import StrengthResults, strength_tables
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -130,5 +130,5 @@ def test_a_study_without_results_has_the_same_columns():
 
 
 def test_making_tables_does_not_load_numba():
-    script = "import sys, ensemble_lab.strength.tables; print('numba' in sys.modules)"
+    script = "import sys, ensemble_lab.studies.strength.tables; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

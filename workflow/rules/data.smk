@@ -1,25 +1,117 @@
 # Raw files become tables, splits and scalings, on the submit host: it has the network.
 
+from ensemble_lab.data.splits import scheme_of
+from ensemble_lab.methods.method import REPEATS_PER_BLOCK
 
-use rule _step as fetch with:
+
+def table_file(wildcards):
+    return keyed.file("fetch", dataset=wildcards.dataset)
+
+
+def block_files(dataset, study, block=0):
+    """All that a job needs to train on the repeats of one block."""
+    wildcards = {"dataset": dataset, "study": study, "block": block}
+    return {
+        "table": keyed.file("fetch", dataset=dataset),
+        "splits": keyed.file("split", **wildcards),
+        "scaling": keyed.file("normalize", **wildcards),
+    }
+
+
+def repeats_in_block(wildcards):
+    size = REPEATS_PER_BLOCK if wildcards.study == "comparison" else 1
+    return list(range(int(wildcards.block) * size, (int(wildcards.block) + 1) * size))
+
+
+def handling(wildcards):
+    cells = dataset(wildcards.dataset).cells
+    return Cost(seconds=cells / 1e6, megabytes=100e-6 * cells, urgent=True)
+
+
+rule fetch:
+    """Download a catalogue set or read a user's table, and check its fingerprint."""
     output:
-        wiring.path(layout.TABLE),
+        table=RUN / "data/{dataset}/{key}.npz",
     log:
-        wiring.log("fetch", layout.TABLE),
+        RUN / "logs/fetch/{dataset}/{key}.log",
     localrule: True
+    priority: priority(handling)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(handling),
+        runtime=minutes(handling),
+    params:
+        # The key is this alone: neither the source nor the reader can change the table.
+        content=lambda w: [dataset(w.dataset).fingerprint, dataset(w.dataset).labels],
+        name=lambda w: DATASET_NAMES[w.dataset],
+        own_table=lambda w: SETTINGS["datasets"].get(DATASET_NAMES[w.dataset]),
+        sources=SETTINGS["sources"],
+        mirror=lambda w: SETTINGS["mirror"],
+    script:
+        "../scripts/fetch.py"
 
 
-use rule _step as split with:
+rule split:
+    """Draw a block of repeated splits into training and test rows."""
+    input:
+        table=table_file,
     output:
-        wiring.path(layout.SPLITS),
+        splits=RUN / "splits/{dataset}/{study}-{block}-{key}.npz",
     log:
-        wiring.log("split", layout.SPLITS),
+        RUN / "logs/split/{dataset}/{study}-{block}-{key}.log",
     localrule: True
+    priority: priority(handling)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(handling),
+        runtime=minutes(handling),
+    params:
+        scheme=lambda w: scheme_of(SETTINGS[w.study]),
+        repeats=repeats_in_block,
+        stream=lambda w: [SEED, "split", w.study, DATASET_NAMES[w.dataset]],
+    script:
+        "../scripts/split.py"
 
 
-use rule _step as normalize with:
+rule normalize:
+    """Take each split's means and deviations from its training rows."""
+    input:
+        table=table_file,
+        splits=lambda w: keyed.file("split", dataset=w.dataset, study=w.study, block=w.block),
     output:
-        wiring.path(layout.SCALING),
+        scaling=RUN / "scaling/{dataset}/{study}-{block}-{key}.npz",
     log:
-        wiring.log("normalize", layout.SCALING),
+        RUN / "logs/normalize/{dataset}/{study}-{block}-{key}.log",
     localrule: True
+    priority: priority(handling)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(handling),
+        runtime=minutes(handling),
+    script:
+        "../scripts/normalize.py"
+
+
+def compiling(wildcards):
+    return Cost(seconds=15, megabytes=300, urgent=True)
+
+
+rule compile_kernels:
+    """Fill the cache of compiled code once, before the jobs that use it fan out."""
+    output:
+        stamp=RUN / "stamps/kernels-{module}-{key}",
+    log:
+        RUN / "logs/compile_kernels/{module}-{key}.log",
+    priority: priority(compiling)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(compiling),
+        runtime=minutes(compiling),
+    params:
+        kernels=lambda w: Code(w.module),
+    script:
+        "../scripts/compile_kernels.py"

@@ -1,29 +1,256 @@
 # One forest per set. The searches and the checks read its votes.
 
+import math
 
-use rule _step as grow_forest with:
+from ensemble_lab.costs import tree_seconds
+
+STRENGTH = SETTINGS["strength"]
+SEARCH, FAIR, SMALLEST = STRENGTH["search"], STRENGTH["fair"], STRENGTH["sizes"][0]
+PER_SEARCH = SEARCH["generations"] * SEARCH["population"]
+# The papers' largest is 10 million.
+MAX_VOTES = 1_000_000_000
+
+
+def test_rows(wildcard):
+    return dataset(wildcard).rows - dataset(wildcard).training_rows(STRENGTH["train_fraction"])
+
+
+@refusing_plainly()
+def forest_files(wildcards):
+    if (votes := STRENGTH["trees"] * test_rows(wildcards.dataset)) > MAX_VOTES:
+        raise InputError(
+            f"{DATASET_NAMES[wildcards.dataset]}: {STRENGTH['trees']:,} trees would cast"
+            f" {votes:,} test votes, and the limit is {MAX_VOTES:,}. Lower strength.trees or"
+            " raise strength.train_fraction."
+        )
+    return block_files(wildcards.dataset, "strength")
+
+
+def growing(wildcards):
+    data, tested, trees = dataset(wildcards.dataset), test_rows(wildcards.dataset), STRENGTH["trees"]
+    seconds = trees * tree_seconds(data.rows - tested, data.classes, math.sqrt(data.features))
+    return Cost(1 + seconds, 40e-6 * data.cells + 12e-6 * trees * tested)
+
+
+def forest_threads(wildcards):
+    """Threads keep the largest forests from holding up a cluster run.
+
+    On a few cores, a job with several would wait until all the others were done.
+    """
+    on_cluster = workflow.remote_exec or not workflow.local_exec
+    most = 4 if on_cluster else min(4, (workflow.resource_settings.cores or 1) // 8)
+    return max(1, min(most, math.ceil(growing(wildcards).seconds / 30)))
+
+
+rule grow_forest:
+    """Grow one forest, and store every tree's votes on the test rows."""
+    input:
+        unpack(forest_files),
     output:
-        wiring.path(layout.VOTES),
+        votes=RUN / "votes/{dataset}/{key}.npz",
     log:
-        wiring.log("grow_forest", layout.VOTES),
+        RUN / "logs/grow_forest/{dataset}/{key}.log",
+    priority: priority(growing)
+    conda:
+        CONDA
+    threads: forest_threads
+    resources:
+        mem_mb=memory(growing),
+        runtime=minutes(growing),
+    params:
+        trees=STRENGTH["trees"],
+        max_features="sqrt",
+        stream=lambda w: [SEED, "grow_forest", DATASET_NAMES[w.dataset]],
+    script:
+        "../scripts/grow_forest.py"
 
 
-use rule _step as select_trees with:
+def votes_file(wildcards):
+    return keyed.file("grow_forest", dataset=wildcards.dataset)
+
+
+def scoring_kernels(wildcards):
+    return keyed.file("compile_kernels", module="ensemble_lab.studies.strength.kernel")
+
+
+def scoring(subforests):
+    """The cost of measuring this many sub-forests."""
+
+    def cost(wildcards):
+        rows, trees = test_rows(wildcards.dataset), subforests * int(wildcards.get("size", SMALLEST))
+        return Cost(1 + trees * (2e-7 + 4e-11 * rows), 20e-6 * STRENGTH["trees"] * rows + 8e-6 * trees)
+
+    return cost
+
+
+rule select_trees:
+    """Search one forest for sub-forests of one size."""
+    input:
+        votes=votes_file,
+        kernels=scoring_kernels,
     output:
-        wiring.path(layout.SUBFORESTS),
+        subforests=RUN / "subforests/{dataset}/{size}-{key}.npz",
     log:
-        wiring.log("select_trees", layout.SUBFORESTS),
+        RUN / "logs/select_trees/{dataset}/{size}-{key}.log",
+    priority: priority(scoring(PER_SEARCH))
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(scoring(PER_SEARCH)),
+        runtime=minutes(scoring(PER_SEARCH)),
+    params:
+        size=lambda w: int(w.size),
+        search=SEARCH,
+        stream=lambda w: [SEED, "select_trees", DATASET_NAMES[w.dataset], int(w.size)],
+    script:
+        "../scripts/select_trees.py"
 
 
-use rule _step as check_relation with:
+rule check_relation:
+    """Ask whether error follows ρ/s² for more than a mechanical reason."""
+    input:
+        votes=votes_file,
+        kernels=scoring_kernels,
     output:
-        wiring.path(layout.RELATION),
+        relation=RUN / "checks/{dataset}/relation-{key}.npz",
     log:
-        wiring.log("check_relation", layout.RELATION),
+        RUN / "logs/check_relation/{dataset}/relation-{key}.log",
+    priority: priority(scoring(3 * FAIR["subforests"]))
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(scoring(3 * FAIR["subforests"])),
+        runtime=minutes(scoring(3 * FAIR["subforests"])),
+    params:
+        size=SMALLEST,
+        subforests=FAIR["subforests"],
+        stream=lambda w: [SEED, "check_relation", DATASET_NAMES[w.dataset], SMALLEST],
+    script:
+        "../scripts/check_relation.py"
 
 
-use rule _step as check_selection with:
+rule check_selection:
+    """Ask whether selected sub-forests do better on rows that the search has not seen."""
+    input:
+        votes=votes_file,
+        kernels=scoring_kernels,
     output:
-        wiring.path(layout.SELECTION),
+        selection=RUN / "checks/{dataset}/selection-{key}.npz",
     log:
-        wiring.log("check_selection", layout.SELECTION),
+        RUN / "logs/check_selection/{dataset}/selection-{key}.log",
+    priority: priority(scoring(FAIR["halvings"] * PER_SEARCH))
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(scoring(FAIR["halvings"] * PER_SEARCH)),
+        runtime=minutes(scoring(FAIR["halvings"] * PER_SEARCH)),
+    params:
+        size=SMALLEST,
+        search=SEARCH,
+        halvings=FAIR["halvings"],
+        baseline=FAIR["baseline"],
+        stream=lambda w: [SEED, "check_selection", DATASET_NAMES[w.dataset], SMALLEST],
+    script:
+        "../scripts/check_selection.py"
+
+
+def strength_data(wildcards):
+    return [f for name in datasets_of("strength") for f in block_files(name, "strength").values()]
+
+
+def strength_files(wildcards):
+    sets, sizes = datasets_of("strength"), STRENGTH["sizes"]
+    return {
+        "votes": [keyed.file("grow_forest", dataset=name) for name in sets],
+        "subforests": [keyed.file("select_trees", dataset=n, size=s) for n in sets for s in sizes],
+        "relations": [keyed.file("check_relation", dataset=name) for name in sets],
+        "selections": [keyed.file("check_selection", dataset=name) for name in sets],
+    }
+
+
+def strength_record(wildcards):
+    """The stored files that the tables come from."""
+    present = available(SETTINGS, "strength")
+    return {
+        "datasets": [
+            {
+                "name": DATASET_NAMES[name],
+                "votes": in_run(keyed.file("grow_forest", dataset=name)),
+                "subforests": {
+                    str(size): in_run(keyed.file("select_trees", dataset=name, size=size))
+                    for size in STRENGTH["sizes"]
+                },
+                "relation": in_run(keyed.file("check_relation", dataset=name)),
+                "selection": in_run(keyed.file("check_selection", dataset=name)),
+            }
+            for name in datasets_of("strength")
+        ],
+        "not_public": [name for name in STRENGTH["datasets"] if name not in present],
+        "sizes": STRENGTH["sizes"],
+    }
+
+
+def strength_is_trained():
+    return all(Path(file).exists() for files in strength_files(None).values() for file in files)
+
+
+IS_TRAINED["strength"] = strength_is_trained
+
+
+def aggregating_subforests(wildcards):
+    rows = [dataset(name).rows for name in datasets_of("strength")]
+    points = len(rows) * len(STRENGTH["sizes"]) * PER_SEARCH
+    return Cost(2 + 1e-6 * points, 100e-6 * points + 2e-6 * STRENGTH["trees"] * max(rows))
+
+
+rule aggregate_strength:
+    """Regress error on ρ/s², and test the held-out results across sets."""
+    input:
+        unpack(strength_files),
+        stamp=keyed.unless_stamped("aggregate_strength"),
+    output:
+        tables=table_files(studies()["strength"]),
+    log:
+        RUN / "logs/aggregate_strength.log",
+    priority: priority(aggregating_subforests)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(aggregating_subforests),
+        runtime=minutes(aggregating_subforests),
+    params:
+        record=strength_record,
+        read=studies()["strength"].read,
+        tables=studies()["strength"].tables,
+        folder=FOLDER,
+        stamp=FOLDER / "stamps/strength-tables",
+    script:
+        "../scripts/aggregate.py"
+
+
+rule draw_strength:
+    """Draw the strength study's figures, from its tables alone."""
+    input:
+        tables=made_by("aggregate_strength"),
+        stamp=keyed.unless_stamped("draw_strength"),
+    output:
+        figures=figure_files(studies()["strength"]),
+    log:
+        RUN / "logs/draw_strength.log",
+    localrule: True
+    priority: priority(drawing)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(drawing),
+        runtime=minutes(drawing),
+    params:
+        study="strength",
+        figures=studies()["strength"].figures(STRENGTH),
+        texts=studies()["strength"].texts,
+        protocol=protocol("strength"),
+        tables_key=lambda w: keyed.key("aggregate_strength"),
+        folder=FOLDER,
+        stamp=FOLDER / "stamps/strength-figures",
+    script:
+        "../scripts/draw.py"

@@ -1,5 +1,7 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The settings of a run, once the preset has filled in what they leave out.
+description: >-
+  The settings of a run, once the preset has filled in what they leave out. The built-in methods
+  add their own sections under `comparison`, and the metrics their names.
 type: object
 additionalProperties: false
 properties:
@@ -30,28 +32,9 @@ properties:
     properties:
       datasets: *names
       methods: {<<: *names, minItems: 1}
+      metrics: {type: array, uniqueItems: true, minItems: 1}
       train_fraction: &fraction {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
-      repeats: &repeats {type: integer, minimum: 1, maximum: 1000}
-      forest:
-        type: object
-        additionalProperties: false
-        properties:
-          repeats: *repeats
-          trees: &counts
-            type: array
-            uniqueItems: true
-            minItems: 1
-            maxItems: 100
-            items: &count {type: integer, minimum: 1, maximum: 10000}
-          splits_per_job: *repeats
-      ecoc:
-        type: object
-        additionalProperties: false
-        properties:
-          networks: *count
-          hidden: *counts
-          epochs: *counts
-          decoding: {enum: [l1, hamming]}
+      repeats: {type: integer, minimum: 1, maximum: 1000}
       fair:
         type: object
         additionalProperties: false
@@ -63,8 +46,8 @@ properties:
     properties:
       datasets: *names
       train_fraction: *fraction
-      trees: *count
-      sizes: *counts
+      trees: &count {type: integer, minimum: 1, maximum: 10000}
+      sizes: {type: array, uniqueItems: true, minItems: 1, maxItems: 100, items: *count}
       search:
         type: object
         additionalProperties: false

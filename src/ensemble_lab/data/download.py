@@ -3,19 +3,20 @@
 No message quotes an exception or the index's address: either may hold a password.
 """
 
+import io
 import logging
 import os
-import time
 from collections.abc import Callable
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 import requests
+import tenacity
 from tqdm import tqdm
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 
+from ensemble_lab.data.cache import Unavailable, verified
 from ensemble_lab.data.catalogue import File
-from ensemble_lab.data.store import Unavailable, verified
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ CONNECT_SECONDS = 4.0
 PUBLISHER_SILENCE_SECONDS = 10.0
 # The last resort; and a proxy may fetch a whole archive before it sends the first byte.
 INDEX_SILENCE_SECONDS = 60.0
-RETRY_PAUSES = (0.5, 1.0, 2.0)
+FIRST_PAUSE_SECONDS = 0.5
 
 Result = TypeVar("Result")
 
@@ -81,29 +82,29 @@ def _get(url: str, name: str, silence: float) -> bytes:
     with requests.get(url, stream=True, timeout=(CONNECT_SECONDS, silence)) as response:
         response.raise_for_status()
         size = int(response.headers.get("Content-Length", 0)) or None
-        chunks = []
-        with tqdm(desc=name, total=size, unit="B", unit_scale=True, mininterval=1) as progress:
+        content = io.BytesIO()
+        with tqdm.wrapattr(content, "write", total=size, desc=name, mininterval=1) as counted:
             for chunk in response.iter_content(1 << 16):
-                chunks.append(chunk)
-                progress.update(len(chunk))
-    return b"".join(chunks)
+                counted.write(chunk)
+    return content.getvalue()
 
 
 def _with_retries(request: Callable[[], Result], where: str) -> Result:
     """Retry a server that answers badly. One that does not answer is given up at once."""
-    pauses = list(RETRY_PAUSES)
-    while True:
-        try:
-            return request()
-        except (OSError, ValueError, HTTPError) as error:
-            cause, may_pass = _diagnose(error)
-        if not (may_pass and pauses):
-            raise Unavailable(f"{where}: {cause}")
-        logger.warning("%s: %s; trying again", where, cause)
-        time.sleep(pauses.pop(0))
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception(lambda error: _diagnose(error)[1]),
+        stop=tenacity.stop_after_attempt(4),
+        wait=tenacity.wait_exponential(FIRST_PAUSE_SECONDS),
+        before_sleep=lambda _: logger.warning("%s: trying again", where),
+        reraise=True,
+    )
+    try:
+        return retrying(request)
+    except (OSError, ValueError, HTTPError) as error:
+        raise Unavailable(f"{where}: {_diagnose(error)[0]}") from None
 
 
-def _diagnose(error: Exception) -> tuple[str, bool]:
+def _diagnose(error: BaseException) -> tuple[str, bool]:
     """The cause in words, and whether another attempt may succeed."""
     inner = error.args[0] if error.args else None
     if isinstance(error, requests.HTTPError) and error.response is not None:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ensemble_lab.data.archives import read_members
 from ensemble_lab.data.catalogue import Entry, catalogue
-from ensemble_lab.data.parse import parse_table
+from ensemble_lab.data.parse import parse_table, read_members
 from ensemble_lab.data.sources import SOURCES, obtain
 from ensemble_lab.data.table import Table
 from ensemble_lab.errors import InputError, did_you_mean

@@ -2,6 +2,8 @@
 
 import gzip
 import io
+import tarfile
+import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -13,6 +15,15 @@ from ensemble_lab.data.table import Table
 
 _MISSING = {"", "?"}
 _GZIP = b"\x1f\x8b"
+
+
+def read_members(archive: bytes, members: Sequence[str]) -> list[bytes]:
+    """The content of each member of a wheel, zip or tar.gz file. Nothing is unpacked to disk."""
+    if archive.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+            return [zipped.read(member) for member in members]
+    with tarfile.open(fileobj=io.BytesIO(archive)) as tarred:
+        return [file.read() for file in map(tarred.extractfile, members) if file]
 
 
 def parse_table(contents: Sequence[bytes], layout: Layout, names: Sequence[str] = ()) -> Table:

@@ -1,10 +1,13 @@
 """Zero mean and unit variance, from the training part alone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ensemble_lab.store import Arrays
 
 # A deviation this small beside the values themselves is rounding noise.
 _NEARLY_CONSTANT = 1e-12
@@ -33,3 +36,22 @@ class Scaling:
         """Standardise ``X``. Gaps and constant features become zero."""
         usable = ~np.isnan(X) & (self.deviation > 0)
         return np.divide(X - self.mean, self.deviation, out=np.zeros(X.shape), where=usable)
+
+
+class Parts(NamedTuple):
+    """One split, scaled. ``train`` masks the table's rows."""
+
+    train: NDArray[np.bool_]
+    X_train: NDArray[np.float64]
+    y_train: NDArray[np.int64]
+    X_test: NDArray[np.float64]
+    y_test: NDArray[np.int64]
+
+
+def scaled_parts(table: Arrays, splits: Arrays, scalings: Arrays, repeat: int) -> Iterator[Parts]:
+    """The splits of one repeat, from the stored table, splits and scalings."""
+    X, y = table["X"], table["y"]
+    for index in np.flatnonzero(splits["repeats"] == repeat):
+        train = splits["train"][index]
+        scale = Scaling(scalings["mean"][index], scalings["deviation"][index]).apply
+        yield Parts(train, scale(X[train]), y[train], scale(X[~train]), y[~train])

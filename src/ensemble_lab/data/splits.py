@@ -1,7 +1,35 @@
-"""Stratified splits into a training and a test part."""
+"""The ways to split rows into training and test parts.
+
+A scheme is a function of the classes, a seed and its options. It gives one repeat: a mask of the
+training rows for each of its splits, which between them test no row twice.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ensemble_lab.keys import Code
+
+
+class Scheme(NamedTuple):
+    """``splits`` to a repeat, each training on a ``share`` of the rows, tell what it will cost."""
+
+    function: Code
+    options: dict[str, Any]
+    share: float
+    splits: int = 1
+
+
+def scheme_of(study: Mapping[str, Any]) -> Scheme:
+    """The scheme that a study's settings ask for."""
+    fraction = study["train_fraction"]
+    return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": fraction}, share=fraction)
+
+
+def holdout(y: NDArray[np.integer], seed: int, train_fraction: float) -> list[NDArray[np.bool_]]:
+    return [stratified_split(y, train_fraction, seed)]
 
 
 def stratified_split(y: NDArray[np.integer], train_fraction: float, seed: int) -> NDArray[np.bool_]:

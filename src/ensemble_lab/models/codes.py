@@ -1,9 +1,15 @@
-"""Code matrices, classes × columns of 0 and 1, and the distance of outputs from their rows."""
+"""Code matrices, classes × columns of 0 and 1, their columns' problems, and decoding."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ensemble_lab.errors import InputError
+from ensemble_lab.models.csep import csep_weights
+
+WEIGHTINGS = ("uniform", "csep")
+DECODINGS = ("l1", "hamming")
 
 
 def random_code(classes: int, columns: int, rng: np.random.Generator) -> NDArray[np.int64]:
@@ -35,6 +41,31 @@ def check_code(code: ArrayLike, classes: int) -> NDArray[np.int64]:
             "apart. Give each class its own row."
         )
     return matrix
+
+
+def column_samples(
+    code: NDArray[np.int64], y: NDArray[np.integer], bootstrap: bool, rng: np.random.Generator
+) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
+    """Each column's problem, columns × rows: the row's side, and how often it is in the sample."""
+    sides = code.T.astype(bool)[:, y]
+    counts = np.ones(sides.shape, np.int32)
+    if bootstrap:
+        for column in counts:
+            column[:] = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
+    return sides, counts
+
+
+def column_weights(
+    weighting: str,
+    columns: Any,
+    X: NDArray[np.float64],
+    y: NDArray[np.integer],
+    code: NDArray[np.int64],
+) -> NDArray[np.float64]:
+    """Classes × columns, from what the trained ``columns`` output for the training rows."""
+    if weighting == "csep":
+        return csep_weights(columns.outputs(X), y, code)
+    return np.full(code.shape, 1 / code.shape[1])
 
 
 def code_distances(

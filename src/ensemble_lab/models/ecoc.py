@@ -11,14 +11,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.classifier_batch import Classifiers, train_classifiers
-from ensemble_lab.models.codes import check_code, code_distances, random_code
-from ensemble_lab.models.csep import csep_weights
+from ensemble_lab.models.codes import (
+    DECODINGS,
+    WEIGHTINGS,
+    check_code,
+    code_distances,
+    column_samples,
+    column_weights,
+    random_code,
+)
 from ensemble_lab.models.network import LMNetClassifier
 from ensemble_lab.models.network_batch import Networks, train_networks
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count, generator
-
-WEIGHTINGS = ("uniform", "csep")
-DECODINGS = ("l1", "hamming")
 
 
 class ECOCClassifier(ClassifierMixin, BaseEstimator):
@@ -162,28 +166,3 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(self.estimator, BaseEstimator):
             tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
         return tags
-
-
-def column_samples(
-    code: NDArray[np.int64], y: NDArray[np.integer], bootstrap: bool, rng: np.random.Generator
-) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
-    """Each column's problem, columns × rows: the row's side, and how often it is in the sample."""
-    sides = code.T.astype(bool)[:, y]
-    counts = np.ones(sides.shape, np.int32)
-    if bootstrap:
-        for column in counts:
-            column[:] = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
-    return sides, counts
-
-
-def column_weights(
-    weighting: str,
-    columns: Networks | Classifiers,
-    X: NDArray[np.float64],
-    y: NDArray[np.integer],
-    code: NDArray[np.int64],
-) -> NDArray[np.float64]:
-    """Classes × columns, from the training rows."""
-    if weighting == "csep":
-        return csep_weights(columns.outputs(X), y, code)
-    return np.full(code.shape, 1 / code.shape[1])

@@ -1,11 +1,10 @@
-"""Check the estimators' parameters."""
+"""Check the parameters of the library's classes and functions."""
 
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from ensemble_lab.errors import InputError
 
@@ -27,5 +26,10 @@ def check_choice(name: str, value: Any, choices: Sequence[object]) -> None:
 
 def generator(random_state: RandomState) -> np.random.Generator:
     """A NumPy generator from any ``random_state`` that scikit-learn takes."""
-    entropy = check_random_state(random_state).randint(2**32, size=4, dtype=np.uint32)
-    return np.random.default_rng(entropy)
+    # Not check_random_state: scikit-learn takes longer to load than many a job to train.
+    source: Any = np.random if random_state is None else random_state
+    if isinstance(source, Integral):
+        source = np.random.RandomState(int(source))
+    if not (source is np.random or isinstance(source, np.random.RandomState)):
+        raise InputError(f"random_state must be an int, a RandomState or None, not {source!r}.")
+    return np.random.default_rng(source.randint(2**32, size=4, dtype=np.uint32))

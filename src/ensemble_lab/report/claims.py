@@ -1,16 +1,20 @@
 """Every claim of the papers, with the paper's figure, this run's, and the verdicts."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
+from typing import Self
 
 import pandas as pd
 
-from ensemble_lab.report import papers
-from ensemble_lab.report.comparison_claims import comparison_findings
-from ensemble_lab.report.context import Context
 from ensemble_lab.report.markup import markdown_table, markdown_text
-from ensemble_lab.report.strength_claims import strength_findings
-from ensemble_lab.report.wording import STUDY_NAMES, sentence
+from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.verdicts import NOT_TESTED
+from ensemble_lab.report.wording import MISSING, sentence
+from ensemble_lab.studies.study import studies
+
+# Follows evidence that comes from none of the paper's sets.
+OTHER_SETS = " (not the paper's sets)"
 
 COLUMNS = [
     *("study", "claim", "paper", "rerun", "verdict", "fair_verdict", "fair_evidence"),
@@ -34,26 +38,53 @@ _SHOWN = {
 }
 
 
+@dataclass(frozen=True)
+class Finding:
+    """One claim of a paper, set against a run."""
+
+    claim: str
+    statistic: str
+    unit: str
+    """Of ``paper`` and ``rerun``: fraction, sets or ratio."""
+    paper: float = math.nan
+    rerun: float = math.nan
+    paper_text: str = MISSING
+    rerun_text: str = MISSING
+    verdict: str = NOT_TESTED
+    fair_verdict: str = NOT_TESTED
+    fair_evidence: str = ""
+
+    def untested(self) -> Self:
+        """The same figures with no verdict on them."""
+        return replace(self, verdict=NOT_TESTED, fair_verdict=NOT_TESTED)
+
+
+def out_of(count: float, sets: int) -> str:
+    return MISSING if math.isnan(count) else f"{count:g} of {sets}"
+
+
 def claims_table(tables: Mapping[str, pd.DataFrame], context: Context) -> pd.DataFrame:
     """A row for each claim of the studies that ran."""
-    findings = {
-        "comparison": comparison_findings(tables, context) if "errors" in tables else [],
-        "strength": strength_findings(tables, context) if "regressions" in tables else [],
-    }
-    rows = [{"study": study, **asdict(each)} for study in findings for each in findings[study]]
+    rows = [
+        {"study": study.name, **asdict(finding)}
+        for study in studies().values()
+        if study.tables[0].name in tables
+        for finding in study.findings.load()(tables, context)
+    ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"paper": float, "rerun": float})
 
 
 def claims_markdown(claims: pd.DataFrame, context: Context) -> str:
     parts = ["# The papers' claims", READING_GUIDE]
     for study in claims["study"].unique():
-        authors, title = papers.CITATIONS[study]
+        authors, title = studies()[study].authors, studies()[study].title
         rows = claims.loc[claims["study"] == study, list(_SHOWN)].to_numpy().tolist()
         parts += [
-            f"## {STUDY_NAMES[study]}",
+            f"## {studies()[study].label}",
             f"{authors}, *{title}*. {markdown_text(claims_caveat(study, context))}".strip(),
             markdown_table(list(_SHOWN.values()), rows, right_aligned={2, 3}),
         ]
+    parts += [sentence(context.lack(s)) for s in context.missing if s not in set(claims["study"])]
     return "\n\n".join(parts) + "\n"
 
 

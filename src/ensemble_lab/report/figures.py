@@ -2,93 +2,78 @@
 
 import io
 import textwrap
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import matplotlib.style
-import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from ensemble_lab.files import write
 from ensemble_lab.report import style
-from ensemble_lab.report.contents import figure_captions
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.plots.ablation import ablation
-from ensemble_lab.report.plots.bound import bound
-from ensemble_lab.report.plots.canvas import Plot, grow
-from ensemble_lab.report.plots.clouds import clouds
-from ensemble_lab.report.plots.critical_difference import critical_difference
-from ensemble_lab.report.plots.differences import differences
-from ensemble_lab.report.plots.error_bars import error_bars
-from ensemble_lab.report.plots.held_out import held_out
-from ensemble_lab.report.plots.relation import relation
-from ensemble_lab.report.plots.sensitivity import over_networks, over_trees
+from ensemble_lab.report.canvas import grow
+from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.table_files import Tables, read_tables
 from ensemble_lab.report.wording import sentence
-
-Tables = Mapping[str, pd.DataFrame]
+from ensemble_lab.studies import study
 
 # A date or a version would change the bytes of an unchanged figure.
 _PDF_METADATA = {"CreationDate": None, "Creator": None, "Producer": None}
 _NOTE_LETTERS_PER_INCH = 20
 
 
-def draw_figures(study: str, tables: Tables, context: Context) -> Iterator[tuple[str, bytes]]:
-    """The file name and content of each figure in ``figure_captions``, as PDF and as PNG."""
-    for stem, figure in build_figures(study, tables, context):
+def write_figures(
+    folder: Path,
+    destination: Path,
+    name: str,
+    figures: Sequence[study.Figure],
+    texts: Sequence[study.Text],
+    protocol: dict[str, Any],
+) -> None:
+    """Draw the study ``name``'s figures into ``destination``, and set its texts in ``folder``."""
+    needed = [each.tables for each in figures] + [each.tables for each in texts]
+    tables, context = read_tables(folder, chain(*needed)), Context.of(protocol)
+    for file, content in draw_figures(figures, tables, context.caveat(name)):
+        write(destination / file, content)
+    for text in texts:
+        write(folder / "tables" / text.file, text.write.load()(tables, context))
+
+
+def draw_figures(
+    figures: Sequence[study.Figure], tables: Tables, caveat: str
+) -> Iterator[tuple[str, bytes]]:
+    """The file name and content of each figure, as PDF and as PNG."""
+    for stem, figure in build_figures(figures, tables, caveat):
         with _house_style():
             pdf, png = _pdf(figure), _png(figure)
         yield f"{stem}.pdf", pdf
         yield f"{stem}.png", png
 
 
-def build_figures(study: str, tables: Tables, context: Context) -> Iterator[tuple[str, Figure]]:
+def build_figures(
+    figures: Sequence[study.Figure], tables: Tables, caveat: str
+) -> Iterator[tuple[str, Figure]]:
     """The stem of each figure, and the figure laid out."""
-    for stem, draw in _drawers(study, tables).items():
+    for each in figures:
+        draw = each.draw.load()
         with _house_style():
-            figure, note = draw()
-            _add_notes(figure, note, sentence(context.caveat(study)))
+            figure, note = draw(*(tables[name] for name in each.tables), *each.arguments)
+            _add_notes(figure, note, sentence(caveat))
             # Lay out once, not again for each format.
             engine = figure.get_layout_engine()
             if engine is not None:
                 engine.execute(figure)
             figure.set_layout_engine(None)
-        yield stem, figure
+        yield each.stem, figure
 
 
 def _house_style() -> AbstractContextManager[None]:
     # "default" first, so that a user's matplotlibrc changes nothing.
     return matplotlib.style.context(["default", style.RC_PARAMS])
-
-
-def _drawers(study: str, tables: Tables) -> dict[str, Callable[[], Plot]]:
-    methods: list[str] = []
-    sizes: list[int] = []
-    drawers: dict[str, Callable[[], Plot]] = {}
-    if study == "comparison":
-        methods = list(tables["errors"]["method"].unique())
-        drawers = {
-            "fig2_errors": partial(error_bars, tables["errors"]),
-            "differences": partial(differences, tables["differences"], methods),
-            "critical_difference": partial(
-                critical_difference, tables["ranks"], tables["rank_tests"], methods
-            ),
-            "ablation": lambda: ablation(tables["ablation"]),
-            "sensitivity_forest": partial(over_trees, tables["sensitivity"]),
-            "sensitivity_ecoc": partial(over_networks, tables["sensitivity"], "ecoc"),
-            "sensitivity_ecoc-bw": partial(over_networks, tables["sensitivity"], "ecoc-bw"),
-        }
-    elif study == "strength":
-        regressions = tables["regressions"]
-        sizes = [int(size) for size in regressions["size"].unique()]
-        drawers = {
-            **{f"strength_{n}": partial(clouds, regressions, tables["points"], n) for n in sizes},
-            "relation": partial(relation, regressions),
-            "held_out": partial(held_out, tables["held_out"], min(sizes)),
-            "bound": partial(bound, tables["bound"]),
-        }
-    return {stem: drawers[stem] for stem in figure_captions(study, methods, sizes)}
 
 
 def _add_notes(figure: Figure, *notes: str) -> None:

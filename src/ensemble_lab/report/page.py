@@ -3,70 +3,37 @@
 import base64
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import jinja2
 import pandas as pd
 
-from ensemble_lab.report import papers, style, verdicts
+from ensemble_lab.report import style, verdicts
 from ensemble_lab.report.claims import READING_GUIDE, claims_caveat
-from ensemble_lab.report.contents import TABLE_CAPTIONS, figure_captions
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.headlines import comparison_headlines, strength_headlines
-from ensemble_lab.report.table2 import table2_cells
-from ensemble_lab.report.text_tables import TextTable, text_table
-from ensemble_lab.report.wording import (
-    STUDY_NAMES,
-    sentence,
-)
+from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.table_files import Tables
+from ensemble_lab.report.text_tables import text_table
+from ensemble_lab.report.wording import sentence
+from ensemble_lab.studies.study import Figure, Study, studies
 
-Tables = Mapping[str, pd.DataFrame]
-
-# Besides the scatter plots of the smallest size. Every other figure is folded.
-_OPEN_FIGURES = {"fig2_errors", "differences", "relation", "held_out"}
-# Shown in a form of their own, or too long for a page.
-_UNLISTED_TABLES = {"claims", "table2", "points"}
 _VERDICT_ORDER = (verdicts.HOLDS, verdicts.WEAKER, verdicts.INCONCLUSIVE, verdicts.FAILS)
 _PIXELS_PER_INCH = 125
 
 
-@dataclass(frozen=True)
-class _Image:
-    stem: str
-    caption: str
-    data: str
-    width: int
-    open: bool
-
-
-@dataclass(frozen=True)
-class _Study:
-    name: str
-    authors: str
-    title: str
-    caveat: str
-    tallies: dict[str, dict[str, int]]
-    headlines: list[str]
-    claims: list[dict[Any, Any]]
-    claims_caveat: str
-    images: list[_Image]
-
-    @property
-    def on_papers_sets(self) -> bool:
-        return any(pd.notna(claim["rerun"]) for claim in self.claims)
-
-
 def report_page(
-    tables: Tables, figures: Mapping[str, bytes], context: Context, provenance: dict[str, Any]
+    tables: Tables,
+    images: Mapping[str, Sequence[tuple[Figure, bytes]]],
+    context: Context,
+    provenance: dict[str, Any],
 ) -> str:
-    """``figures`` holds PNG files by stem, and ``tables`` includes the claims.
+    """``images`` has the figures and PNG files of each study that ran; ``tables``, the claims too.
 
     ``provenance`` has the keys settings, versions, processor and datasets.
     """
-    present = {"comparison": "errors" in tables, "strength": "regressions" in tables}
-    studies = [_study(study, tables, figures, context) for study in present if present[study]]
+    shown = [studies()[name] for name in images]
+    sections = [_section(study, tables, images[study.name], context) for study in shown]
+    declared = {table.name: table for study in shown for table in study.tables}
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemble_lab.report", "templates"),
         autoescape=True,
@@ -77,50 +44,44 @@ def report_page(
     )
     return environment.get_template("page.html.jinja").render(
         context=context,
-        studies=studies,
-        claims_lead=any(study.on_papers_sets for study in studies),
+        studies=sections,
+        absent=[sentence(context.lack(name)) for name in context.missing if name not in images],
+        claims_lead=any(section["on_papers_sets"] for section in sections),
         reading_guide=READING_GUIDE,
-        table2=_table2(tables, context) if present["comparison"] else None,
-        captions=TABLE_CAPTIONS,
+        leads=[study.lead.load()(tables, context) for study in shown if study.lead],
+        declared=declared,
         tables={
             name: text_table(tables[name])
-            for name in TABLE_CAPTIONS
-            if name in tables and name not in _UNLISTED_TABLES and not tables[name].empty
+            for name, table in declared.items()
+            if table.page != "absent" and name in tables and not tables[name].empty
         },
         settings=list(_flattened(provenance["settings"])),
         provenance=provenance,
     )
 
 
-def _study(study: str, tables: Tables, figures: Mapping[str, bytes], context: Context) -> _Study:
-    claims = tables["claims"][tables["claims"]["study"] == study]
-    if study == "comparison":
-        headlines = comparison_headlines(tables["errors"])
-        captions = figure_captions(study, list(tables["errors"]["method"].unique()), [])
-    else:
-        headlines = strength_headlines(tables["regressions"], tables["held_out"])
-        captions = figure_captions(study, [], list(tables["regressions"]["size"].unique()))
-    unfolded = _OPEN_FIGURES | {next(iter(captions))}
-    return _Study(
-        STUDY_NAMES[study],
-        *papers.CITATIONS[study],
-        caveat=sentence(context.caveat(study)),
-        tallies=_tallies(claims),
-        headlines=headlines,
-        claims=claims.to_dict("records"),
-        claims_caveat=claims_caveat(study, context),
-        images=[
-            _image(stem, caption, figures[stem], stem in unfolded)
-            for stem, caption in captions.items()
-            if stem in figures
-        ],
-    )
+def _section(
+    study: Study, tables: Tables, images: Sequence[tuple[Figure, bytes]], context: Context
+) -> dict[str, Any]:
+    claims = tables["claims"][tables["claims"]["study"] == study.name]
+    return {
+        "name": study.label,
+        "authors": study.authors,
+        "title": study.title,
+        "caveat": sentence(context.caveat(study.name)),
+        "tallies": _tallies(claims),
+        "headlines": study.headlines.load()(tables),
+        "claims": claims.to_dict("records"),
+        "claims_caveat": claims_caveat(study.name, context),
+        "on_papers_sets": claims["rerun"].notna().any(),
+        "images": [_image(figure, png) for figure, png in images],
+    }
 
 
-def _image(stem: str, caption: str, png: bytes, unfolded: bool) -> _Image:
+def _image(figure: Figure, png: bytes) -> dict[str, Any]:
     pixels = int.from_bytes(png[16:20])  # the width, in the PNG header
-    width = pixels * _PIXELS_PER_INCH // style.DPI
-    return _Image(stem, caption, base64.b64encode(png).decode(), width, unfolded)
+    width, data = pixels * _PIXELS_PER_INCH // style.DPI, base64.b64encode(png).decode()
+    return {"caption": figure.caption, "open": figure.unfolded, "width": width, "data": data}
 
 
 def _tallies(claims: pd.DataFrame) -> dict[str, dict[str, int]]:
@@ -131,12 +92,6 @@ def _tallies(claims: pd.DataFrame) -> dict[str, dict[str, int]]:
         if tally := {verdict: counts[verdict] for verdict in _VERDICT_ORDER if counts[verdict]}:
             tallies[title] = tally
     return tallies
-
-
-def _table2(tables: Tables, context: Context) -> tuple[TextTable, list[str]]:
-    cells = table2_cells(tables, context)
-    numeric = [column > 0 for column in range(len(cells.header))]
-    return TextTable(cells.header, cells.rows, numeric), cells.notes
 
 
 def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from itertools import cycle
 from typing import Any, NamedTuple
 
+from ensemble_lab.methods.method import built_in_methods
+
 WIDTH = 7.2  # inches: the text width of a two-column page
 DPI = 200
 
@@ -11,10 +13,6 @@ INK = "#222222"
 GREY = "#777777"
 NOTE = "#555555"
 FAINT = "#F1F1F1"
-# Paul Tol's high-contrast scheme, which stays distinct in greyscale and to the colour-blind.
-BLUE = "#004488"
-YELLOW = "#DDAA33"
-ROSE = "#BB5566"
 
 CLOUD = "#5B7C99"
 REGRESSION_LINE = "#E00000"
@@ -50,7 +48,7 @@ class Look(NamedTuple):
     hatch: str = ""
 
 
-BUILT_IN = {"forest": Look(BLUE, "o"), "ecoc": Look(YELLOW, "s"), "ecoc-bw": Look(ROSE, "D")}
+WHOLE_FOREST = Look("#004488", "o")
 
 # Ways to choose or to measure, in the figures whose series are not methods.
 SERIES = (Look(INK, "o"), Look("#44AA99", "s"), Look("#AAAAAA", "^"), Look("#AA4499", "D"))
@@ -60,8 +58,16 @@ _OWN_MARKERS = "^vPX<>*p"
 _OWN_HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----")
 
 
+def look(method: str) -> Look:
+    """A built-in method's look."""
+    return Look(built_in_methods()[method].colour, built_in_methods()[method].marker)
+
+
 def method_looks(methods: Iterable[str]) -> dict[str, Look]:
     """The built-in methods always look the same; the user's take their looks in order."""
     # The three cycles differ in length, so a look returns only after 280 methods.
     spare = map(Look, cycle(_OWN_COLOURS), cycle(_OWN_MARKERS), cycle(_OWN_HATCHES))
-    return {method: BUILT_IN.get(method) or next(spare) for method in dict.fromkeys(methods)}
+    return {
+        name: look(name) if name in built_in_methods() else next(spare)
+        for name in dict.fromkeys(methods)
+    }

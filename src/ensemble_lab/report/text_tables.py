@@ -49,6 +49,7 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
     "fit_seconds": ("Fit (s)", _THOUSANDTHS),
     "predict_seconds": ("Predict (s)", _THOUSANDTHS),
     "rank": ("Mean rank", partial(decimal, places=2)),
+    "value": ("Value", partial(decimal, places=4)),
     "p": ("p", _SIGNIFICANT),
     "n": ("n", _plain),
     "r": ("r", _THOUSANDTHS),

@@ -2,14 +2,14 @@
 
 import math
 
-METHOD_NAMES = {"forest": "Random forest", "ecoc": "ECOC", "ecoc-bw": "ECOC-BW"}
-STUDY_NAMES = {"comparison": "Comparison study", "strength": "Strength study"}
+from ensemble_lab.methods.method import built_in_methods
+
 MEASURE_NAMES = {"error": "Error", "bias2": "Bias²", "variance": "Variance"}
 MISSING = "–"
 
 
 def method_name(method: str) -> str:
-    return METHOD_NAMES.get(method, method)
+    return built_in_methods()[method].label if method in built_in_methods() else method
 
 
 def decimal(value: float, places: int) -> str:

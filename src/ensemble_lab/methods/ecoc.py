@@ -1,0 +1,148 @@
+"""ECOC and ECOC-BW over networks, for every setting of hidden units and epochs."""
+
+import logging
+from dataclasses import replace
+from importlib import import_module
+from time import process_time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensemble_lab.costs import Cost
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.errors import InputError
+from ensemble_lab.keys import Code
+from ensemble_lab.methods.method import COUNT, COUNTS, Method, Options
+from ensemble_lab.methods.training import SplitFit
+from ensemble_lab.models.codes import (
+    DECODINGS,
+    WEIGHTINGS,
+    code_distances,
+    column_samples,
+    column_weights,
+    random_code,
+)
+from ensemble_lab.models.parameters import check_choice, generator
+
+KERNEL = "ensemble_lab.models.kernel"
+# The papers' largest is 673.
+MAX_UNKNOWNS = 5_000
+# Most networks stop long before their cap.
+_USUAL_EPOCHS = 30
+
+log = logging.getLogger(__name__)
+
+
+def fit(
+    X_train: NDArray[np.float64],
+    y_train: NDArray[np.integer],
+    X_test: NDArray[np.float64],
+    *,
+    bootstrap: bool,
+    weighting: str,
+    networks: int,
+    hidden: list[int],
+    epochs: list[int],
+    decoding: str,
+    seed: int,
+) -> SplitFit:
+    """What ``ECOCClassifier`` with this seed predicts at each setting, and with each weighting.
+
+    One training run per hidden size serves every cap on the epochs. A setting's seconds to fit
+    are that run's, and those of its own weights.
+    """
+    from ensemble_lab.models.network_batch import train_networks
+
+    check_choice("weighting", weighting, WEIGHTINGS)
+    check_choice("decoding", decoding, DECODINGS)
+    [other] = set(WEIGHTINGS) - {weighting}
+    # Loading the kernel is no part of any fit's time.
+    import_module(KERNEL)
+    predictions, other_predictions, fit_seconds, predict_seconds = [], [], [], []
+    for units in hidden:
+        started = process_time()
+        # Started afresh, so that every size has the same code and samples, whatever the grid.
+        rng = generator(seed)
+        code = random_code(int(y_train.max()) + 1, networks, rng)
+        sides, counts = column_samples(code, y_train, bootstrap, rng)
+        stages = train_networks(X_train, sides, counts, hidden=units, caps=epochs, rng=rng)
+        training = process_time() - started
+        for stage in stages:
+            started = process_time()
+            weights = column_weights(weighting, stage, X_train, y_train, code)
+            weighted = process_time()
+            outputs = stage.outputs(X_test)
+            predictions.append(code_distances(outputs, code, weights, decoding).argmin(axis=1))
+            predict_seconds.append(process_time() - weighted)
+            fit_seconds.append(training + weighted - started)
+            weights = column_weights(other, stage, X_train, y_train, code)
+            distances = code_distances(outputs, code, weights, decoding)
+            other_predictions.append(distances.argmin(axis=1))
+        log.info("%d networks of %d hidden units trained in %.1f s", networks, units, training)
+    return SplitFit(
+        settings=[{"hidden": units, "epochs": cap} for units in hidden for cap in epochs],
+        predictions=np.array(predictions),
+        fit_seconds=np.array(fit_seconds),
+        predict_seconds=np.array(predict_seconds),
+        other_weighting=np.array(other_predictions),
+    )
+
+
+def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
+    networks, hidden = options["networks"], max(options["hidden"])
+    weights = _weights(dataset, hidden)
+    if min(weights, rows) > MAX_UNKNOWNS:
+        raise InputError(
+            f"{dataset.name}: a network with {hidden} hidden units on {dataset.features:,} features"
+            f" has {weights:,} weights, and would train on {rows:,} rows. Levenberg-Marquardt's"
+            f" cost grows with the cube of the smaller number, whose limit is {MAX_UNKNOWNS:,}."
+            " Lower comparison.ecoc.hidden or comparison.train_fraction, drop columns, or take"
+            " ecoc and ecoc-bw out of comparison.methods."
+        )
+    if networks < (needed := (dataset.classes - 1).bit_length()):
+        raise InputError(
+            f"comparison.ecoc.networks: {networks} cannot tell the {dataset.classes} classes of"
+            f" {dataset.name} apart. It takes at least {needed}."
+        )
+    epochs = min(max(options["epochs"]), _USUAL_EPOCHS)
+    seconds = networks * epochs * sum(_epoch_seconds(dataset, rows, h) for h in options["hidden"])
+    system, input_pairs = 12e-6 * min(rows, weights) ** 2, 2e-6 * rows * dataset.features**2
+    return Cost(seconds, system + min(128, input_pairs) + 25e-6 * networks * dataset.rows)
+
+
+def _weights(dataset: Dataset, hidden: int) -> int:
+    return hidden * (dataset.features + 2) + 1
+
+
+def _epoch_seconds(dataset: Dataset, rows: int, hidden: int) -> float:
+    weights = _weights(dataset, hidden)
+    dual, primal = rows**3 / 3 + rows**2 * hidden, weights**3 / 3 + rows * weights**2 / 4
+    # Products of input pairs that are too many to keep are made again in every epoch.
+    pairs = rows * dataset.features**2
+    remade = 7e-10 * pairs if primal < dual and pairs > 7e7 else 0
+    return 3e-5 + 3e-11 * min(dual, primal) + remade
+
+
+_PLAIN = Method(
+    "ecoc",
+    "ECOC",
+    Code(f"{__name__}:fit"),
+    cost,
+    colour="#DDAA33",
+    marker="s",
+    section="ecoc",
+    settings={
+        "networks": COUNT,
+        "hidden": COUNTS,
+        "epochs": COUNTS,
+        "decoding": {"enum": list(DECODINGS)},
+    },
+    fixed={"bootstrap": False, "weighting": "uniform"},
+    axes=("hidden", "epochs"),
+    kernel=KERNEL,
+)
+_BOTH = {"bootstrap": True, "weighting": "csep"}
+METHODS = [
+    _PLAIN,
+    replace(_PLAIN, name="ecoc-bw", label="ECOC-BW", colour="#BB5566", marker="D", fixed=_BOTH),
+]

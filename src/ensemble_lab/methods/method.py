@@ -1,0 +1,76 @@
+"""What a method of the comparison declares. Each module here with ``METHODS`` adds built-ins."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ensemble_lab.costs import Cost
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.keys import Code
+
+Options = Mapping[str, Any]
+
+# Schemas of options.
+COUNT = {"type": "integer", "minimum": 1, "maximum": 10_000}
+COUNTS = {"type": "array", "uniqueItems": True, "minItems": 1, "maxItems": 100, "items": COUNT}
+REPEATS = {"type": "integer", "minimum": 1, "maximum": 1000}
+
+# A job's start takes about two seconds. Longer batches would spread less well over cores.
+_BATCH_SECONDS = 12
+# Stored splits come in blocks of this many repeats, so that more repeats change no earlier key.
+REPEATS_PER_BLOCK = 100
+
+
+@dataclass(frozen=True)
+class Method:
+    """``fit(X_train, y_train, X_test, seed=…, **options)`` returns a ``SplitFit`` of its grid.
+
+    Its options are the settings under ``comparison.<section>``, whose schemas are in ``settings``,
+    and those in ``fixed``. ``cost(dataset, training_rows, options)`` is that of one split, and
+    refuses what could not finish. ``axes`` are the settings to plot the error against.
+    The first colours are Paul Tol's high-contrast scheme, which greyscale and colour blindness
+    leave distinct.
+    """
+
+    name: str
+    label: str
+    fit: Code
+    cost: Callable[[Dataset, int, Options], Cost]
+    colour: str = ""
+    marker: str = ""
+    section: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    fixed: Options = field(default_factory=dict)
+    axes: tuple[str, ...] = ()
+    kernel: str = ""
+    """The module of its compiled kernels, which one job compiles before the others start."""
+    uses: tuple[Code, ...] = ()
+    """Code that ``fit`` loads by name, which its key must cover too."""
+
+    def options(self, comparison: Mapping[str, Any]) -> dict[str, Any]:
+        given = comparison.get(self.section, {})
+        options = {key: given[key] for key in given if key not in ("repeats", "splits_per_job")}
+        return {**options, **self.fixed}
+
+    def batches(self, comparison: Mapping[str, Any], seconds: float) -> list[range]:
+        """The repeats of each job, for repeats that are each expected to take ``seconds``."""
+        given = comparison.get(self.section, {})
+        repeats = given.get("repeats", comparison["repeats"])
+        size = given.get("splits_per_job") or max(1, int(_BATCH_SECONDS / seconds))
+        starts = [first for first in range(repeats) if first % REPEATS_PER_BLOCK % size == 0]
+        return list(map(range, starts, [*starts[1:], repeats]))
+
+
+@cache
+def built_in_methods() -> dict[str, Method]:
+    names = sorted(file.stem for file in Path(__file__).parent.glob("[!_]*.py"))
+    modules = [import_module(f"{__package__}.{name}") for name in names]
+    return {each.name: each for module in modules for each in getattr(module, "METHODS", [])}
+
+
+def appearances() -> dict[str, tuple[str, str, str]]:
+    """Each built-in method's label, colour and marker."""
+    return {name: (m.label, m.colour, m.marker) for name, m in built_in_methods().items()}

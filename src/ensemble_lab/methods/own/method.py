@@ -1,0 +1,98 @@
+"""A user's entry under ``methods:``, as a method."""
+
+import logging
+import math
+from time import process_time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensemble_lab.costs import Cost, tree_seconds
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.errors import InputError
+from ensemble_lab.keys import Code
+from ensemble_lab.methods.method import Method, Options
+from ensemble_lab.methods.own.build import (
+    Spec,
+    build_estimator,
+    contained,
+    grid_settings,
+    import_paths,
+    seed_estimator,
+)
+from ensemble_lab.methods.training import SplitFit
+
+MAX_SETTINGS = 1_000
+
+log = logging.getLogger(__name__)
+
+
+def own_method(name: str, spec: Spec) -> Method:
+    """Build the estimator of every setting first, to find its faults before anything is trained."""
+    key = f"methods.{name}"
+    if (count := _grid_size(spec)) > MAX_SETTINGS:
+        raise InputError(
+            f"{key}.grid has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Shorten it."
+        )
+    for setting in grid_settings(spec):
+        if not _is_classifier(build_estimator(spec, key, setting)):
+            raise InputError(
+                f"{key}.estimator: {spec['estimator']} is not a classifier. It needs fit(X, y),"
+                " and predict(X) that returns classes."
+            )
+    paths = sorted(import_paths(spec))
+    code = tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0]))
+    fixed = {"method": spec, "key": key}
+    return Method(name, name, Code(f"{__name__}:fit"), cost, fixed=fixed, uses=code)
+
+
+def fit(
+    X_train: NDArray[np.float64],
+    y_train: NDArray[np.integer],
+    X_test: NDArray[np.float64],
+    *,
+    method: Spec,
+    key: str,
+    seed: int,
+) -> SplitFit:
+    """Fit and predict once for each setting of the grid. ``key`` names the method in errors."""
+    settings = grid_settings(method)
+    predictions = np.empty((len(settings), len(X_test)), dtype=np.int64)
+    fit_seconds, predict_seconds = np.empty((2, len(settings)))
+    for index, setting in enumerate(settings):
+        log.info("%s: setting %d of %d, %s", key, index + 1, len(settings), setting)
+        estimator = build_estimator(method, key, setting)
+        seed_estimator(estimator, seed)
+        started = process_time()
+        try:
+            # Copies, since an estimator may work in place.
+            with contained("The method"):
+                estimator.fit(X_train.copy(), y_train.copy())
+                fitted = process_time()
+                predicted = np.ravel(estimator.predict(X_test.copy()))
+        except Exception as error:
+            error.add_note(f"It was raised by {key}{f', at {setting}' if setting else ''}.")
+            raise
+        fit_seconds[index], predict_seconds[index] = fitted - started, process_time() - fitted
+        if len(predicted) != len(X_test) or not np.isin(predicted, y_train).all():
+            raise InputError(f"{key}: predict must return one of the classes in y for each row.")
+        predictions[index] = predicted
+    return SplitFit(settings, predictions, fit_seconds, predict_seconds)
+
+
+def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
+    """Nothing is known of a user's method: allow each setting what a large forest takes."""
+    forest = 1000 * tree_seconds(rows, dataset.classes, math.sqrt(dataset.features))
+    return Cost(_grid_size(options["method"]) * forest, 500 + 40e-6 * dataset.cells)
+
+
+def _grid_size(spec: Spec) -> int:
+    return math.prod(len(values) for values in spec.get("grid", {}).values())
+
+
+def _is_classifier(estimator: object) -> bool:
+    # Regressors and clusterers have both methods too; a plain class declares no kind.
+    tags = getattr(estimator, "__sklearn_tags__", None)
+    kind = tags().estimator_type if tags and hasattr(estimator, "get_params") else None
+    methods = all(hasattr(estimator, method) for method in ("fit", "predict"))
+    return methods and kind in (None, "classifier")

@@ -1,0 +1,95 @@
+"""Fit a method on a batch of repeats, and store its predictions for every setting."""
+
+import json
+import logging
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensemble_lab.data.scaling import Parts
+from ensemble_lab.errors import InputError
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.store import Arrays, key_of, load, save
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SplitFit:
+    """One method on one split.
+
+    ``predictions`` is settings × test rows. ECOC also gives ``other_weighting``: what the same
+    networks predict with the weighting that the method does not use. The seconds, one per
+    setting, are the processor time of the model that the setting was read from.
+    """
+
+    settings: list[dict[str, Any]]
+    predictions: NDArray[np.integer]
+    fit_seconds: NDArray[np.float64]
+    predict_seconds: NDArray[np.float64]
+    other_weighting: NDArray[np.integer] | None = None
+
+
+def train_batch(
+    path: Path, fit: Callable[..., SplitFit], parts: Callable[[int], Iterable[Parts]], stream: Any
+) -> None:
+    """Store the repeats that ``path`` is named for. ``parts`` gives the splits of a repeat."""
+    # Only a forced job finds its own output there, and it must not copy.
+    finished = {} if path.exists() else finished_repeats(path)
+    batch = []
+    for repeat in repeats_of(path.name):
+        arrays = _copied(finished[repeat], repeat) if repeat in finished else None
+        batch.append(arrays or _trained(fit, parts(repeat), stream, repeat))
+    stacked = {name: [arrays[name] for arrays in batch] for name in batch[0]}
+    save(path, **{**stacked, "repeats": repeats_of(path.name), "settings": batch[0]["settings"]})
+
+
+def span(repeats: range) -> str:
+    """The start of a batch's file name."""
+    return f"{repeats[0]}-{repeats[-1]}" if len(repeats) > 1 else str(repeats[0])
+
+
+def repeats_of(name: str) -> range:
+    """The repeats of a ``span``, or of a batch's file name."""
+    ends = [end for end in name.split("-") if end.isdecimal()]
+    return range(int(ends[0]), int(ends[-1]) + 1)
+
+
+def finished_repeats(path: Path) -> dict[int, Path]:
+    """The repeats that batches beside this one hold. The key does not depend on the batching."""
+    batches = sorted(path.parent.glob(f"[0-9]*-{key_of(path)}.npz"))
+    return {repeat: batch for batch in batches for repeat in repeats_of(batch.name)}
+
+
+def _copied(path: Path, repeat: int) -> Arrays | None:
+    # A damaged batch, or one under another's name, is no loss: the repeat is trained again.
+    with suppress(InputError, ValueError):
+        batch = load(path)
+        settings, index = batch.pop("settings"), batch.pop("repeats").tolist().index(repeat)
+        log.info("Repeat %d is in %s", repeat, path.name)
+        return {"settings": settings} | {name: array[index] for name, array in batch.items()}
+    return None
+
+
+def _trained(
+    fit: Callable[..., SplitFit], splits: Iterable[Parts], stream: Any, repeat: int
+) -> Arrays:
+    log.info("Training repeat %d", repeat)
+    arrays: Arrays = {}
+    seconds = []
+    for index, parts in enumerate(splits):
+        seed = derive_seed(*stream, repeat, *[index] * (index > 0))
+        result = fit(parts.X_train, parts.y_train, parts.X_test, seed=seed)
+        narrowest = np.min_scalar_type(-int(parts.y_train.max()) - 1)
+        for name in ("predictions", "other_weighting"):
+            if (predictions := getattr(result, name)) is not None:
+                untested = np.full((len(predictions), len(parts.train)), -1, narrowest)
+                arrays.setdefault(name, untested)[:, ~parts.train] = predictions
+        seconds.append((result.fit_seconds, result.predict_seconds))
+    arrays["fit_seconds"], arrays["predict_seconds"] = np.mean(seconds, axis=0)
+    return arrays | {"settings": np.array(json.dumps(result.settings))}

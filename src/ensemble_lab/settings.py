@@ -1,0 +1,144 @@
+"""Turn a config into the complete, checked settings of a run."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ensemble_lab.config_checks import Schema, coerce, load_schema, validate
+from ensemble_lab.data.catalogue import catalogue
+from ensemble_lab.errors import InputError, did_you_mean
+from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.studies.study import studies
+
+Settings = dict[str, Any]
+
+
+def resolve_settings(
+    config: Mapping[str, Any], schema_path: Path, config_files: Sequence[Path] = ()
+) -> Settings:
+    """``config`` is ``config.yaml`` with the user's settings on top."""
+    schema = _with_methods_and_metrics(load_schema(schema_path))
+    given = {key: value for key, value in config.items() if key != "presets"}
+    given["exclude"] = given["exclude"] or []
+    given = coerce(given, schema)
+    validate(given, schema)
+    settings = coerce(merge(config["presets"][given["preset"]], given), schema)
+    validate(settings, schema)
+
+    settings["run"] = _run_name(settings, config_files)
+    _choose_methods(settings, listed="methods" in given["comparison"])
+    _check_names("exclude", settings["exclude"], [*catalogue(), *settings["datasets"]], "datasets")
+    for study in studies():
+        _choose_datasets(settings, study, listed="datasets" in given[study])
+    _order_grids(settings)
+    return settings
+
+
+def available(settings: Settings, study: str) -> list[str]:
+    """A study's sets, less those that are not public and that the user has not supplied."""
+    names = settings[study]["datasets"]
+    return [name for name in names if name in settings["datasets"] or catalogue()[name].public]
+
+
+def unused(settings: Settings) -> list[str]:
+    """A warning for each of the user's tables and methods that no list names."""
+    sets = [name for study in studies() for name in settings[study]["datasets"]]
+    lists = {
+        "datasets": (sets + settings["exclude"], " or ".join(f"{s}.datasets" for s in studies())),
+        "methods": (settings["comparison"]["methods"], "comparison.methods"),
+    }
+    return [
+        f'Warning: "{name}" is not in {keys}, so it is not run.'
+        for section, (used, keys) in lists.items()
+        for name in settings[section]
+        if name not in used
+    ]
+
+
+def folder_name(name: str) -> str:
+    """The nearest name that a run can have: one folder, with nothing that reads as a wildcard."""
+    return re.sub(r"^[.\s]|\s$|[/\\{}\x00-\x1f]", "_", name)
+
+
+def _with_methods_and_metrics(schema: Schema) -> Schema:
+    keys = schema["properties"]["comparison"]["properties"]
+    keys["metrics"]["items"] = {"enum": list(METRICS)}
+    for method in built_in_methods().values():
+        if method.section:
+            section = {"type": "object", "additionalProperties": False}
+            keys[method.section] = section | {"properties": method.settings}
+    return schema
+
+
+def merge(base: Mapping[str, Any], overlay: Mapping[str, Any]) -> Settings:
+    merged = dict(base)
+    for key, value in overlay.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def _run_name(settings: Settings, config_files: Sequence[Path]) -> str:
+    name = settings["run"]
+    if name is None:
+        return folder_name(config_files[-1].stem) if config_files else settings["preset"]
+    if name != folder_name(name):
+        raise InputError(f'run: "{name}" cannot name a folder. Try "{folder_name(name)}".')
+    return name
+
+
+def _choose_methods(settings: Settings, *, listed: bool) -> None:
+    own, comparison = settings["methods"], settings["comparison"]
+    # The claims speak of the paper's methods. Any other built-in one gives way to the user's.
+    papers = [built_in_methods()[name] for name in studies()["comparison"].protocol["methods"]]
+    reserved = [text.casefold() for method in papers for text in (method.name, method.label)]
+    for name in own:
+        if name.casefold() in reserved:
+            raise InputError(f'methods.{name}: "{name}" is built in. Give yours another name.')
+    if not listed:
+        comparison["methods"] = list(dict.fromkeys([*comparison["methods"], *own]))
+    _check_names(
+        "comparison.methods", comparison["methods"], [*built_in_methods(), *own], "methods"
+    )
+
+
+def _choose_datasets(settings: Settings, study: str, *, listed: bool) -> None:
+    own, names = settings["datasets"], settings[study]["datasets"]
+    if not listed:
+        # Supplying a set that is not public fills its place in its own study, and no other.
+        elsewhere = [n for n, e in catalogue().items() if not e.public and study not in e.studies]
+        names = list(dict.fromkeys([*names, *(name for name in own if name not in elsewhere)]))
+    _check_names(f"{study}.datasets", names, [*catalogue(), *own], "datasets")
+    settings[study]["datasets"] = [name for name in names if name not in settings["exclude"]]
+    names, present = settings[study]["datasets"], available(settings, study)
+    absent = [name for name in names if name not in present]
+    # Only the strength paper has panels for sets that are not public.
+    if absent and (study != "strength" or not present):
+        raise InputError(
+            f'{study}.datasets: "{absent[0]}" is not public. Supply it as a table under'
+            " `datasets:`, or leave it out."
+        )
+
+
+def _check_names(key: str, names: Sequence[str], known: Collection[str], section: str) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f'{key}: "{name}" is not known.{did_you_mean(name, known)}'
+                f" Define your own under `{section}:`."
+            )
+
+
+def _order_grids(settings: Settings) -> None:
+    comparison, strength = settings["comparison"], settings["strength"]
+    for method in built_in_methods().values():
+        for axis in method.axes:
+            comparison[method.section][axis].sort()
+    strength["sizes"].sort()
+    if strength["datasets"] and strength["sizes"][-1] > strength["trees"]:
+        raise InputError(
+            f"strength.sizes: a sub-forest of {strength['sizes'][-1]} trees does not fit in a"
+            f" forest of {strength['trees']}. Lower the sizes or raise strength.trees."
+        )

@@ -1,0 +1,185 @@
+"""The comparison study in words: its headlines, and its paper's claims."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ensemble_lab.plurals import counted
+from ensemble_lab.report import verdicts
+from ensemble_lab.report.claims import OTHER_SETS, Finding, out_of
+from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.wording import MEASURE_NAMES, MISSING, decimal, method_name, percent
+from ensemble_lab.studies.comparison.paper import (
+    ECOC_TIME_OVER_FOREST,
+    TABLE2,
+    WINNERS,
+    WINS,
+    table2_difference,
+)
+
+
+def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
+    run = _Comparison(tables, context)
+    found = [
+        run.gap("ECOC is more accurate than the forest", "error", "ecoc", "forest"),
+        run.gap("ECOC-BW is more accurate than ECOC", "error", "ecoc-bw", "ecoc"),
+        run.winners(
+            "The forest wins on glass and soybean, ECOC on segment and vowel, ECOC-BW on the rest"
+        ),
+        run.wins("ECOC beats the forest on most sets", "ecoc", "forest"),
+        run.wins("ECOC-BW beats the forest on most sets", "ecoc-bw", "forest"),
+        run.wins("ECOC-BW beats ECOC on most sets", "ecoc-bw", "ecoc"),
+        run.gap("ECOC has lower bias than the forest", "bias2", "ecoc", "forest"),
+        run.same("ECOC has the forest's variance", "variance", "ecoc", "forest"),
+        run.same("ECOC-BW has ECOC's bias", "bias2", "ecoc-bw", "ecoc"),
+        run.gap("ECOC-BW has lower variance than ECOC", "variance", "ecoc-bw", "ecoc"),
+        run.gap("ECOC-BW has lower variance than the forest", "variance", "ecoc-bw", "forest"),
+        run.time_ratio("ECOC takes about 15 times as long"),
+    ]
+    if "comparison" in context.paper_protocol and len(run.sets) == len(WINNERS):
+        return found
+    return [finding.untested() for finding in found]
+
+
+def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    errors = tables["errors"]
+    sets = counted(errors["dataset"].nunique(), "data set")
+    leads = {
+        "error": f"Mean test error on {sets}",
+        "cross_fitted": "With settings chosen on other rows (cross-fitted)",
+    }
+    lines = []
+    for column, lead in leads.items():
+        means = errors.groupby("method", sort=False)[column].mean(skipna=False).dropna()
+        ranked = means.sort_values(kind="stable").items()
+        parts = [f"{method_name(str(method))} {percent(error)}%" for method, error in ranked]
+        if parts:
+            lines.append(f"{lead}: {', '.join(parts)}.")
+    return lines
+
+
+class _Comparison:
+    """A run's tables, asked one claim at a time. Differences are the rival minus the method."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame], context: Context) -> None:
+        self.tables = tables
+        names = tables["errors"]["dataset"].unique()
+        self.sets = [n for n in names if n in WINNERS and n not in context.own_datasets]
+        self.other_sets = [name for name in names if name not in self.sets]
+
+    def gap(self, claim: str, measure: str, method: str, rival: str) -> Finding:
+        return self._difference(claim, measure, method, rival, equal=False)
+
+    def same(self, claim: str, measure: str, method: str, rival: str) -> Finding:
+        return self._difference(claim, measure, method, rival, equal=True)
+
+    def wins(self, claim: str, method: str, rival: str) -> Finding:
+        def count(column: str, sets: list[str]) -> float:
+            errors = self._by_method("errors", column, sets)
+            return _count(errors[rival] - errors[method])
+
+        paper = WINS[method, rival]
+        statistic = f"sets where {method_name(method)} has the lower error"
+        fair_sets = self.sets or self.other_sets
+        wins, fair_wins = count("error", self.sets), count("cross_fitted", fair_sets)
+        return self._counted(claim, statistic, paper, wins, fair_wins, len(fair_sets))
+
+    def winners(self, claim: str) -> Finding:
+        def count(column: str) -> float:
+            errors = self._by_method("errors", column, self.sets)
+            leads = [
+                row.drop(WINNERS[name]).min(skipna=False) - row[WINNERS[name]]
+                for name, (_, row) in zip(self.sets, errors.iterrows(), strict=True)
+            ]
+            return _count(pd.Series(leads, dtype=float))
+
+        statistic, paper = "sets with that winner", len(WINNERS)
+        wins, fair_wins = count("error"), count("cross_fitted")
+        return self._counted(claim, statistic, paper, wins, fair_wins, len(self.sets))
+
+    def time_ratio(self, claim: str) -> Finding:
+        seconds = self._by_method("timings", "fit_seconds", self.sets)
+        ratios = (seconds["ecoc"] / seconds["forest"]).dropna()
+        ratio = float(ratios.median())
+        return Finding(
+            claim,
+            "median of ECOC's seconds per fit, to the highest cap, over the largest forest's",
+            "ratio",
+            paper=ECOC_TIME_OVER_FOREST,
+            rerun=ratio,
+            paper_text=f"{ECOC_TIME_OVER_FOREST}×",
+            rerun_text=MISSING if ratios.empty else f"{decimal(ratio, 2)}×",
+            fair_evidence="time measures implementations, not methods",
+        )
+
+    def _difference(
+        self, claim: str, measure: str, method: str, rival: str, *, equal: bool
+    ) -> Finding:
+        paper = table2_difference(measure, rival, method)
+        values = self._by_method("errors", measure, self.sets)
+        rerun = float((values[rival] - values[method]).mean(skipna=False))
+        fair, low, high = self._interval(measure, method, rival)
+        fair_verdict = verdicts.fair_same(low, high) if equal else verdicts.fair_gap(low, high)
+        evidence = ""
+        if not math.isnan(fair):
+            evidence = f"{percent(fair, 2)} points"
+            if not math.isnan(low):
+                evidence += f", 95% interval {percent(low, 2)} to {percent(high, 2)}"
+            if self.other_sets:
+                evidence += " (other sets than the paper's included)" if self.sets else OTHER_SETS
+        return Finding(
+            claim,
+            f"mean {MEASURE_NAMES[measure].lower()}, "
+            f"{method_name(rival)} minus {method_name(method)}",
+            "fraction",
+            paper=paper,
+            rerun=rerun,
+            paper_text=f"{percent(paper)} points",
+            rerun_text=MISSING if math.isnan(rerun) else f"{percent(rerun, 2)} points",
+            verdict=verdicts.same(rerun) if equal else verdicts.gap(rerun, paper),
+            # An interval of the mean cannot be rebuilt from those of its sets.
+            fair_verdict=verdicts.NOT_TESTED if self.other_sets else fair_verdict,
+            fair_evidence=evidence,
+        )
+
+    def _interval(self, measure: str, method: str, rival: str) -> tuple[float, float, float]:
+        """The cross-fitted mean difference and its bounds, whichever method is the baseline."""
+        for row in self.tables["differences"].to_dict("records"):
+            if (row["scope"], row["measure"]) != ("mean", measure):
+                continue
+            if (row["method"], row["baseline"]) == (rival, method):
+                return row["difference"], row["low"], row["high"]
+            if (row["method"], row["baseline"]) == (method, rival):
+                return -row["difference"], -row["high"], -row["low"]
+        return math.nan, math.nan, math.nan
+
+    def _counted(
+        self, claim: str, statistic: str, paper: int, wins: float, fair_wins: float, fair_sets: int
+    ) -> Finding:
+        evidence = f"{out_of(fair_wins, fair_sets)} by cross-fitted error"
+        if not self.sets:
+            evidence += OTHER_SETS
+        return Finding(
+            claim,
+            statistic,
+            "sets",
+            paper=paper,
+            rerun=wins,
+            paper_text=out_of(paper, len(WINNERS)),
+            rerun_text=out_of(wins, len(self.sets)),
+            verdict=verdicts.count(wins, paper, len(self.sets)),
+            fair_verdict=verdicts.count(fair_wins, paper, fair_sets),
+            fair_evidence="" if math.isnan(fair_wins) else evidence,
+        )
+
+    def _by_method(self, table: str, column: str, sets: list[str]) -> pd.DataFrame:
+        """Sets × the paper's methods, NaN where one did not run."""
+        values = self.tables[table].pivot(index="dataset", columns="method", values=column)
+        return values.reindex(index=sets, columns=list(TABLE2)).astype(float)
+
+
+def _count(advantages: pd.Series) -> float:
+    if advantages.empty or advantages.isna().any():
+        return math.nan
+    return sum(map(verdicts.win, advantages))

@@ -1,0 +1,99 @@
+"""Figure 2: test error by data set and method."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from ensemble_lab.report import style
+from ensemble_lab.report.canvas import Plot, add_legend, fit_name, sheet
+from ensemble_lab.report.dots import by_set
+from ensemble_lab.report.wording import method_name, percent
+
+_BARS_PER_ROW = 60
+_GROUPS_PER_ROW = 16
+_GROUP_WIDTH = 0.8
+_LETTERS_PER_INCH = 14
+
+
+def fig2_errors(errors: pd.DataFrame) -> Plot:
+    means, sds = by_set(errors, "method", "error"), by_set(errors, "method", "sd")
+    looks = style.method_looks(means.columns)
+    names, heights, spreads = list(means.index), means.to_numpy(float), sds.to_numpy(float)
+    note = "Error bars: ± one standard deviation over repeats"
+    if len(names) > 1:
+        # Sets are split independently, so their variances add.
+        spreads = np.vstack([spreads, np.sqrt((spreads**2).sum(axis=0)) / len(names)])
+        heights = np.vstack([heights, heights.mean(axis=0)])
+        names.append("Mean")
+        note += "; for the mean, that of the average over sets"
+    if np.isnan(spreads).all():
+        note = "No error bars: they need more than one repeat"
+
+    rows = math.ceil(len(names) / max(1, min(_GROUPS_PER_ROW, _BARS_PER_ROW // len(looks))))
+    per_row = math.ceil(len(names) / rows)
+    width = min(style.WIDTH, max(4.2, 1 + 0.35 * per_row * (len(looks) + 1)))
+    figure = sheet(1.1 + 2.2 * rows, width)
+    top = 100 * np.nanmax(heights + np.nan_to_num(spreads))
+    for start in range(0, len(names), per_row):
+        axes = figure.add_subplot(rows, 1, 1 + start // per_row)
+        shown = slice(start, start + per_row)
+        _draw_groups(axes, heights[shown], spreads[shown], list(looks.values()))
+        _name_groups(axes, names[shown], int((width - 0.6) / per_row * _LETTERS_PER_INCH))
+        axes.set(xlim=(-0.6, per_row - 0.4), ylim=(0, 1.13 * top or 1), ylabel="Test error (%)")
+    upright = per_row * len(looks) > 2 * width
+    _print_last_group(axes, heights[shown], spreads[shown], rotation=90 if upright else 0)
+    if len(names) > 1:
+        axes.get_xticklabels()[-1].set_fontweight("bold")
+        axes.axvline(len(names[shown]) - 1.5, color=style.GREY, linewidth=0.6, linestyle=":")
+    axes.set_xlabel("Data set")
+    handles = [
+        Patch(facecolor=look.colour, hatch=look.hatch, edgecolor=style.INK, linewidth=0.3)
+        for look in looks.values()
+    ]
+    add_legend(figure, handles, [method_name(method) for method in looks])
+    return Plot(figure, f"{note}.")
+
+
+def _draw_groups(
+    axes: Axes, heights: np.ndarray, spreads: np.ndarray, looks: list[style.Look]
+) -> None:
+    """Bars for fractions, groups × methods."""
+    width = _GROUP_WIDTH / len(looks)
+    columns = zip(_centres(*heights.shape).T, 100 * heights.T, 100 * spreads.T, looks, strict=True)
+    for x, y, spread, look in columns:
+        axes.bar(x, y, width, color=look.colour, hatch=look.hatch, ec=style.INK, linewidth=0.3)
+        axes.errorbar(x, y, spread, fmt="none", ecolor="black", elinewidth=0.6, capsize=1.3)
+    axes.grid(axis="y")
+
+
+def _print_last_group(axes: Axes, heights: np.ndarray, spreads: np.ndarray, rotation: int) -> None:
+    tops = 100 * (heights[-1] + np.nan_to_num(spreads[-1]))
+    for x, top, height in zip(_centres(*heights.shape)[-1], tops, heights[-1], strict=True):
+        axes.annotate(
+            percent(height),
+            (x, top),
+            xytext=(0, 3),
+            textcoords="offset points",
+            rotation=rotation,
+            ha="center",
+            va="bottom",
+            fontsize=6.5,
+        )
+
+
+def _centres(groups: int, methods: int) -> np.ndarray:
+    offsets = ((np.arange(methods) + 0.5) / methods - 0.5) * _GROUP_WIDTH
+    return np.arange(groups)[:, None] + offsets
+
+
+def _name_groups(axes: Axes, names: list[str], letters: int) -> None:
+    """Level names where each has room, in ``letters`` to a line; slanted ones otherwise."""
+    positions = range(len(names))
+    if letters >= 14 or max(map(len, names)) <= letters:
+        axes.set_xticks(positions, [fit_name(name, letters, 3) for name in names])
+    else:
+        labels = [fit_name(name, 26, 1) for name in names]
+        axes.set_xticks(positions, labels, rotation=35, ha="right", rotation_mode="anchor")

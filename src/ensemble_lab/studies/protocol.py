@@ -1,0 +1,63 @@
+"""Whether a run is the papers' protocol. Claims are judged, and figures published, only then."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ensemble_lab.data.catalogue import catalogue
+from ensemble_lab.errors import InputError
+from ensemble_lab.settings import Settings
+from ensemble_lab.studies.study import studies
+
+
+def departures(settings: Settings, study: str, *, additions: bool = True) -> list[str]:
+    """The settings that keep a study from being the paper's.
+
+    ``additions`` of sets, methods and further metrics do not, unless that is false.
+    """
+    given = _flatten(settings[study])
+    sets = [name for name, entry in catalogue().items() if study in entry.studies]
+    paper = {**studies()[study].protocol, "datasets": sets}
+    for key in {"datasets", "methods"} & paper.keys():
+        given[key], paper[key] = set(given[key]), set(paper[key])
+    if additions:
+        paper["datasets"] = {name for name in sets if catalogue()[name].public}
+        given["datasets"] -= set(settings["datasets"])
+        given |= {key: given[key] & paper[key] for key in {"datasets", "methods"} & paper.keys()}
+        given["metrics"] = given.get("metrics", [])[:1]
+    return [f"{study}.{key}" for key, value in paper.items() if given[key] != value]
+
+
+def describe_protocol(settings: Settings, preset: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """What figures and claims need to know of these studies: the fields of ``Context``."""
+    own = {name: settings["datasets"].keys() & settings[name]["datasets"] for name in names}
+    return {
+        "run": settings["run"],
+        "preset": settings["preset"],
+        "paper_protocol": [name for name in names if not departures(settings, name)],
+        "custom_settings": [
+            name
+            for name in names
+            if own[name] or _flatten(settings[name]) != _flatten(preset[name])
+        ],
+        "own_datasets": sorted(set().union(*own.values())),
+    }
+
+
+def require_full_paper_preset(settings: Settings) -> None:
+    if settings["preset"] != "paper":
+        raise InputError("publish takes only the full paper preset. Add --config preset=paper.")
+    changed = [key for key in ("seed", "exclude", "datasets", "methods") if settings[key]]
+    changed += [key for name in studies() for key in departures(settings, name, additions=False)]
+    if changed:
+        raise InputError(
+            "publish takes only the full paper preset, and these settings differ from it: "
+            f"{', '.join(changed)}."
+        )
+
+
+def _flatten(study: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in study.items():
+        nested = isinstance(value, Mapping)
+        flat |= {f"{key}.{k}": v for k, v in value.items()} if nested else {key: value}
+    return {key: value for key, value in flat.items() if not key.endswith("splits_per_job")}

@@ -1,0 +1,101 @@
+"""What remains of the study's findings when choosing and scoring use different rows."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.models.parameters import check_count
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.studies.strength.breeding import random_subforests
+from ensemble_lab.studies.strength.measures import Floats, Measures, Scorer, checked_votes, ratio
+from ensemble_lab.studies.strength.regression import fit_line
+from ensemble_lab.studies.strength.search import best_first, check_size, select_trees
+
+
+def check_relation(
+    votes: ArrayLike, y: ArrayLike, size: int, *, subforests: int, seed: int
+) -> dict[str, float]:
+    """The correlation of error with ρ/s² over random sub-forests; NaN where it is undefined.
+
+    ``r_random`` takes both from all rows. ``r_null`` does so after shuffling each row's votes
+    among the trees, which leaves no tree better than another. ``r_held_out`` takes the ratio
+    from one half of the rows and the error from the other, and averages the two directions.
+    """
+    votes, y = checked_votes(votes, y)
+    check_size(size, len(votes))
+    check_count("subforests", subforests)
+    drawn = random_subforests(subforests, size, len(votes), _stream(seed, "relation", "draw"))
+    half = _stratified_half(y, _stream(seed, "relation", "half"))
+
+    real = Scorer(votes, y).measure(drawn)
+    null = Scorer(_stream(seed, "relation", "shuffle").permuted(votes, axis=0), y).measure(drawn)
+    one, other = (Scorer(votes[:, rows], y[rows]).measure(drawn) for rows in (half, ~half))
+    held_out = [r for r in (_r(one, other), _r(other, one)) if not np.isnan(r)]
+    return {
+        "r_random": _r(real, real),
+        "r_null": _r(null, null),
+        "r_held_out": sum(held_out) / len(held_out) if held_out else np.nan,
+    }
+
+
+def check_selection(
+    votes: ArrayLike,
+    y: ArrayLike,
+    size: int,
+    *,
+    halvings: int,
+    subforests: int,
+    search: dict[str, Any],
+    seed: int,
+) -> pd.DataFrame:
+    """Search on one half of the rows and score on the other: ``halving, selection, error``.
+
+    The selections are the best sub-forest of a search on ``"error"`` and of one on ``"ratio"``,
+    the mean of ``subforests`` ``"random"`` ones, and the whole ``"forest"``.
+    """
+    votes, y = checked_votes(votes, y)
+    check_size(size, len(votes))
+    check_count("halvings", halvings)
+    check_count("subforests", subforests)
+    rows = []
+    for halving in range(halvings):
+        rng = _stream(seed, "selection", halving)
+        seen = _stratified_half(y, rng)
+        chosen: dict[str, NDArray[np.integer]] = {}
+        for objective in ("error", "ratio"):
+            stream = _stream(seed, "selection", halving, objective)
+            found = select_trees(
+                votes[:, seen], y[seen], size, objective=objective, random_state=stream, **search
+            )
+            best = best_first(found[list(Measures._fields)].to_numpy().T, objective)[0]
+            chosen[objective] = np.array([found["trees"].iloc[best]])
+        chosen["random"] = random_subforests(subforests, size, len(votes), rng)
+        chosen["forest"] = np.arange(len(votes))[None]
+
+        held_out = Scorer(votes[:, ~seen], y[~seen])
+        for selection, trees in chosen.items():
+            errors, _, _ = held_out.measure(trees)
+            rows.append((halving, selection, errors.mean()))
+    return pd.DataFrame(rows, columns=["halving", "selection", "error"])
+
+
+def _r(ratio_from: Floats, error_from: Floats) -> float:
+    _, strength, correlation = ratio_from
+    error, _, _ = error_from
+    return fit_line(ratio(strength, correlation), error).r
+
+
+def _stratified_half(y: NDArray[np.integer], rng: np.random.Generator) -> NDArray[np.bool_]:
+    """Every other row, by class and then at random. Unlike a split, it takes one-row classes."""
+    if len(y) < 2:
+        raise InputError("Holding rows out needs at least two rows.")
+    half = np.zeros(len(y), dtype=bool)
+    half[np.lexsort((rng.random(len(y)), y))[rng.integers(2) :: 2]] = True
+    return half
+
+
+def _stream(seed: int, *names: str | int) -> np.random.Generator:
+    return np.random.default_rng(derive_seed(seed, *names))

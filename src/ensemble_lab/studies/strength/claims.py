@@ -1,0 +1,155 @@
+"""The strength study in words: its headlines, and its paper's claims."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from ensemble_lab.plurals import counted
+from ensemble_lab.report import verdicts
+from ensemble_lab.report.claims import OTHER_SETS, Finding, out_of
+from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.wording import decimal, p_value, percent
+from ensemble_lab.studies.signed_rank import signed_rank_test
+
+# Two of the strength study's twenty sets were never published.
+PUBLIC_SETS = (
+    *("diabetes", "gamma", "isolet", "letter", "madelon", "mfeat-fac", "mfeat-fou", "mfeat-kar"),
+    *("mfeat-zer", "mnist", "musk", "optdigits", "page-blocks", "pendigits", "segment"),
+    *("spambase", "vehicle", "waveform"),
+)
+PLOTTED_SIZE = 50
+LARGER_SIZES = (100, 150, 200)
+
+
+def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
+    run = _Strength(tables, context)
+    found = [
+        run.relation("Error falls as ρ/s² falls, at 50 trees"),
+        run.relation_when_larger("So too at 100, 150 and 200 trees"),
+        run.subset_beats_forest("A subset of trees can beat the whole forest"),
+        run.conjecture("Minimising ρ/s² should lower the error in advance"),
+    ]
+    if "strength" in context.paper_protocol and len(run.sets) == len(PUBLIC_SETS):
+        return found
+    return [finding.untested() for finding in found]
+
+
+def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+    regressions, held_out = tables["regressions"], tables["held_out"]
+    size = regressions["size"].min()
+    rows = regressions[(regressions["size"] == size) & (regressions["note"] != "not public")]
+    lines = []
+    if rows["r"].notna().any():
+        line = f"Median correlation of error with ρ/s² at {size} trees: "
+        line += decimal(rows["r"].median(), 2)
+        if rows["r_held_out"].notna().any():
+            line += f"; on held-out rows, {decimal(rows['r_held_out'].median(), 2)}"
+        lines.append(f"{line}.")
+    means = held_out.groupby("selection")["error"].mean().dropna()
+    names = {
+        "forest": "the whole forest",
+        "error": f"{size} trees chosen for low error",
+        "ratio": "for low ρ/s²",
+        "random": "at random",
+    }
+    if parts := [f"{name} {percent(means[key])}%" for key, name in names.items() if key in means]:
+        lines.append(f"Held-out error on {counted(len(rows), 'data set')}: {', '.join(parts)}.")
+    return lines
+
+
+class _Strength:
+    """A run's tables, asked one claim at a time."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame], context: Context) -> None:
+        regressions = tables["regressions"]
+        self.regressions = regressions[regressions["note"] != "not public"]
+        self.smallest = int(regressions["size"].min())
+        names = list(self.regressions["dataset"].unique())
+        papers_sets = set(PUBLIC_SETS) - context.own_datasets
+        self.sets = [name for name in names if name in papers_sets]
+        self.fair_sets = self.sets or names
+        held_out = tables["held_out"].pivot(index="dataset", columns="selection", values="error")
+        self.held_out = held_out.reindex(columns=["error", "ratio", "random", "forest"])
+
+    def relation(self, claim: str) -> Finding:
+        finding = self._slopes(claim, "sets with a positive slope", [PLOTTED_SIZE])
+        correlations = self._at(self.smallest)["r_held_out"]
+        return self._with_test(finding, "held-out r", correlations, partial(decimal, places=2))
+
+    def relation_when_larger(self, claim: str) -> Finding:
+        statistic = "sets with a positive slope at all three"
+        return replace(
+            self._slopes(claim, statistic, LARGER_SIZES),
+            fair_evidence=f"the held-out correlation is measured at {self.smallest} trees only",
+        )
+
+    def subset_beats_forest(self, claim: str) -> Finding:
+        wins = math.nan
+        if self._ran([PLOTTED_SIZE]):
+            rows = self._at(PLOTTED_SIZE).loc[self.sets]
+            wins = sum(map(verdicts.exceeds, rows["forest_error"], rows["best_error"]))
+        finding = Finding(
+            claim,
+            "sets where the best 50 trees have the lower error",
+            "sets",
+            rerun=wins,
+            paper_text="most",
+            rerun_text=out_of(wins, len(self.sets)),
+            verdict=verdicts.most(wins, len(self.sets)),
+        )
+        gains = self.held_out["forest"] - self.held_out["error"]
+        return self._with_test(finding, "held-out gain over the forest", gains, _points)
+
+    def conjecture(self, claim: str) -> Finding:
+        finding = Finding(claim, "none in the paper's protocol", "", paper_text="a conjecture")
+        gains = self.held_out["random"] - self.held_out["ratio"]
+        return self._with_test(finding, "held-out gain over random sub-forests", gains, _points)
+
+    def _slopes(self, claim: str, statistic: str, sizes: Sequence[int]) -> Finding:
+        wins = math.nan
+        if self._ran(sizes):
+            slopes = self.regressions.pivot(index="dataset", columns="size", values="slope")
+            lowest = slopes.loc[self.sets, list(sizes)].min(axis=1, skipna=False)
+            wins = sum(map(verdicts.win, lowest))
+        public = len(PUBLIC_SETS)
+        return Finding(
+            claim,
+            statistic,
+            "sets",
+            paper=public,
+            rerun=wins,
+            paper_text=f"all ({public} public)",
+            rerun_text=out_of(wins, len(self.sets)),
+            verdict=verdicts.count(wins, public, len(self.sets)),
+        )
+
+    def _with_test(
+        self, finding: Finding, what: str, by_set: pd.Series, show: Callable[[float], str]
+    ) -> Finding:
+        # Not read from strength_tests, which pools the user's sets with the paper's.
+        test = signed_rank_test(list(by_set.reindex(self.fair_sets).astype(float)))
+        if not test.sets:
+            return replace(finding, fair_evidence=f"{what} is undefined on every set")
+        outcome = "too few to test" if math.isnan(test.p) else f"Wilcoxon {p_value(test.p)}"
+        evidence = (
+            f"{what} at {self.smallest} trees: median {show(test.median)}, "
+            f"positive on {out_of(test.positive, test.sets)}, {outcome}"
+        )
+        return replace(
+            finding,
+            fair_verdict=verdicts.fair_test(test.p, test.direction),
+            fair_evidence=evidence + ("" if self.sets else OTHER_SETS),
+        )
+
+    def _ran(self, sizes: Sequence[int]) -> bool:
+        return bool(self.sets) and set(sizes) <= set(self.regressions["size"])
+
+    def _at(self, size: int) -> pd.DataFrame:
+        return self.regressions[self.regressions["size"] == size].set_index("dataset")
+
+
+def _points(fraction: float) -> str:
+    return f"{percent(fraction, 2)} points"

@@ -1,0 +1,118 @@
+"""The strength study: its paper, its tables and its figures."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ensemble_lab.keys import Code
+from ensemble_lab.studies.study import Figure, Study, Table
+
+
+def _code(name: str) -> Code:
+    return Code(f"{__package__}.{name}")
+
+
+PROTOCOL = {
+    "train_fraction": 0.6667,
+    "trees": 500,
+    "sizes": [50, 100, 150, 200],
+    "search.generations": 300,
+    "search.population": 50,
+    "search.mutation": 0.01,
+    "search.crossover": 0.6,
+    "search.selection": 0.8,
+    "fair.subforests": 2000,
+    "fair.halvings": 5,
+    "fair.baseline": 200,
+}
+
+TABLES = (
+    Table(
+        "regressions.csv",
+        "The regression of error on ρ/s² by data set and sub-forest size, with the "
+        "correlations that check it.",
+        "dataset size slope intercept r n r_random r_null r_held_out best_error forest_error "
+        "undefined note",
+        _code("tables:regressions"),
+    ),
+    Table(
+        "points.parquet",
+        "The distinct points of each scatter plot.",
+        "dataset size ratio error",
+        _code("tables:points"),
+        page="absent",
+    ),
+    Table(
+        "held_out.csv",
+        "Error on one half of the test rows of the trees that were chosen on the other.",
+        "dataset selection error sd",
+        _code("tables:held_out"),
+    ),
+    Table(
+        "bound.csv",
+        "The whole forest's error, and how far Breiman's bound ρ(1 − s²)/s² lies above it.",
+        "dataset trees error strength correlation bound gap",
+        _code("tables:bounds"),
+    ),
+    Table(
+        "strength_tests.csv",
+        "Wilcoxon tests across data sets on the held-out results.",
+        "test sets median mean positive p direction note",
+        _code("tables:tests"),
+    ),
+)
+
+
+def figures(settings: Mapping[str, Any]) -> list[Figure]:
+    sizes = sorted(settings["sizes"])
+    return [
+        *(
+            Figure(
+                f"strength_{size}",
+                f"Test error against ρ/s² for the sub-forests of {size} trees that the genetic "
+                "search visited, with the regression line in red.",
+                _code("figures.clouds:clouds"),
+                ("regressions", "points"),
+                (size,),
+                unfolded=size == sizes[0],
+            )
+            for size in sizes
+        ),
+        Figure(
+            "relation",
+            "Is the relation real? The correlation of error with ρ/s² as the paper measures it, "
+            "among random sub-forests, with votes shuffled so that no tree is better than "
+            "another, and with the two measured on different rows.",
+            _code("figures.relation:relation"),
+            ("regressions",),
+            unfolded=True,
+        ),
+        Figure(
+            "held_out",
+            "Does selection help? Trees are chosen on one half of the test rows and scored on "
+            "the other, against random sub-forests and the whole forest.",
+            _code("figures.held_out:held_out"),
+            ("held_out",),
+            (sizes[0],),
+            unfolded=True,
+        ),
+        Figure(
+            "bound",
+            "The whole forest's test error, and Breiman's bound on it.",
+            _code("figures.bound:bound"),
+            ("bound",),
+        ),
+    ]
+
+
+STUDY = Study(
+    "strength",
+    "Bernard, Heutte and Adam",
+    "A Study of Strength and Correlation in Random Forests",
+    PROTOCOL,
+    read=_code("tables:read"),
+    finished_part=_code("tables:finished_part"),
+    tables=TABLES,
+    figures=figures,
+    findings=_code("claims:findings"),
+    headlines=_code("claims:headlines"),
+)

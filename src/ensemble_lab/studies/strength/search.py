@@ -1,0 +1,109 @@
+"""The genetic search for sub-forests of Bernard, Heutte and Adam (2010)."""
+
+from numbers import Real
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.models.parameters import check_count
+from ensemble_lab.studies.strength.breeding import Subforests, breed, random_subforests
+from ensemble_lab.studies.strength.measures import Floats, Measures, Scorer, ratio
+
+Objective = Literal["error", "ratio"]
+
+
+def select_trees(
+    votes: ArrayLike,
+    y: ArrayLike,
+    size: int,
+    *,
+    generations: int = 300,
+    population: int = 50,
+    mutation: float = 0.01,
+    crossover: float = 0.6,
+    selection: float = 0.8,
+    objective: Objective = "error",
+    random_state: int | np.random.Generator | np.random.RandomState | None = None,
+) -> pd.DataFrame:
+    """Search the sub-forests of ``size`` distinct trees for a low error, or a low ρ/s².
+
+    ``votes`` is trees × rows and ``y`` has one entry per row; both hold class indices.
+    Generation 0 is random. In each later one the best sub-forest so far comes first, unchanged,
+    and the others are bred from the best share ``selection`` of the generation before: a pair is
+    crossed with probability ``crossover``, then each tree is swapped with probability
+    ``mutation``. With ``objective="ratio"``, sub-forests with s ≤ 0 rank last.
+
+    Returns a row for each of the ``generations`` × ``population`` sub-forests, repeats included:
+    ``generation``, ``error``, ``strength``, ``correlation``, and ``trees``, an array of indices.
+    The lowest error is that of the rows searched on, and is optimistic for any others.
+
+    >>> votes = [[0, 1, 1, 0], [0, 1, 0, 1], [1, 0, 0, 0], [0, 0, 1, 1], [1, 0, 0, 0]]
+    >>> found = select_trees(votes, [0, 1, 1, 1], 3, generations=5, population=20, random_state=0)
+    >>> best = found.loc[found["error"].idxmin()]
+    >>> len(found), float(best["error"]), best["trees"].tolist()
+    (100, 0.0, [0, 1, 3])
+    """
+    check_count("generations", generations)
+    check_count("population", population)
+    _check_rules(mutation, crossover, selection, objective)
+    scorer = Scorer(votes, y)
+    check_size(size, scorer.trees)
+    rng = np.random.default_rng(random_state)
+    pool_size = max(1, round(selection * population))
+
+    subforests = np.empty((generations, population, size), dtype=np.int64)
+    measures = np.empty((3, generations, population))
+    subforests[0] = random_subforests(population, size, scorer.trees, rng)
+    known: dict[bytes, Floats] = {}
+    measures[:, 0] = _measure_once(scorer, subforests[0], known)
+    for g in range(1, generations):
+        pool = subforests[g - 1, best_first(measures[:, g - 1], objective)[:pool_size]]
+        subforests[g, 0] = pool[0]
+        subforests[g, 1:] = breed(pool, population - 1, scorer.trees, crossover, mutation, rng)
+        measures[:, g] = _measure_once(scorer, subforests[g], known)
+
+    return pd.DataFrame(
+        {
+            "generation": np.repeat(np.arange(generations), population),
+            **dict(zip(Measures._fields, measures.reshape(3, -1), strict=True)),
+            "trees": list(subforests.reshape(-1, size)),
+        }
+    )
+
+
+def _measure_once(scorer: Scorer, subforests: Subforests, known: dict[bytes, Floats]) -> Floats:
+    """Measure those not in ``known``, and add them. A quarter of a search is repeats."""
+    keys = [trees.tobytes() for trees in subforests]
+    new = {key: i for i, key in enumerate(keys) if key not in known}
+    known.update(zip(new, scorer.measure(subforests[list(new.values())]).T, strict=True))
+    return np.array([known[key] for key in keys]).T
+
+
+def best_first(measures: Floats, objective: Objective) -> NDArray[np.intp]:
+    """Rank sub-forests by their measures (3 × sub-forests); of equals the earlier comes first."""
+    error, strength, correlation = measures
+    if objective == "error":
+        return np.argsort(error, kind="stable")
+    # With s > 0, ρ is undefined only if all rows have the same margin, which is as good as ρ = 0.
+    score = np.where(strength > 0, np.nan_to_num(ratio(strength, correlation)), -strength)
+    return np.lexsort((score, strength <= 0))
+
+
+def check_size(size: int, trees: int) -> None:
+    """Refuse a sub-forest size that a forest of ``trees`` cannot give."""
+    check_count("size", size)
+    if size > trees:
+        raise InputError(f"size is {size}, but the forest has only {trees} trees to choose from.")
+
+
+def _check_rules(mutation: float, crossover: float, selection: float, objective: str) -> None:
+    for name, probability in (("mutation", mutation), ("crossover", crossover)):
+        if not isinstance(probability, Real) or not 0 <= probability <= 1:
+            raise InputError(f"{name} must be a probability from 0 to 1, not {probability!r}.")
+    if not isinstance(selection, Real) or not 0 < selection <= 1:
+        raise InputError(f"selection must be a share above 0 and at most 1, not {selection!r}.")
+    if objective not in ("error", "ratio"):
+        raise InputError(f'objective must be "error" or "ratio", not {objective!r}.')

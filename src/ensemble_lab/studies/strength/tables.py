@@ -1,0 +1,141 @@
+"""The rows of the strength study's tables, from its stored files."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ensemble_lab.store import load
+from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.studies.strength.measures import Floats, error_bound, ratio, strength_correlation
+from ensemble_lab.studies.strength.regression import fit_line
+
+# A cloud's points are rounded to a grid with at least this many steps along each side.
+_GRID_STEPS = 1000
+
+Record = dict[str, Any]
+Rows = Iterator[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class StrengthResults:
+    """What the study stores for one set."""
+
+    forest: dict[str, float]  # error, strength and correlation of the whole forest
+    trees: int
+    clouds: dict[int, pd.DataFrame]  # by size: generation, error, strength, correlation
+    relation: dict[str, float]  # of check_relation, at the smallest size
+    selection: pd.DataFrame  # of check_selection, at the smallest size
+
+
+class Results(NamedTuple):
+    sets: dict[str, StrengthResults]
+    not_public: list[str]
+    sizes: list[int]
+
+
+def read(folder: Path, record: Record) -> Results:
+    sets = {}
+    for dataset in record["datasets"]:
+        forest, searches = load(folder / dataset["votes"]), dataset["subforests"]
+        sets[dataset["name"]] = StrengthResults(
+            forest=strength_correlation(forest["votes"], forest["y"])._asdict(),
+            trees=len(forest["votes"]),
+            clouds={int(size): pd.DataFrame(load(folder / searches[size])) for size in searches},
+            relation={name: float(r) for name, r in load(folder / dataset["relation"]).items()},
+            selection=pd.DataFrame(load(folder / dataset["selection"])),
+        )
+    return Results(sets, record["not_public"], record["sizes"])
+
+
+def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record, list[str]]:
+    whole, left_out = [], []
+    for each in record["datasets"]:
+        files = [each["votes"], *each["subforests"].values(), each["relation"], each["selection"]]
+        if all(map(exists, files)):
+            whole.append(each)
+        else:
+            left_out.append(f"the data set {each['name']}")
+    return record | {"datasets": whole}, left_out
+
+
+def _cloud(result: StrengthResults, size: int) -> tuple[Floats, Floats]:
+    cloud = result.clouds[size]
+    return ratio(cloud["strength"], cloud["correlation"]), cloud["error"].to_numpy(np.float64)
+
+
+def regressions(results: Results) -> Rows:
+    """Sets that are not public get empty rows, last."""
+    for name, result in results.sets.items():
+        for size in results.sizes:
+            ratios, errors = _cloud(result, size)
+            yield {
+                "dataset": name,
+                "size": size,
+                **fit_line(ratios, errors)._asdict(),
+                **(result.relation if size == min(results.sizes) else {}),
+                "best_error": errors.min(),
+                "forest_error": result.forest["error"],
+                "undefined": np.isnan(ratios).sum(),
+            }
+    for name in results.not_public:
+        for size in results.sizes:
+            yield {"dataset": name, "size": size, "n": 0, "undefined": 0, "note": "not public"}
+
+
+def points(results: Results) -> pd.DataFrame:
+    parts = []
+    for name, result in results.sets.items():
+        for size in results.sizes:
+            ratios, errors = _cloud(result, size)
+            defined = ~np.isnan(ratios)
+            cloud = pd.DataFrame(
+                {"ratio": _to_grid(ratios[defined]), "error": _to_grid(errors[defined])}
+            )
+            cloud = cloud.drop_duplicates().sort_values(["error", "ratio"])
+            parts.append(cloud.assign(dataset=name, size=size))
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def _to_grid(values: Floats) -> Floats:
+    if len(values) == 0 or np.ptp(values) == 0:
+        return values
+    # Multiples of a power of two end in zero bytes, which compress well.
+    step = 2.0 ** np.floor(np.log2(np.ptp(values) / _GRID_STEPS))
+    return np.round(values / step) * step
+
+
+def held_out(results: Results) -> Rows:
+    for name, result in results.sets.items():
+        for selection, errors in result.selection.groupby("selection", sort=False)["error"]:
+            yield {
+                "dataset": name,
+                "selection": selection,
+                "error": errors.mean(),
+                "sd": errors.std(),
+            }
+
+
+def bounds(results: Results) -> Rows:
+    for name, result in results.sets.items():
+        bound = float(error_bound(result.forest["strength"], result.forest["correlation"]))
+        gap = bound - result.forest["error"]
+        yield {"dataset": name, "trees": result.trees, **result.forest, "bound": bound, "gap": gap}
+
+
+def tests(results: Results) -> Rows:
+    # One value per set: the halvings of one forest are not independent.
+    means = [
+        result.selection.groupby("selection")["error"].mean() for result in results.sets.values()
+    ]
+    samples = {
+        "held_out_correlation": [result.relation["r_held_out"] for result in results.sets.values()],
+        "gain_over_forest": [error["forest"] - error["error"] for error in means],
+        "ratio_gain_over_random": [error["random"] - error["ratio"] for error in means],
+        "error_gain_over_random": [error["random"] - error["error"] for error in means],
+    }
+    for test, values in samples.items():
+        yield {"test": test, **signed_rank_test(values)._asdict()}

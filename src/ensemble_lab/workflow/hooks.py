@@ -1,0 +1,135 @@
+"""What happens as a run starts and ends."""
+
+import json
+import signal
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+import snakemake
+from packaging.specifiers import SpecifierSet
+
+from ensemble_lab.errors import InputError, refusing_plainly
+from ensemble_lab.files import PARTIALS, locked, require_writable
+from ensemble_lab.studies.study import studies
+from ensemble_lab.workflow.terminal import Terminal, say
+
+_TIMERS_MULTIPLY_IN = SpecifierSet(">=9.27,<10")
+
+
+def drop_default_rate_limit(scheduler: Any) -> None:
+    """The only patch to Snakemake: its limiter starts an endless timer for every job that ends.
+
+    After a few hundred jobs they keep a whole core busy. No option turns the limiter off, and a
+    limit that the user chose stays.
+    """
+    if snakemake.__version__ in _TIMERS_MULTIPLY_IN:
+        limiter = getattr(scheduler, "job_rate_limiter", None)
+        if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+            scheduler.job_rate_limiter = None
+
+
+class Hooks:
+    """The Snakefile's ``onstart``, ``onsuccess`` and ``onerror``, for the run in ``folder``."""
+
+    def __init__(self, workflow: Any, rules: Any, folder: Path, terminal: Terminal) -> None:
+        self._workflow, self._rules, self._folder = workflow, rules, folder
+        self._terminal, self._held = terminal, ExitStack()
+
+    @refusing_plainly()
+    def start(self) -> None:
+        drop_default_rate_limit(self._workflow.scheduler)
+        self._end_jobs_on_signals()
+        products = (file for job in self._workflow.dag.needrun_jobs() for file in job.products())
+        if any(Path(file).is_relative_to(self._folder) for file in products):
+            require_writable(self._folder)
+            busy = (
+                f"another run is writing to {self._folder}. Wait for it, or give this one another"
+                " name with --config run=NAME."
+            )
+            # Snakemake's own lock outlives a killed run and covers all runs; this does neither.
+            lock = locked(self._folder / ".lock", sweep=f"**/{PARTIALS}", refusal=busy)
+            self._held.enter_context(lock)
+
+    def succeed(self) -> None:
+        self._terminal.close()
+        self._held.close()
+        if self._jobs("publish") or self._jobs("redraw"):
+            say("Wrote the figures in figures/", sys.stdout)
+        elif self._jobs("summarise") or self._jobs("reanalyse"):
+            self._show_results()
+
+    def fail(self) -> None:
+        self._terminal.close()
+        advice = "Put the cause right and give the same command again: finished jobs are kept."
+        with self._held:
+            waiting = [job for job in self._jobs("summarise") if not self._finished(job)]
+            if self._terminal.stopping:
+                advice = "Interrupted. The same command resumes the run."
+            elif waiting and self._workflow.execution_settings.keep_going:
+                self._report_what_finished(waiting[0].params.run)
+            elif waiting:
+                advice += " Add --keep-going to get the results of all that does not fail."
+        say(advice, sys.stderr)
+
+    def _jobs(self, name: str) -> list[Any]:
+        rule = getattr(self._rules, name).rule
+        return [job for job in self._workflow.dag.needrun_jobs(False) if job.rule is rule]
+
+    def _finished(self, job: Any) -> bool:
+        return self._workflow.dag.finished(job)
+
+    def _report_what_finished(self, run: dict[str, Any]) -> None:
+        from ensemble_lab.report.rebuild import report_what_finished
+
+        drawing = {name: self._jobs(f"draw_{name}") for name in run["studies"]}
+        unfinished = [name for name in drawing if not all(map(self._finished, drawing[name]))]
+        try:
+            missing = unfinished and report_what_finished(self._folder, run, unfinished)
+        except (InputError, OSError) as error:
+            say(f"Error: {error}", sys.stderr)
+        else:
+            if missing:
+                self._show_results()
+                say(f"These leave out {', '.join(missing.values())}.", sys.stderr)
+
+    def _show_results(self) -> None:
+        for name in json.loads((self._folder / "run.json").read_bytes())["studies"]:
+            for text in studies()[name].texts:
+                if text.file.endswith(".md"):
+                    say("\n" + (self._folder / "tables" / text.file).read_text("utf-8"), sys.stdout)
+        for title, file in (
+            ("Figures", "figures"),
+            ("Tables", "tables"),
+            ("Report", "report.html"),
+        ):
+            say(f"{title + ':':8} {self._folder / file}", sys.stdout)
+
+    def _end_jobs_on_signals(self) -> None:
+        """On SIGTERM, Snakemake would wait for its jobs. Make that end them, as Ctrl-C does."""
+        others, over = set(psutil.Process().children(recursive=True)), threading.Event()
+
+        def end_jobs() -> None:
+            for child in set(psutil.Process().children(recursive=True)) - others:
+                with suppress(psutil.Error):
+                    child.terminate()
+
+        def end_late_jobs() -> None:
+            while not over.wait(0.2):
+                end_jobs()
+
+        def interrupt(*_: object) -> None:
+            self._terminal.stopping = True
+            end_jobs()
+            # One may be about to start. On a cluster, later children are the cancelling commands.
+            if self._workflow.local_exec:
+                threading.Thread(target=end_late_jobs, daemon=True).start()
+            raise KeyboardInterrupt
+
+        self._held.callback(over.set)
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGINT):
+                self._held.callback(signal.signal, number, signal.signal(number, interrupt))

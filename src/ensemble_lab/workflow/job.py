@@ -1,0 +1,102 @@
+"""What every script in ``workflow/scripts`` runs inside."""
+
+import logging
+import os
+import resource
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.files import locked, remove, write
+from ensemble_lab.keys import job_key, read_code_anew
+
+log = logging.getLogger("ensemble_lab")
+
+
+@contextmanager
+def running() -> Iterator[Any]:
+    """Give the script its ``snakemake`` object, with all that it prints going to its log.
+
+    A result is kept only if the key is still true at the end. A rule with the param ``stamp`` has
+    no key in its outputs' names, and leaves the key in the name of an empty file.
+    """
+    script = sys.modules["__main__"]
+    job, started = script.snakemake, time.monotonic()
+    params = dict(job.params.items())
+
+    def current_key() -> str:
+        read_code_anew()
+        return job_key(Path(str(script.__file__)), job.input, params)
+
+    with _logging_to(job.log[0]):
+        log.info("Started %s %s", job.rule, " ".join(job.output))
+        if "stamp" in params:
+            with _stamping(Path(params["stamp"]), key := current_key()):
+                yield job
+                _require(key == current_key())
+        elif planned := job.wildcards.get("key"):
+            _require(planned == current_key())
+            yield job
+            if planned != current_key():
+                remove(map(Path, job.output))
+                _require(False)
+        else:
+            yield job
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        log.info(
+            "Finished in %.1f s, with %.1f s of processor time and %.0f MB at most",
+            time.monotonic() - started,
+            time.process_time(),
+            peak / (1e6 if sys.platform == "darwin" else 1e3),
+        )
+
+
+def _require(unchanged: bool) -> None:
+    if not unchanged:
+        raise InputError(
+            "The settings, the code or a library changed while this run was under way, so this"
+            " file's key is out of date. Start the run again."
+        )
+
+
+@contextmanager
+def _stamping(stem: Path, key: str) -> Iterator[None]:
+    """Older stamps go first and the new one comes last, so none vouches for half-done work."""
+    # A job of a killed run may still be at work here.
+    with locked(stem.with_name(f".{stem.name}.lock")):
+        remove(stem.parent.glob(f"{stem.name}-*"))
+        yield
+        write(Path(f"{stem}-{key}"), "")
+
+
+@contextmanager
+def _logging_to(path: str) -> Iterator[None]:
+    """End a failed job with its cause on the log's last lines, where the terminal looks for it."""
+    terminal = os.dup(2)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False
+    log.setLevel(logging.INFO)
+    try:
+        with Path(path).open("wb") as file:
+            for descriptor in (1, 2):
+                os.dup2(file.fileno(), descriptor)
+        yield
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        cause = "\n".join([f"Error: {kind}{error}", *getattr(error, "__notes__", []), ""])
+        if not isinstance(error, InputError | OSError):
+            log.exception("Where it failed:")
+        try:
+            sys.stdout.flush()
+            print(cause, end="", file=sys.stderr, flush=True)
+        except OSError:
+            # A full disk takes no log.
+            os.write(terminal, cause.encode())
+        sys.exit(1)

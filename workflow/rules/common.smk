@@ -1,0 +1,157 @@
+# The settings, and what all rules use: paths with keys, data sets by wildcard, and resources.
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+import yaml
+from snakemake.settings.types import DeploymentMethod
+
+# Not workflow.basedir, which is the importer's when this workflow is a module.
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
+# In a checkout, the code beside the Snakefile is the code that runs, in the jobs too.
+if (ROOT / "src").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
+
+from ensemble_lab.config_checks import check_config_file
+from ensemble_lab.costs import Cost
+from ensemble_lab.data.datasets import catalogue_dataset
+from ensemble_lab.errors import InputError, refusing_plainly
+from ensemble_lab.files import SCRATCH, require_writable, write
+from ensemble_lab.keys import CONDA_VARIABLE, Code, digest, read_code_anew
+from ensemble_lab.settings import available, merge, resolve_settings, unused
+from ensemble_lab.studies.protocol import describe_protocol
+from ensemble_lab.studies.study import studies
+from ensemble_lab.user_tables.facts import own_dataset
+from ensemble_lab.workflow.hooks import Hooks
+from ensemble_lab.workflow.paths import Keyed, slug
+from ensemble_lab.workflow.terminal import Terminal, say
+
+
+configfile: ROOT / "config.yaml"
+
+
+CONFIG_FILES = [Path(file).absolute() for file in workflow.overwrite_configfiles]
+# Snakemake skips the config file for a module that is given a config.
+CONFIG = merge(yaml.safe_load((ROOT / "config.yaml").read_bytes()), config)
+with refusing_plainly():
+    require_writable(Path())
+    for config_file in CONFIG_FILES:
+        check_config_file(config_file)
+    SETTINGS = resolve_settings(CONFIG, ROOT / "workflow/schemas/config.schema.yaml", CONFIG_FILES)
+SEED = SETTINGS["seed"]
+
+RUN = Path("results", SETTINGS["run"])
+# Where that is once a module's prefix is applied, for code that takes the folder itself.
+FOLDER = Path(workflow.modifier.modify_path(str(RUN), "output"))
+
+CONDA = ROOT / "envs/conda.yaml"
+uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+os.environ[CONDA_VARIABLE] = digest(yaml.safe_load(CONDA.read_bytes())) if uses_conda else ""
+
+# The user's modules come last, so that none shadows a library. Scripts inherit this path.
+sys.path += [str(file.parent) for file in reversed(CONFIG_FILES)] + [str(Path.cwd())]
+read_code_anew()
+
+keyed = Keyed(workflow, rules)
+terminal = Terminal(workflow, ROOT / "workflow/scripts")
+hooks = Hooks(workflow, rules, FOLDER, terminal)
+
+
+def tell(text):
+    if workflow.is_main_process:
+        say(text, sys.stderr)
+
+
+for warning in unused(SETTINGS):
+    tell(warning)
+
+
+wildcard_constraints:
+    key="[0-9a-f]{12}",
+    dataset="[a-z0-9_-]+",
+    method="[a-z0-9_-]+",
+
+
+DATASET_NAMES = {slug(name): name for study in studies() for name in available(SETTINGS, study)}
+
+
+@cache
+@refusing_plainly()
+def dataset(wildcard):
+    """What is known of the set with this name in paths. A user's table is read to find out."""
+    name = DATASET_NAMES[wildcard]
+    if name not in SETTINGS["datasets"]:
+        return catalogue_dataset(name)
+    table = own_dataset(name, SETTINGS["datasets"][name])
+    tell(f"{table.description}\n")
+    return table
+
+
+def datasets_of(study):
+    return [slug(name) for name in available(SETTINGS, study)]
+
+
+def protocol(*names):
+    return describe_protocol(SETTINGS, CONFIG["presets"][SETTINGS["preset"]], *names)
+
+
+def in_run(path):
+    """A stored file as run.json names it."""
+    return Path(path).relative_to(FOLDER).as_posix()
+
+
+def priority(cost):
+    """The longest jobs start first. ``cost`` gives a job's ``Cost`` from its wildcards."""
+    return lambda wildcards: cost(wildcards).priority
+
+
+def memory(cost):
+    return lambda wildcards, attempt: cost(wildcards).memory(attempt)
+
+
+def minutes(cost):
+    return lambda wildcards, attempt: cost(wildcards).minutes(attempt)
+
+
+def drawing(wildcards):
+    return Cost(seconds=12, megabytes=500)
+
+
+def shown(file, caption, category):
+    """An output with a fixed name, for `snakemake --report` too. A failed job leaves the old one."""
+    path = update(str(RUN / file))
+    if Path(file).suffix not in (".csv", ".png"):
+        return path
+    text = (SCRATCH / f"captions/{digest(caption)}.rst").absolute()
+    if not text.exists():
+        write(text, caption)
+    return report(path, caption=str(text), category=category, labels={"file": Path(file).name})
+
+
+def table_files(study):
+    category = f"{study.name.title()} tables"
+    return [shown(f"tables/{table.file}", table.caption, category) for table in study.tables]
+
+
+def figure_files(study):
+    return [
+        shown(f"figures/{figure.stem}.{kind}", figure.caption, f"{study.name.title()} figures")
+        for figure in study.figures(SETTINGS[study.name])
+        for kind in ("pdf", "png")
+    ]
+
+
+def text_files(study):
+    return [update(str(RUN / "tables" / text.file)) for text in study.texts]
+
+
+def made_by(rule):
+    """A rule's outputs, as another's inputs."""
+    return [local(str(file)) for file in getattr(rules, rule).output]
+
+
+# For each study, a function that says whether its tables can be made with no training.
+IS_TRAINED = {}

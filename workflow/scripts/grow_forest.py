@@ -1,0 +1,22 @@
+import logging
+
+from ensemble_lab.data.scaling import scaled_parts
+from ensemble_lab.models.forest import forest_votes
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.store import load, save
+from ensemble_lab.workflow.job import running
+
+with running() as snakemake:
+    files, params = snakemake.input, snakemake.params
+    (parts,) = scaled_parts(load(files.table), load(files.splits), load(files.scaling), repeat=0)
+    votes = forest_votes(
+        parts.X_train,
+        parts.y_train,
+        parts.X_test,
+        trees=params.trees,
+        max_features=params.max_features,
+        seed=derive_seed(*params.stream),
+        n_jobs=snakemake.threads,
+        progress=logging.getLogger("ensemble_lab").info,
+    )
+    save(snakemake.output.votes, votes=votes, y=parts.y_test)

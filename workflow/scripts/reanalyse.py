@@ -1,0 +1,7 @@
+from pathlib import Path
+
+from ensemble_lab.report.rebuild import reanalyse
+from ensemble_lab.workflow.job import running
+
+with running() as snakemake:
+    reanalyse(Path(snakemake.input.record).parent)

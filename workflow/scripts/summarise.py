@@ -1,0 +1,5 @@
+from ensemble_lab.report.summary import close_run
+from ensemble_lab.workflow.job import running
+
+with running() as snakemake:
+    close_run(snakemake.params.folder, snakemake.params.run)
