@@ -2,15 +2,20 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import yaml
 from sklearn.datasets import load_iris, load_wine
+from snakemake.api import SnakemakeApi
+from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 900
@@ -63,9 +68,9 @@ class Project:
     def configure(self, **changes):
         (self.folder / "tiny.yaml").write_text(yaml.safe_dump(merged(TINY, changes)))
 
-    def start(self, *arguments, cores=2, configured=True):
+    def start(self, *arguments, cores=2, configured=True, output=None, before=()):
         """Start Snakemake as the leader of its own process group, with its output in a file."""
-        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
+        command = [*before, sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
         command += ["--snakefile", str(self.root / "Snakefile")]
         command += ["--configfile", "tiny.yaml"] if configured else []
         with (self.folder / "terminal.txt").open("w") as terminal:
@@ -73,7 +78,7 @@ class Project:
                 command,
                 cwd=self.folder,
                 env=os.environ | self.environment,
-                stdout=terminal,
+                stdout=output or terminal,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
@@ -92,14 +97,45 @@ class Project:
     def run(self, *arguments, succeeds=True, **options):
         return self.finish(self.start(*arguments, **options), succeeds)
 
-    def pending(self, *arguments):
-        """The outputs that a run would make, counted by the folder that they would be in."""
-        lines = re.findall(r"^ +output: (.*)", self.run(*arguments, "--dry-run"), re.MULTILINE)
-        last = [Path(line.split(", ")[-1]).relative_to("results/tiny") for line in lines]
+    def dry_run(self, *targets, settings=None, **dag_settings):
+        """Snakemake's graph of jobs, through its Python API. ``settings`` replace tiny.yaml."""
+        given = {"configfiles": [Path("tiny.yaml")]} if settings is None else {"config": settings}
+        with (
+            chdir(self.folder),
+            mock.patch.dict(os.environ),
+            mock.patch.object(sys, "path", sys.path.copy()),
+            SnakemakeApi(OutputSettings(dryrun=True)) as api,
+        ):
+            workflow = api.workflow(
+                ResourceSettings(cores=64),
+                config_settings=ConfigSettings(**given),
+                snakefile=self.root / "Snakefile",
+            )
+            workflow.dag(DAGSettings(set(targets), **dag_settings)).execute_workflow("dryrun")
+            return workflow._workflow.dag
+
+    def pending(self, *targets, **options):
+        """The jobs that a run would start, counted by their output's folder, or else by rule."""
         return Counter(
-            path.name.rpartition("-")[0] if path.parent.name == "stamps" else str(path.parent)
-            for path in last
+            str(Path(job.output[0]).parent.relative_to("results/tiny"))
+            if job.output and job.output[0].endswith(".npz")
+            else job.rule.name
+            for job in self.dry_run(*targets, **options).needrun_jobs(exclude_finished=False)
+            if not job.is_norun
         )
+
+    def listed(self, *arguments):
+        """The jobs of each rule that ``--dry-run`` lists."""
+        rows = re.findall(r"^(\w+) +(\d+)$", self.run(*arguments, "--dry-run"), re.MULTILINE)
+        return {rule: int(count) for rule, count in rows if rule not in ("all", "total")}
+
+    def copy_checkout(self, folder):
+        """From now on, run a copy of the code, which a test may edit."""
+        for part in ("src", "workflow", "profiles", "envs"):
+            shutil.copytree(ROOT / part, folder / part, copy_function=shutil.copy)
+        for file in ("Snakefile", "config.yaml"):
+            shutil.copy(ROOT / file, folder)
+        self.root = folder
 
     def numbers(self):
         """Every table but those that hold timings."""

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from snakemake.cli import get_argument_parser
 
 from ensemble_lab import __version__
 from ensemble_lab.command import PIPELINE, snakemake_command
@@ -14,13 +15,18 @@ def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def parsed(command):
+    return get_argument_parser().parse_args(command[4:])
+
+
 def test_data_and_label_reach_the_workflow_as_typed_under_the_users_config():
     Path("my.yaml").write_text("seed: 1")
     command = snakemake_command(
         ["strength", "--data", "in/007.csv", "--label", "Price #1: b", "--configfile", "my.yaml"]
     )
-    assert command[-3::2] == ["--configfile", "my.yaml"]
-    assert json.loads(Path(command[-2]).read_text()) == {
+    table, config = parsed(command).configfile
+    assert str(config) == "my.yaml"
+    assert json.loads(Path(table).read_text()) == {
         "preset": "paper",
         "run": "007",
         "datasets": {"007": {"path": "in/007.csv", "label": "Price #1: b"}},
@@ -30,14 +36,29 @@ def test_data_and_label_reach_the_workflow_as_typed_under_the_users_config():
 
 
 def test_a_profile_is_the_users_folder_if_there_is_one_else_the_packaged_one():
-    assert snakemake_command(["--profile", "slurm"])[-1] == str(PIPELINE / "profiles/slurm")
+    command = snakemake_command(["--profile", "slurm"])
+    assert parsed(command).profile == [str(PIPELINE / "profiles/slurm")]
     Path("slurm").mkdir()
-    assert snakemake_command(["--profile", "slurm"])[-1] == "slurm"
+    assert parsed(snakemake_command(["--profile", "slurm"])).profile == ["slurm"]
+
+
+def test_several_profiles_are_all_passed_on_in_order():
+    command = snakemake_command(["--profile", "generic", "--profile", "mine"])
+    assert parsed(command).profile == [str(PIPELINE / "profiles/generic"), "mine"]
+
+
+def test_targets_may_follow_two_dashes():
+    options = parsed(snakemake_command(["-R", "train", "--config", "seed=1", "--", "comparison"]))
+    assert (options.targets, options.forcerun, options.config) == (
+        ["comparison"],
+        {"train"},
+        ["seed=1"],
+    )
 
 
 def test_settings_given_in_two_places_are_all_kept():
     command = snakemake_command(["--config", "seed=1", "-c2", "strength", "--config", "run=a"])
-    assert command[-3:] == ["--config", "seed=1", "run=a"]
+    assert parsed(command).config == ["seed=1", "run=a"]
 
 
 @pytest.mark.parametrize(

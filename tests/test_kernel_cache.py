@@ -15,7 +15,7 @@ def double(number):
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(kernel_cache, "code_digest", lambda _: "first version")
+    monkeypatch.setattr(kernel_cache, "trace", lambda _: ["first version"])
     return tmp_path
 
 
@@ -34,14 +34,14 @@ def test_a_kernel_is_compiled_once_and_then_loaded(cache):
 
 def test_a_change_to_any_code_behind_a_kernel_compiles_it_again(monkeypatch):
     build()
-    monkeypatch.setattr(kernel_cache, "code_digest", lambda _: "second version")
+    monkeypatch.setattr(kernel_cache, "trace", lambda _: ["second version"])
     assert not build()[1]
 
 
 def test_each_processor_has_its_own_folder(monkeypatch):
-    here = cache_folder("models.kernel")
+    here = cache_folder("ensemble_lab.models.kernel")
     monkeypatch.setattr(kernel_cache, "get_host_cpu_features", lambda: "+sse2")
-    assert cache_folder("models.kernel") != here
+    assert cache_folder("ensemble_lab.models.kernel") != here
 
 
 def test_no_second_signature_is_ever_compiled():

@@ -64,8 +64,8 @@ def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, loc
     assert project.numbers() == local.numbers()
     ((_, first_try, _),) = queue(project, "CANCELLED")
     completed = queue(project, "COMPLETED")
-    # 2 kernels, 8 training jobs, a forest, a search, 2 checks, 2 aggregations; the rest is local.
-    assert len(completed) == 16
+    # 2 kernels, 5 training jobs, a forest, a search, 2 checks, 2 aggregations; the rest is local.
+    assert len(completed) == 13
     assert 2 * first_try in [megabytes for _, megabytes, _ in completed]
     assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}
 
@@ -77,3 +77,4 @@ def test_the_terminal_shows_why_a_cluster_job_failed(profile, local):
     (local.results / "tables/regressions.csv").unlink(missing_ok=True)
     terminal = local.finish(submit(local, profile), succeeds=False)
     assert f"{spoilt.name} is cut short" in terminal
+    assert (local.results / "tables/bound.csv").exists(), "the earlier tables stay"

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from ensemble_lab import bias_variance
-from ensemble_lab.studies.comparison.intervals import WeightedDecomposition, interval, paired_bootstrap
+from ensemble_lab.studies.comparison.intervals import (
+    WeightedDecomposition,
+    interval,
+    paired_bootstrap,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 

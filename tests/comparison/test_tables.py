@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from ensemble_lab import bias_variance
-from ensemble_lab.studies.comparison.fits import MethodFits
-from ensemble_lab.studies.comparison.tables import analyse_dataset, comparison_tables
 from ensemble_lab.data.splits import stratified_split
+from ensemble_lab.report.table_files import make_tables
+from ensemble_lab.studies.comparison.analysis import MethodFits, analyse_dataset
+from ensemble_lab.studies.study import studies
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -38,6 +39,10 @@ def methods(seed=0, repeats=4):
         "ecoc-bw": fitted(NETWORKS, [0.6, 0.1], repeats, rng, other=[0.3, 0.6]),
         "a net": fitted([{"hidden": [3, 3]}], [0.5], repeats, rng),
     }
+
+
+def comparison_tables(analyses):
+    return make_tables(studies()["comparison"].tables, analyses)
 
 
 def tables_of(sets):

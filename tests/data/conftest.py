@@ -8,7 +8,7 @@ from loopback import Server, write_catalogue
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """Publisher and index of the set "tiny", which has three files."""
-    monkeypatch.setattr(download, "RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 0)
     with Server() as server:
         for name, value in write_catalogue(tmp_path, server, parts=3).items():
             monkeypatch.setenv(name, value)

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab.data.archives import read_members
 from ensemble_lab.data.catalogue import Layout
-from ensemble_lab.data.parse import parse_table
+from ensemble_lab.data.parse import parse_table, read_members
 
 PARQUET = pd.DataFrame(
     {"a": [3, 1, 1, 0], "b": ["0.1", "?", "2", "5"], "label": [10, 2, 2, 10], "subset": "test"}

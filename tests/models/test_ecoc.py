@@ -12,7 +12,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from ensemble_lab import ECOCClassifier, LMNetClassifier, csep_weights
-from ensemble_lab.models.ecoc import column_samples
+from ensemble_lab.models.codes import column_samples
 
 X, y = load_iris(return_X_y=True)
 TRAIN, TEST = slice(0, None, 2), slice(1, None, 2)

@@ -15,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ensemble_lab import ECOCClassifier, ForestRIClassifier, LMNetClassifier
-from ensemble_lab.keys import imported_modules
+from ensemble_lab.imports import trace
 
 IRIS = load_iris(as_frame=True)
 X, y = IRIS.data[50:], IRIS.target[50:].map(dict(enumerate(IRIS.target_names)))
@@ -63,6 +63,7 @@ def test_docstring_examples_run(module):
 
 
 def test_forests_and_networks_are_keyed_by_separate_code():
-    ecoc, forest = (imported_modules(f"comparison.run_{name}") for name in ("ecoc", "forest"))
-    assert {"models.kernel", "models.marquardt.cholesky"} <= ecoc
-    assert ecoc & forest == {"comparison.fits", "models.parameters"}
+    ecoc, forest = (trace(f"ensemble_lab.methods.{name}:fit")[0] for name in ("ecoc", "forest"))
+    ecoc, forest = ({name for name in modules if ".models." in name} for modules in (ecoc, forest))
+    assert {"ensemble_lab.models.kernel", "ensemble_lab.models.marquardt.cholesky"} <= ecoc
+    assert ecoc & forest == {"ensemble_lab.models.parameters"}

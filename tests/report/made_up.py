@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ensemble_lab.report.run_file import Context
+from ensemble_lab.studies.study import studies
 
 BUILT_IN = ("forest", "ecoc", "ecoc-bw")
 BOTH = frozenset({"comparison", "strength"})
@@ -133,3 +134,10 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
             bounds, columns=["dataset", "trees", "error", "strength", "correlation", "bound", "gap"]
         ),
     }
+
+
+def figures_of(study, tables):
+    """The study's figures, for the methods or the sizes that the tables hold."""
+    if study == "comparison":
+        return studies()[study].figures({"methods": list(tables["errors"]["method"].unique())})
+    return studies()[study].figures({"sizes": tables["regressions"]["size"].unique().tolist()})

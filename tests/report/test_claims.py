@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab.report import papers
 from ensemble_lab.report.claims import claims_markdown, claims_table
 from ensemble_lab.report.table_files import read_csv, to_csv
+from ensemble_lab.studies.comparison.paper import TABLE2, WINNERS
+from ensemble_lab.studies.strength.claims import PUBLIC_SETS
 from report.made_up import comparison_tables, own_run, paper_run, quick_run, strength_tables
 
-SETS = list(papers.WINNERS)
-STRENGTH_SETS = list(papers.PUBLIC_STRENGTH_SETS)
+SETS = list(WINNERS)
+STRENGTH_SETS = list(PUBLIC_SETS)
 ACCURACY = "ECOC is more accurate"
 WINNERS = "The forest wins"
 ECOC_WINS = "ECOC beats the forest"
@@ -31,9 +32,9 @@ def put(table, column, value, **where):
     table.loc[np.all(chosen, axis=0), column] = value
 
 
-def as_in_table2(sets=SETS, methods=tuple(papers.TABLE2)):
+def as_in_table2(sets=SETS, methods=tuple(TABLE2)):
     tables = comparison_tables(sets, methods)
-    for method, values in papers.TABLE2.items():
+    for method, values in TABLE2.items():
         for measure, value in values.items():
             put(tables["errors"], measure, value, method=method)
     return tables
@@ -64,7 +65,7 @@ def test_wins_count_ties_as_half_and_the_fair_count_uses_cross_fitted_errors():
 
 
 def test_winners_are_judged_among_the_papers_methods_only():
-    tables = as_in_table2(methods=[*papers.TABLE2, "svm"])
+    tables = as_in_table2(methods=[*TABLE2, "svm"])
     put(tables["errors"], "error", 0.0, method="svm")
     put(tables["errors"], "error", 0.1, method="forest", dataset="glass")
     put(tables["errors"], "error", 0.158, method="ecoc", dataset="vowel")

@@ -6,26 +6,35 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_rgba
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.text import Text
 
 from ensemble_lab.report import style
-from ensemble_lab.report.contents import figure_captions
-from ensemble_lab.report.table_files import to_csv
-from ensemble_lab.report.figures import build_figures, draw_figures
-from ensemble_lab.studies.comparison.figures.ablation import ablation
-from ensemble_lab.studies.strength.figures.bound import bound
 from ensemble_lab.report.canvas import fit_name
-from ensemble_lab.studies.strength.figures.clouds import clouds
+from ensemble_lab.report.figures import build_figures, draw_figures
+from ensemble_lab.report.table_files import to_csv
+from ensemble_lab.studies.comparison.figures.ablation import ablation
 from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference
 from ensemble_lab.studies.comparison.figures.differences import differences
 from ensemble_lab.studies.comparison.figures.fig2_errors import fig2_errors
+from ensemble_lab.studies.comparison.figures.scores import scores
+from ensemble_lab.studies.comparison.figures.sensitivity import over_networks
+from ensemble_lab.studies.strength.figures.bound import bound
+from ensemble_lab.studies.strength.figures.clouds import clouds
 from ensemble_lab.studies.strength.figures.held_out import held_out
 from ensemble_lab.studies.strength.figures.relation import relation
-from ensemble_lab.studies.comparison.figures.sensitivity import over_networks
-from report.made_up import AWKWARD, BUILT_IN, comparison_tables, own_run, quick_run, strength_tables
+from ensemble_lab.studies.study import studies
+from report.made_up import (
+    AWKWARD,
+    BUILT_IN,
+    comparison_tables,
+    figures_of,
+    own_run,
+    strength_tables,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -34,16 +43,24 @@ SIX_SETS = list("abcdef")
 REDRAW = """
 import hashlib, pathlib, sys
 import matplotlib
-from report.made_up import quick_run
+from report.made_up import figures_of
 from ensemble_lab.report.table_files import read_csv
 from ensemble_lab.report.figures import draw_figures
 
 matplotlib.rcParams.update({"font.size": 30, "axes.facecolor": "pink", "savefig.bbox": "tight"})
 tables = {path.stem: read_csv(path) for path in pathlib.Path(sys.argv[1]).glob("*.csv")}
 for study in ("comparison", "strength"):
-    for name, content in draw_figures(study, tables, quick_run()):
+    for name, content in draw_figures(figures_of(study, tables), tables, "A caveat"):
         print(name, hashlib.sha256(content).hexdigest())
 """
+
+
+def stems_of(study, **settings):
+    return [figure.stem for figure in studies()[study].figures(settings)]
+
+
+def built(tables, caveat):
+    return build_figures(figures_of("comparison", tables), tables, caveat)
 
 
 def words(figure):
@@ -64,12 +81,15 @@ def tables():
 
 @pytest.fixture(scope="module")
 def files(tables):
-    studies = ("comparison", "strength")
-    return dict(file for study in studies for file in draw_figures(study, tables, quick_run()))
+    return dict(
+        file
+        for study in studies()
+        for file in draw_figures(figures_of(study, tables), tables, "A caveat")
+    )
 
 
 def test_exactly_the_listed_figures_are_drawn_in_both_formats(files):
-    stems = figure_captions("comparison", ["ecoc"], []) | figure_captions("strength", [], [5])
+    stems = stems_of("comparison", methods=["ecoc"]) + stems_of("strength", sizes=[5])
     assert list(files) == [f"{stem}.{kind}" for stem in stems for kind in ("pdf", "png")]
     for name, content in files.items():
         assert content.startswith(b"%PDF" if name.endswith("pdf") else b"\x89PNG")
@@ -77,8 +97,8 @@ def test_exactly_the_listed_figures_are_drawn_in_both_formats(files):
 
 def test_only_the_built_in_methods_that_ran_get_figures_of_their_own():
     shared = {"fig2_errors", "differences", "critical_difference"}
-    assert figure_captions("comparison", ["svm"], []).keys() == shared
-    assert figure_captions("comparison", ["forest"], []).keys() == shared | {"sensitivity_forest"}
+    assert set(stems_of("comparison", methods=["svm"])) == shared
+    assert set(stems_of("comparison", methods=["forest"])) == shared | {"sensitivity_forest"}
 
 
 def test_pdfs_embed_truetype_fonts_and_rasterise_only_the_clouds(files):
@@ -101,7 +121,7 @@ def test_another_process_with_other_defaults_draws_the_same_bytes_from_saved_tab
 
 def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason():
     tables = comparison_tables(["leaves"], ["forest"], repeats=1)
-    figures = dict(build_figures("comparison", tables, own_run(["leaves"])))
+    figures = dict(built(tables, own_run(["leaves"]).caveat("comparison")))
     assert all("Paper preset, own data" in words(figure) for figure in figures.values())
     assert "No error bars" in words(figures["fig2_errors"])
     assert "two methods" in words(figures["differences"])
@@ -109,7 +129,7 @@ def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason(
 
 
 def test_names_are_neither_formulas_nor_dropped_from_the_legend(tables):
-    _, figure = next(build_figures("comparison", tables, quick_run()))
+    _, figure = next(built(tables, "A caveat"))
     labels = figure.legends[0].get_texts()
     assert [label.get_text() for label in labels] == ["ECOC", "_own $a$", "NA"]
     assert not any(text.get_parse_math() for text in [*labels, *figure.axes[0].get_xticklabels()])
@@ -118,7 +138,7 @@ def test_names_are_neither_formulas_nor_dropped_from_the_legend(tables):
 def test_many_methods_and_long_names_stay_apart_and_on_the_sheet():
     sets = [f"a very long name for the data set of laboratory {index}" for index in range(7)]
     tables = comparison_tables(sets, [f"{'long ' * 12}{index}" for index in range(10)])
-    _, figure = next(build_figures("comparison", tables, quick_run()))
+    _, figure = next(built(tables, "A caveat"))
     figure.draw_without_rendering()
     texts = [*figure.legends[0].get_texts(), *figure.texts]
     texts += [text for axes in figure.axes for text in (*axes.get_xticklabels(), *axes.texts)]
@@ -140,12 +160,14 @@ def test_bars_show_percentages_and_the_mean_with_its_own_deviation():
     assert list(bars.datavalues) == pytest.approx([10, 30, 20])
     lengths = [np.ptp(segment[:, 1]) / 2 for segment in whiskers.lines[2][0].get_segments()]
     assert lengths == pytest.approx([3, 4, 2.5])
-    assert bars[0].get_facecolor() == to_rgba(style.BUILT_IN["ecoc"].colour)
+    assert bars[0].get_facecolor() == to_rgba(style.look("ecoc").colour)
 
 
 def test_methods_keep_their_looks_whatever_else_runs():
     looks = style.method_looks([*map(str, range(20)), *reversed(BUILT_IN)])
-    assert {method: looks[method] for method in BUILT_IN} == style.BUILT_IN
+    assert {method: looks[method] for method in BUILT_IN} == {
+        method: style.look(method) for method in BUILT_IN
+    }
     assert len({(look.colour, look.hatch) for look in looks.values()}) == 23
 
 
@@ -234,3 +256,11 @@ def test_the_relation_is_shown_at_the_smallest_size_for_sets_that_ran():
 def test_held_out_errors_are_shown_above_the_whole_forests():
     table = strength_tables(["a"])["held_out"].assign(error=[0.09, 0.11, 0.12, 0.1])
     np.testing.assert_allclose(dots(held_out(table, 50).figure.axes[0]), [[-1], [1], [2]])
+
+
+def test_a_further_metric_is_shown_by_set_and_method():
+    rows = [("a", "forest", "error", 0.1), ("a", "forest", "f", 0.7), ("a", "svm", "f", 0.8)]
+    table = pd.DataFrame(rows, columns=["dataset", "method", "metric", "value"])
+    figure = scores(table, "f", "F score").figure
+    assert dots(figure.axes[0]) == [[0.7], [0.8]]
+    assert all(text in words(figure) for text in ("Cross-fitted F score", "Random forest"))

@@ -6,22 +6,20 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
-from ensemble_lab.report import papers
 from ensemble_lab.report.claims import claims_table
-from ensemble_lab.report.contents import figure_captions
 from ensemble_lab.report.page import report_page
+from ensemble_lab.studies.comparison.paper import WINNERS
+from ensemble_lab.studies.strength.claims import PUBLIC_SETS
 from report.made_up import (
     AWKWARD,
     comparison_tables,
+    figures_of,
     own_run,
     paper_run,
     quick_run,
     strength_tables,
 )
 
-STEMS = figure_captions("comparison", list(papers.TABLE2), []) | figure_captions(
-    "strength", [], [50, 100, 150, 200]
-)
 PROVENANCE = {
     "settings": {"seed": 0, "comparison": {"ecoc": {"hidden": [2, 4]}}},
     "versions": {"numpy": "2.4.6"},
@@ -38,15 +36,20 @@ def png(index):
     return content.getvalue()
 
 
-FIGURES = {stem: png(index) for index, stem in enumerate(STEMS)}
-
-
 class Page(HTMLParser):
     def __init__(self, tables, context):
         super().__init__()
         self.tags, self.texts = [], []
         tables = tables | {"claims": claims_table(tables, context)}
-        self.html = report_page(tables, FIGURES, context, PROVENANCE)
+        first_tables = {"comparison": "errors", "strength": "regressions"}
+        self.images = {
+            study: [
+                (each, png(len(study) * i + 1)) for i, each in enumerate(figures_of(study, tables))
+            ]
+            for study, table in first_tables.items()
+            if table in tables
+        }
+        self.html = report_page(tables, self.images, context, PROVENANCE)
         self.feed(self.html)
 
     def handle_starttag(self, tag, attrs):
@@ -61,7 +64,7 @@ class Page(HTMLParser):
 
 @pytest.fixture(scope="module")
 def paper_tables():
-    return comparison_tables(list(papers.WINNERS)) | strength_tables(papers.PUBLIC_STRENGTH_SETS)
+    return comparison_tables(list(WINNERS)) | strength_tables(PUBLIC_SETS)
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +73,9 @@ def paper_page(paper_tables):
 
 
 def test_the_page_holds_every_figure_and_asks_for_nothing_else(paper_page):
-    embedded = [f"data:image/png;base64,{base64.b64encode(f).decode()}" for f in FIGURES.values()]
+    files = [file for images in paper_page.images.values() for _, file in images]
+    embedded = [f"data:image/png;base64,{base64.b64encode(file).decode()}" for file in files]
+    assert len(embedded) == 14
     assert sorted(paper_page.attribute("src")) == sorted(embedded)
     assert all(link.startswith(("#", "data:")) for link in paper_page.attribute("href"))
     assert not re.search(r"<script|url\(|@import", paper_page.html)

@@ -5,19 +5,20 @@ import re
 import numpy as np
 import pytest
 
-from ensemble_lab.studies.comparison.fits import MethodFits
-from ensemble_lab.studies.comparison.tables import analyse_dataset, comparison_tables
 from ensemble_lab.data.catalogue import catalogue
-from ensemble_lab.report import papers
 from ensemble_lab.report.claims import claims_markdown, claims_table
-from ensemble_lab.report.contents import TABLE_CAPTIONS, figure_captions
 from ensemble_lab.report.figures import build_figures
 from ensemble_lab.report.page import report_page
+from ensemble_lab.report.table_files import make_tables
+from ensemble_lab.studies.comparison.analysis import MethodFits, analyse_dataset
+from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.strength.checks import check_relation, check_selection
+from ensemble_lab.studies.strength.claims import PUBLIC_SETS
 from ensemble_lab.studies.strength.measures import strength_correlation
 from ensemble_lab.studies.strength.search import select_trees
-from ensemble_lab.studies.strength.tables import StrengthResults, strength_tables
-from report.made_up import own_run
+from ensemble_lab.studies.strength.tables import Results, StrengthResults
+from ensemble_lab.studies.study import studies
+from report.made_up import figures_of, own_run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -29,6 +30,10 @@ SETTINGS = {
 }
 
 
+def comparison_tables(analyses):
+    return make_tables(studies()["comparison"].tables, analyses)
+
+
 def flawless_comparison(repeats):
     fits = {}
     for method, settings in SETTINGS.items():
@@ -36,6 +41,10 @@ def flawless_comparison(repeats):
         seconds = np.ones((repeats, len(settings)))
         fits[method] = MethodFits(settings, predictions, seconds, seconds, predictions)
     return comparison_tables([analyse_dataset("easy", Y, fits, resamples=10, seed=0)])
+
+
+def strength_tables(*results):
+    return make_tables(studies()["strength"].tables, Results(*results))
 
 
 def flawless_forest():
@@ -61,20 +70,22 @@ def flawless_forest():
 )
 def test_a_set_without_a_single_mistake_is_reported_in_full(study, make):
     tables, context = make(), own_run(["easy"])
-    stems = [stem for stem, _ in build_figures(study, tables, context)]
-    assert stems == list(figure_captions(study, list(SETTINGS), [3]))
-    assert tables.keys() <= TABLE_CAPTIONS.keys()
+    stems = [
+        stem for stem, _ in build_figures(figures_of(study, tables), tables, context.caveat(study))
+    ]
+    assert stems == [
+        each.stem for each in studies()[study].figures({"methods": list(SETTINGS), "sizes": [3]})
+    ]
+    assert tables.keys() == {table.name for table in studies()[study].tables if table.caption}
 
     tables["claims"] = claims_table(tables, context)
     provenance = {"settings": {}, "versions": {}, "processor": "", "datasets": {}}
-    page = report_page(tables, {}, context, provenance)
+    page = report_page(tables, {study: []}, context, provenance)
     assert "easy" in page
     assert not re.search(r"\bnan\b|&lt;NA", page + claims_markdown(tables["claims"], context))
 
 
-@pytest.mark.parametrize(
-    ("study", "sets"), [("comparison", papers.WINNERS), ("strength", papers.PUBLIC_STRENGTH_SETS)]
-)
+@pytest.mark.parametrize(("study", "sets"), [("comparison", WINNERS), ("strength", PUBLIC_SETS)])
 def test_the_papers_sets_are_the_catalogues(study, sets):
     entries = catalogue().items()
     assert set(sets) == {name for name, entry in entries if study in entry.studies and entry.public}

@@ -6,11 +6,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ensemble_lab.studies.strength.regression import fit_line
+from ensemble_lab.report.table_files import make_tables
 from ensemble_lab.studies.signed_rank import signed_rank_test
-from ensemble_lab.studies.strength.tables import StrengthResults, strength_tables
+from ensemble_lab.studies.strength.regression import fit_line
+from ensemble_lab.studies.strength.tables import Results, StrengthResults
+from ensemble_lab.studies.study import studies
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+
+def strength_tables(*results):
+    return make_tables(studies()["strength"].tables, Results(*results))
 
 
 def cloud(ratios, errors, strength=0.5):

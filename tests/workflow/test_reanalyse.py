@@ -10,7 +10,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from ensemble_lab.steps.run_file import FORMAT
+from ensemble_lab.report.run_file import FORMAT
 from project import ROOT, Project
 
 FIXTURES = ROOT / "tests/fixtures/results"

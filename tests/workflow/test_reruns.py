@@ -1,12 +1,12 @@
-"""What Snakemake reruns. tests/plan/test_keys.py goes through the settings one by one."""
+"""What Snakemake reruns. test_keys.py goes through the settings one by one."""
 
 import shutil
 
 import pytest
 
-from project import ROOT, Project
+from project import Project
 
-CLOSING = {"comparison-tables": 1, "comparison-figures": 1, "summary": 1}
+CLOSING = {"aggregate_comparison": 1, "draw_comparison": 1, "summarise": 1}
 
 
 def stored(pending):
@@ -41,15 +41,21 @@ def test_lost_files_are_made_again_without_retraining_their_readers(finished):
 
 
 def test_forced_training_reaches_the_tables(finished):
-    assert finished.pending("--forcerun", "train").keys() >= CLOSING.keys()
+    assert finished.pending(forcerun={"train"}).keys() >= CLOSING.keys()
+
+
+def test_forced_training_makes_lost_scalings_again(finished):
+    shutil.rmtree(finished.results / "scaling")
+    pending = stored(finished.pending(forcerun={"train"}))
+    assert (pending["scaling/flowers"], pending["predictions/flowers/forest"]) == (1, 2)
 
 
 def test_one_study_alone_keeps_the_other_if_that_is_trained(finished):
     shutil.rmtree(finished.results / "stamps")
-    assert "strength-tables" in finished.pending("comparison")
+    assert "aggregate_strength" in finished.pending("comparison")
 
 
-def test_more_repeats_train_the_new_ones_and_one_part_filled_batch(finished):
+def test_more_repeats_train_only_batches_that_hold_new_ones(finished):
     finished.configure(comparison={"repeats": 3, "forest": {"repeats": 102}})
     assert finished.pending() == {
         "splits/flowers": 1,
@@ -62,19 +68,24 @@ def test_more_repeats_train_the_new_ones_and_one_part_filled_batch(finished):
 
 
 def test_going_back_to_old_settings_restores_the_old_tables_without_training(finished, undisturbed):
-    before = finished.stored()
+    before, tables = finished.stored(), ("--until", "aggregate_comparison")
     finished.configure(comparison={"repeats": 1})
-    finished.run()
+    finished.run(*tables)
     assert finished.numbers() != undisturbed.numbers()
+    logs = [
+        log.read_text() for log in finished.results.glob("logs/train/*/ecoc*/0-????????????.log")
+    ]
+    assert [("Repeat 0 is in" in log, "Training" in log) for log in logs] == [(True, False)] * 2
     finished.configure()
-    finished.run()
+    assert finished.pending() == CLOSING
+    finished.run(*tables)
     assert finished.numbers() == undisturbed.numbers()
-    assert finished.stored() == before
+    assert finished.stored().items() >= before.items()
 
 
 def test_a_deleted_figure_is_only_drawn_again(finished):
     (finished.results / "figures/fig2_errors.png").unlink()
-    assert finished.pending() == {"comparison-figures": 1, "summary": 1}
+    assert finished.pending() == {"draw_comparison": 1, "summarise": 1}
 
 
 @pytest.mark.parametrize(
@@ -83,15 +94,14 @@ def test_a_deleted_figure_is_only_drawn_again(finished):
         (
             "report/style.py",
             "COLOUR = '#123456'",
-            {"comparison-figures": 1, "strength-figures": 1, "summary": 1},
+            {"draw_comparison": 1, "draw_strength": 1, "summarise": 1},
         ),
         (
             "models/kernel.py",
             "TOLERANCE = 1",
             {
-                "network-kernels": 1,
-                "predictions/flowers/ecoc": 2,
-                "predictions/flowers/ecoc-bw": 2,
+                "compile_kernels": 1,
+                "train": 2,
                 **CLOSING,
             },
         ),
@@ -99,11 +109,11 @@ def test_a_deleted_figure_is_only_drawn_again(finished):
     ],
 )
 def test_an_edit_to_the_code_reruns_what_imports_it(finished, tmp_path, module, edit, rerun):
-    finished.root = tmp_path / "checkout"
-    for folder in ("src", "workflow", "profiles", "envs"):
-        shutil.copytree(ROOT / folder, finished.root / folder)
-    for file in ("Snakefile", "config.yaml"):
-        shutil.copy(ROOT / file, finished.root)
+    finished.copy_checkout(tmp_path / "checkout")
     with (finished.root / "src/ensemble_lab" / module).open("a") as source:
         print(edit, file=source)
-    assert finished.pending() == rerun
+    # The copy's scripts are newer than the tables, which Snakemake then makes again.
+    for file in ("tables/*", "figures/*", "report.html", "run.json"):
+        for path in finished.results.glob(file):
+            path.touch()
+    assert finished.listed() == rerun

@@ -1,12 +1,15 @@
 import json
+import re
 import shutil
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from project import Project, shipped_table
+from project import ROOT, Project, shipped_table
 
+SVM = {"estimator": "sklearn.svm.SVC"}
 COLUMNS = {
     "errors": "dataset method error sd repeats setting",
     "table2": "method bias2 variance error",
@@ -31,7 +34,7 @@ def test_a_run_draws_its_figures_and_ends_by_saying_where_they_are(undisturbed):
     for stem in ("fig2_errors", "strength_5"):
         assert (undisturbed.results / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
         assert (undisturbed.results / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
-    ending = undisturbed.terminal().rpartition("steps (100%) done")[2]
+    ending = undisturbed.terminal().rpartition("100% done")[2]
     assert (undisturbed.results / "tables/table2.md").read_text() in ending
     assert "results/tiny/figures" in ending
 
@@ -87,10 +90,56 @@ def test_one_study_alone_leaves_no_outdated_results_of_the_other(finished):
 
 def test_one_study_alone_updates_the_other_if_that_needs_no_training(finished):
     stored = finished.stored()
-    finished.configure(comparison={"repeats": 1})
+    finished.configure(comparison={"forest": {"repeats": 2}, "methods": ["forest"]})
     finished.run("strength")
-    assert table(finished, "errors").repeats.tolist() == [3, 1, 1]
+    assert table(finished, "errors").repeats.tolist() == [2]
     assert finished.stored() == stored
+    assert not list(finished.results.glob("figures/*ecoc*"))
+
+
+def test_a_batch_that_can_be_copied_counts_as_trained(finished):
+    finished.configure(comparison={"repeats": 1})
+    assert "aggregate_comparison" in finished.pending("strength")
+
+
+def test_a_piped_run_prints_a_few_dozen_lines_and_keeps_the_full_log(undisturbed):
+    terminal = undisturbed.terminal()
+    assert len(terminal.splitlines()) < 60
+    assert "150 rows, 4 features, 3 classes" in terminal
+    assert re.search(r"^train: 4 of 4; \d+% done, about \d+ (s|min) left$", terminal, re.MULTILINE)
+    (log,) = undisturbed.folder.glob(".snakemake/log/*")
+    assert log.read_text().count("rule train:") == 4
+
+
+def test_a_dry_run_keeps_the_summary_in_view_and_one_option_shows_every_job(tmp_path):
+    project = Project.create(tmp_path, methods={"svm": SVM}, comparison={"methods": ["forest"]})
+    brief = project.run("--dry-run")
+    assert len(brief.splitlines()) < 40
+    assert "150 rows, 4 features" in brief
+    assert 'Warning: "svm" is not in comparison.methods' in brief
+    assert project.run("--dry-run", "-p").count("rule train:") == 2
+
+
+def test_every_rule_has_a_docstring_and_names_its_files(plan):
+    for jobs in plan().values():
+        rule = jobs[0].rule
+        assert rule.docstring
+        if not rule.norun:
+            assert (ROOT / "workflow/rules" / rule.script).is_file()
+            assert all(files.keys() or not files for files in (jobs[0].input, rule.output))
+
+
+def test_the_docs_show_the_rule_graph(tmp_path):
+    edges = {
+        (needed.rule.name, job.rule.name)
+        for dag in [Project.create(tmp_path).dry_run()]
+        for job in dag.jobs
+        for needed in dag._dependencies[job]
+        if not job.is_norun
+    }
+    page = (ROOT / "docs/development.md").read_text()
+    lines = re.findall(r"^ +(\w[\w &]*) --> ([\w &]+)$", page, re.MULTILINE)
+    assert {pair for line in lines for pair in product(*(s.split(" & ") for s in line))} == edges
 
 
 def test_snakemakes_report_shows_figures_and_tables_with_captions(finished):

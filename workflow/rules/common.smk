@@ -13,7 +13,8 @@ ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[
 # In a checkout, the code beside the Snakefile is the code that runs, in the jobs too.
 if (ROOT / "src").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
+    folders = [sys.path[0], *os.getenv("PYTHONPATH", "").split(os.pathsep)]
+    os.environ.update(PYTHONPATH=os.pathsep.join(dict.fromkeys(filter(None, folders))))
 
 from ensemble_lab.config_checks import check_config_file
 from ensemble_lab.costs import Cost

@@ -1,31 +1,7 @@
 # Raw files become tables, splits and scalings, on the submit host: it has the network.
 
-from ensemble_lab.data.splits import scheme_of
-from ensemble_lab.methods.method import REPEATS_PER_BLOCK
 
-
-def table_file(wildcards):
-    return keyed.file("fetch", dataset=wildcards.dataset)
-
-
-def block_files(dataset, study, block=0):
-    """All that a job needs to train on the repeats of one block."""
-    wildcards = {"dataset": dataset, "study": study, "block": block}
-    return {
-        "table": keyed.file("fetch", dataset=dataset),
-        "splits": keyed.file("split", **wildcards),
-        "scaling": keyed.file("normalize", **wildcards),
-    }
-
-
-def repeats_in_block(wildcards):
-    size = REPEATS_PER_BLOCK if wildcards.study == "comparison" else 1
-    return list(range(int(wildcards.block) * size, (int(wildcards.block) + 1) * size))
-
-
-def handling(wildcards):
-    cells = dataset(wildcards.dataset).cells
-    return Cost(seconds=cells / 1e6, megabytes=100e-6 * cells, urgent=True)
+include: "../functions/data.smk"
 
 
 rule fetch:
@@ -34,8 +10,8 @@ rule fetch:
         table=RUN / "data/{dataset}/{key}.npz",
     log:
         RUN / "logs/fetch/{dataset}/{key}.log",
-    localrule: True
     priority: priority(handling)
+    localrule: True
     conda:
         CONDA
     resources:
@@ -60,8 +36,8 @@ rule split:
         splits=RUN / "splits/{dataset}/{study}-{block}-{key}.npz",
     log:
         RUN / "logs/split/{dataset}/{study}-{block}-{key}.log",
-    localrule: True
     priority: priority(handling)
+    localrule: True
     conda:
         CONDA
     resources:
@@ -84,8 +60,8 @@ rule normalize:
         scaling=RUN / "scaling/{dataset}/{study}-{block}-{key}.npz",
     log:
         RUN / "logs/normalize/{dataset}/{study}-{block}-{key}.log",
-    localrule: True
     priority: priority(handling)
+    localrule: True
     conda:
         CONDA
     resources:
@@ -93,10 +69,6 @@ rule normalize:
         runtime=minutes(handling),
     script:
         "../scripts/normalize.py"
-
-
-def compiling(wildcards):
-    return Cost(seconds=15, megabytes=300, urgent=True)
 
 
 rule compile_kernels:

@@ -39,8 +39,10 @@ class Terminal(logging.Handler):
         self._failed: set[tuple[int, str]] = set()
         self.stopping = False
         logger = workflow.logger_manager.logger
+        # A workflow that imports this one keeps its own terminal.
+        in_charge = workflow.is_main_process and workflow.modifier.is_main_snakefile()
         for handler in logger.handlers:
-            if handler.name == "DefaultStreamHandler" and workflow.is_main_process:
+            if handler.name == "DefaultStreamHandler" and in_charge:
                 self._full = handler
                 logger.removeHandler(handler)
                 logger.addHandler(self)
@@ -111,7 +113,7 @@ class Terminal(logging.Handler):
         causes = [index for index, line in enumerate(lines) if line.startswith("Error: ")]
         cause = "\n".join(lines[causes[-1] if causes else -_MOST_LOG_LINES :]).strip()
         if not causes:
-            cause += f"\n{record.rule_msg or 'It was stopped, perhaps for lack of memory.'}"
+            cause += f"\n{record.rule_msg or 'It gave no cause. Was it short of memory or disk?'}"
         # Snakemake lists the failed jobs again as it ends.
         if self.stopping or (record.jobid, cause) in self._failed:
             return ""

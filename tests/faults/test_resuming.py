@@ -9,10 +9,10 @@ import pytest
 from loopback import Server, write_catalogue
 from project import Project, kill, wait_until
 
-# Makes every write of a step fail past its first bytes, as on a full disk.
+# Makes every write of a job fail past its first bytes, as on a full disk.
 FULL_DISK = """
 import resource, sys
-if "ensemble_lab.steps" in sys.orig_argv:
+if ".snakemake/scripts" in sys.orig_argv[-1]:
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 """
 
@@ -38,7 +38,7 @@ def running(project, rule):
 def test_ten_kills_at_random_moments_lose_nothing_and_change_no_number(undisturbed, tmp_path):
     project, moments, kept = Project.create(tmp_path), random.Random(0), {}
     for _ in range(10):
-        process = project.start()
+        process = project.start("-p")
         # Counted in jobs, so that the kills are spread over the run on any machine.
         jobs = moments.randint(1, 3)
         assert wait_until(lambda n=jobs: project.terminal().count("  jobid:") >= n, process)
@@ -99,7 +99,7 @@ def test_a_full_disk_leaves_nothing_to_be_taken_for_a_result(finished, undisturb
     finished.environment = {"PYTHONPATH": str(tmp_path)}
     finished.run("--keep-going", succeeds=False)
     assert not lost.exists()
-    assert not list(finished.results.glob("figures/strength*"))
+    assert not (finished.results / "figures/strength_5.png").exists()
     assert not list(finished.results.rglob("*.partial"))
     finished.environment = {}
     finished.run()
@@ -107,12 +107,13 @@ def test_a_full_disk_leaves_nothing_to_be_taken_for_a_result(finished, undisturb
 
 
 @pytest.mark.parametrize("fault", ["is cut short", "belongs to another split"])
-def test_a_spoilt_prediction_file_is_refused_by_name(finished, fault):
-    first, second = sorted(finished.results.glob("predictions/flowers/ecoc/*"))
+def test_a_spoilt_prediction_file_is_refused_by_name(finished, undisturbed, fault):
+    first, second = sorted(finished.results.glob("predictions/flowers/forest/*"))
     first.write_bytes(first.read_bytes()[:-200] if "cut" in fault else second.read_bytes())
     forget_tables(finished)
     assert f"{first.relative_to(finished.folder)} {fault}" in finished.run(succeeds=False)
-    assert not (finished.results / "tables/errors.csv").exists()
+    assert finished.numbers() == undisturbed.numbers(), "the earlier tables stay"
+    assert "aggregate_comparison" in finished.pending()
 
 
 def test_the_terminal_shows_why_a_job_failed(finished):
@@ -121,3 +122,4 @@ def test_the_terminal_shows_why_a_job_failed(finished):
     ending = finished.run(succeeds=False).splitlines()[-15:]
     assert any("RuntimeError: the flux capacitor is cold" in line for line in ending)
     assert "It was raised by methods.cold." in ending
+    assert any("Add --keep-going" in line for line in ending)

@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import make_classification
 
 from ensemble_lab import ECOCClassifier, LMNetClassifier
-from ensemble_lab.methods.ecoc import run_ecoc
+from ensemble_lab.methods.ecoc import fit as fit_ecoc
 
 X, y = make_classification(400, 6, n_informative=4, n_classes=4, random_state=0)
 X_train, y_train, X_test = X[:80], y[:80], X[80:]
@@ -13,7 +13,7 @@ X_train, y_train, X_test = X[:80], y[:80], X[80:]
 def run(X_test=X_test, **changes):
     settings = {"bootstrap": True, "weighting": "csep", "decoding": "l1", "seed": 7}
     grid = {"networks": 30, "hidden": [2, 4], "epochs": [2, 8, 64]}
-    return run_ecoc(X_train, y_train, X_test, **settings | grid | changes)
+    return fit_ecoc(X_train, y_train, X_test, **settings | grid | changes)
 
 
 @pytest.mark.parametrize(
@@ -31,13 +31,13 @@ def test_every_setting_predicts_as_the_public_classifier(bootstrap, weighting, o
             assert_array_equal(found, model.fit(X_train, y_train).predict(X_test))
 
 
-def test_settings_are_listed_by_hidden_size_with_their_seconds():
-    messages = []
-    fit = run(epochs=[2, 8], progress=messages.append)
+def test_settings_are_listed_by_hidden_size_with_their_seconds(caplog):
+    caplog.set_level("INFO", "ensemble_lab")
+    fit = run(epochs=[2, 8])
     pairs = [(setting["hidden"], setting["epochs"]) for setting in fit.settings]
     assert pairs == [(2, 2), (2, 8), (4, 2), (4, 8)]
     assert fit.fit_seconds.shape == fit.predict_seconds.shape == (4,)
-    assert len(messages) == 2
+    assert len(caplog.messages) == 2
 
 
 def test_a_setting_does_not_depend_on_the_rest_of_the_grid():

@@ -1,10 +1,12 @@
 """A change reruns what depends on it, and no more."""
 
+from functools import cache
 from pathlib import Path
 
 import pytest
 
-from project import shipped_table
+from ensemble_lab import imports
+from project import merged, shipped_table
 
 ECOC = {"predictions/ecoc", "predictions/ecoc-bw"}
 PREDICTIONS = {"predictions/forest", *ECOC}
@@ -21,7 +23,36 @@ def make():
 
 
 def stored(plan):
-    return {job.output for job in plan.jobs.by_key.values() if job.output.endswith(".npz")}
+    outputs = [file for jobs in plan.values() for job in jobs for file in job.output]
+    return {file.split("/", 2)[2] for file in outputs if file.endswith(".npz")}
+
+
+def stamps(plan):
+    """What the stages with fixed names are keyed on, from the next stage's params."""
+    params = plan["summarise"][0].params
+    return params.figures_keys, params.run
+
+
+@pytest.fixture
+def plan(plan, tmp_path, monkeypatch):
+    """Two sets show as much as the preset's eleven."""
+    monkeypatch.chdir(tmp_path)
+    small = {"comparison": {"datasets": ["iris", "glass"]}, "strength": {"datasets": ["letter"]}}
+    return lambda **changes: plan(**merged({"presets": {"quick": small}}, changes))
+
+
+@pytest.fixture
+def upgrade(monkeypatch):
+    def upgrade(library):
+        installed = imports.requirements
+
+        @cache
+        def requirements(name):
+            return ("99", installed(name)[1]) if name == library else installed(name)
+
+        monkeypatch.setattr(imports, "requirements", requirements)
+
+    return upgrade
 
 
 def kinds(paths):
@@ -38,7 +69,7 @@ def sets(paths):
     [
         ({"seed": 1}, {*SPLITS, *PREDICTIONS, "votes", *SEARCHES}),
         ({"sources": ["pypi"], "mirror": "elsewhere", "run": "other"}, set()),
-        ({"exclude": ["iris", "letter"]}, set()),
+        ({"exclude": ["iris"]}, set()),
         ({"comparison": {"train_fraction": 0.3}}, {*SPLITS, *PREDICTIONS}),
         ({"comparison": {"forest": {"trees": [10]}}}, {"predictions/forest"}),
         ({"comparison": {"ecoc": {"decoding": "hamming"}}}, ECOC),
@@ -49,13 +80,52 @@ def sets(paths):
         ({"strength": {"search": {"mutation": 0.1}}}, SEARCHES),
         ({"strength": {"fair": {"halvings": 9}}}, {"checks"}),
         ({"methods": {"svm": {"estimator": "sklearn.svm.SVC"}}}, {"predictions/svm"}),
-        ({"versions": {"numba": "99"}}, {*ECOC, *SEARCHES}),
     ],
 )
 def test_a_setting_reruns_what_depends_on_it(plan, changes, rerun):
     before, after = plan(), plan(**changes)
     assert kinds(stored(after) - stored(before)) == rerun
-    assert after.summary.job.key != before.summary.job.key
+    assert stamps(after) != stamps(before)
+
+
+OWN = {
+    "svm": {"estimator": "sklearn.svm.SVC"},
+    "codes": {"estimator": "ensemble_lab.ECOCClassifier"},
+    "mine": {"estimator": "keyed_libraries.make"},
+}
+USES_LIBRARIES = """
+from sklearn.svm import SVC
+
+def make():
+    return SVC()
+
+def lazily():
+    import scikit_posthocs, arff
+"""
+
+
+@pytest.mark.parametrize(
+    ("library", "rerun"),
+    [
+        ("numba", {*ECOC, *SEARCHES, "predictions/codes"}),
+        ("scikit-learn", {"votes", *SEARCHES, *(f"predictions/{m}" for m in ("forest", *OWN))}),
+        ("liac-arff", {"predictions/mine"}),
+        # It is only what scikit-posthocs requires.
+        ("seaborn", {"predictions/mine"}),
+    ],
+)
+def test_a_library_reruns_all_that_imports_it(plan, upgrade, library, rerun):
+    Path("keyed_libraries.py").write_text(USES_LIBRARIES)
+    before = stored(plan(methods=OWN))
+    upgrade(library)
+    assert kinds(stored(plan(methods=OWN)) - before) == rerun
+
+
+@pytest.mark.parametrize("library", ["pandas", "statsmodels", "scipy"])
+def test_the_tables_are_keyed_by_their_libraries(plan, upgrade, library):
+    before = plan()["draw_comparison"][0].params.tables_key
+    upgrade(library)
+    assert plan()["draw_comparison"][0].params.tables_key != before
 
 
 def test_adding_or_editing_a_table_reruns_that_set_alone(plan):

@@ -1,5 +1,6 @@
 import os
 import shutil
+from collections import defaultdict
 
 import pytest
 from filelock import FileLock
@@ -22,3 +23,17 @@ def undisturbed(tmp_path_factory):
 def finished(undisturbed, tmp_path):
     """A copy of that run, to change."""
     return Project(shutil.copytree(undisturbed.folder, tmp_path / "copy"))
+
+
+@pytest.fixture
+def plan(tmp_path):
+    """The jobs of a run with these settings, beside a table flowers.csv, by rule."""
+    project = Project.create(tmp_path)
+
+    def plan(targets=(), **settings):
+        jobs = defaultdict(list)
+        for job in project.dry_run(*targets, settings=settings).jobs:
+            jobs[job.rule.name].append(job)
+        return jobs
+
+    return plan

@@ -1,34 +1,46 @@
+import json
 import re
 from datetime import date
 from pathlib import Path
 
 import pytest
+import yaml
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.plan.layout import slug
+from ensemble_lab.settings import resolve_settings, unused
+from ensemble_lab.workflow.paths import slug
+from project import ROOT, merged
 
 FLOWERS = {"path": "flowers.csv"}
 SVM = {"estimator": "sklearn.svm.SVC"}
+DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
 
 
-def test_the_preset_fills_in_what_is_left_out(resolve):
+SETS = DEFAULTS["presets"]["paper"]["strength"]["datasets"]
+
+
+def resolve(config_files=(), **changes):
+    schema = ROOT / "workflow/schemas/config.schema.yaml"
+    return resolve_settings(merged(DEFAULTS, changes), schema, config_files)
+
+
+def test_the_preset_fills_in_what_is_left_out():
     comparison = resolve(preset="paper", comparison={"ecoc": {"hidden": [8, 2]}})["comparison"]
     assert comparison["ecoc"]["hidden"] == [2, 8]
     assert (comparison["ecoc"]["networks"], comparison["repeats"]) == (200, 10)
 
 
-def test_values_from_the_command_line_get_their_types(resolve):
+def test_values_from_the_command_line_get_their_types():
     typed = resolve(run=2024, sources="pypi", strength={"sizes": ["7"], "train_fraction": "0.5"})
     assert (typed["run"], typed["sources"]) == ("2024", ["pypi"])
     assert (typed["strength"]["sizes"], typed["strength"]["train_fraction"]) == ([7], 0.5)
 
 
-def test_a_heading_with_nothing_under_it_changes_nothing(resolve):
+def test_a_heading_with_nothing_under_it_changes_nothing():
     assert resolve(datasets=None, comparison=None, exclude=None) == resolve()
     assert resolve(comparison={"ecoc": None}) == resolve()
 
 
-def test_a_run_is_named_by_its_setting_else_its_config_file_else_its_preset(resolve):
+def test_a_run_is_named_by_its_setting_else_its_config_file_else_its_preset():
     files = [Path("a.yaml"), Path("studies/my {1}.yaml")]
     assert resolve(files, run="mine")["run"] == "mine"
     assert resolve(run=date(2024, 5, 1))["run"] == "2024-05-01"
@@ -36,7 +48,7 @@ def test_a_run_is_named_by_its_setting_else_its_config_file_else_its_preset(reso
     assert resolve(preset="paper")["run"] == "paper"
 
 
-def test_own_sets_and_methods_join_the_default_lists_but_not_given_ones(resolve):
+def test_own_sets_and_methods_join_the_default_lists_but_not_given_ones():
     own = {"datasets": {"flowers": FLOWERS}, "methods": {"svm": SVM}}
     settings = resolve(**own, strength={"datasets": ["letter"]}, exclude=["glass"])
     assert settings["comparison"]["datasets"][:2] == ["ecoli", "iris"]
@@ -46,11 +58,27 @@ def test_own_sets_and_methods_join_the_default_lists_but_not_given_ones(resolve)
 
 
 def test_a_set_that_is_not_public_has_a_place_that_the_users_table_fills(plan):
-    record = plan(preset="paper").tables["strength"].job.arguments["record"]
+    def run(**changes):
+        settings = {"comparison": {"datasets": []}, "strength": {"datasets": SETS, "sizes": [5]}}
+        return plan(preset="paper", **settings, **changes)["summarise"][0].params.run
+
+    record = run()["studies"]["strength"]
     assert (len(record["datasets"]), record["not_public"]) == (18, ["digits", "digreject"])
-    supplied = plan(preset="paper", datasets={"digits": FLOWERS})
-    assert supplied.tables["strength"].job.arguments["record"]["not_public"] == ["digreject"]
-    assert "digits" not in supplied.settings["comparison"]["datasets"]
+    supplied = {"datasets": {"digits": FLOWERS}}
+    assert run(**supplied)["studies"]["strength"]["not_public"] == ["digreject"]
+    assert "digits" not in resolve(preset="paper", **supplied)["comparison"]["datasets"]
+
+
+def test_a_table_or_method_that_no_list_names_gets_a_warning():
+    lists = {"comparison": {"methods": ["forest"], "datasets": []}, "strength": {"datasets": []}}
+    table, method = unused(resolve(datasets={"flowers": FLOWERS}, methods={"svm": SVM}, **lists))
+    assert '"flowers" is not in comparison.datasets or strength.datasets' in table
+    assert '"svm" is not in comparison.methods' in method
+
+
+def test_the_config_of_format_1_is_still_accepted():
+    stored = json.loads((ROOT / "tests/fixtures/results/format-1/run.json").read_text())["settings"]
+    assert resolve(**stored) == merged(stored, {"comparison": {"metrics": ["error"]}})
 
 
 @pytest.mark.parametrize(
@@ -66,6 +94,8 @@ def test_a_set_that_is_not_public_has_a_place_that_the_users_table_fills(plan):
         ({"comparison": {"datasets": ["digits"]}}, '"digits" is not public'),
         ({"comparison": {"methods": ["svm"]}}, 'comparison.methods: "svm" is not known'),
         ({"comparison": {"ecoc": {"networks": 2}}}, "cannot tell the 8 classes of ecoli apart"),
+        ({"comparison": {"metrics": ["eror"]}}, "comparison.metrics: 'eror' is not one of"),
+        ({"strength": {"datasets": []}, "targets": ["strength"]}, "strength study is turned off"),
         ({"exclude": ["glas"]}, 'Did you mean "glass"?'),
         ({"strength": {"trees": 40}}, "a sub-forest of 50 trees does not fit"),
         ({"strength": {"datasets": []}, "comparison": {"datasets": []}}, "nothing to run"),
@@ -85,7 +115,7 @@ def test_a_set_that_is_not_public_has_a_place_that_the_users_table_fills(plan):
     ],
 )
 def test_bad_settings_are_refused_with_their_key(plan, changes, message):
-    with pytest.raises(InputError, match=re.escape(message)):
+    with pytest.raises(SystemExit, match=re.escape(message)):
         plan(**changes)
 
 

@@ -46,7 +46,7 @@ def test_a_name_comes_back_as_the_same_text(name, path):
     )
 )
 def test_any_table_comes_back_exactly(path, rows):
-    frame = pd.DataFrame(rows, columns=["text", "float", "integer", "truth"])
+    frame = pd.DataFrame(rows, columns=["dataset", "float", "integer", "truth"])
     pd.testing.assert_frame_equal(read_back(frame, path), frame, check_exact=True)
 
 
@@ -71,3 +71,8 @@ def test_a_damaged_file_is_named(text, path):
     path.write_text(text)
     with pytest.raises(InputError, match=r"table\.csv"):
         read_csv(path)
+
+
+def test_text_is_quoted_where_a_spreadsheet_would_split_or_convert_it():
+    frame = pd.DataFrame({"note": ["", "007", "a;b", 'say "x"', "x"], "r": np.nan})
+    assert to_csv(frame) == 'note,r\n"",\n"007",\n"a;b",\n"say ""x""",\nx,\n'

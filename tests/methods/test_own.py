@@ -1,4 +1,6 @@
+import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -6,11 +8,9 @@ import pytest
 from sklearn.datasets import load_iris
 from sklearn.svm import SVC
 
-from ensemble_lab.methods.own.method import run_own
 from ensemble_lab.errors import InputError
 from ensemble_lab.methods.own.build import build_estimator
-from ensemble_lab.methods.own.check import check_method
-from ensemble_lab.methods.own.sources import method_code
+from ensemble_lab.methods.own.method import fit, own_method
 
 SVM = {"estimator": "sklearn.svm.SVC"}
 ECOC = {"estimator": "ensemble_lab.ECOCClassifier"}
@@ -18,13 +18,13 @@ X, Y = load_iris(return_X_y=True)
 
 
 def run(method, seed=0):
-    return run_own(X[::2], Y[::2], X[1::2], method=method, key="m", seed=seed, progress=print)
+    return fit(X[::2], Y[::2], X[1::2], method=method, key="m", seed=seed)
 
 
 def test_each_setting_of_the_grid_predicts_as_the_estimator_itself():
-    fit = run(SVM | {"params": {"kernel": "rbf"}, "grid": {"gamma": [9], "C": ["1e-2", 10]}})
-    assert len(fit.settings) == 2
-    for predictions, C in zip(fit.predictions, [0.01, 10], strict=True):
+    found = run(SVM | {"params": {"kernel": "rbf"}, "grid": {"gamma": [9], "C": ["1e-2", 10]}})
+    assert len(found.settings) == 2
+    for predictions, C in zip(found.predictions, [0.01, 10], strict=True):
         assert (predictions == SVC(C=C, gamma=9).fit(X[::2], Y[::2]).predict(X[1::2])).all()
 
 
@@ -37,8 +37,8 @@ def test_estimators_nest_and_the_grid_reaches_into_them():
 def test_a_pipeline_is_a_list_of_named_estimators():
     steps = [["pca", {"estimator": "sklearn.decomposition.PCA"}], ["svm", SVM]]
     method = {"estimator": "sklearn.pipeline.Pipeline", "params": {"steps": steps}}
-    fit = run(method | {"grid": {"pca__n_components": [2, "None"]}})
-    assert (fit.predictions == Y[1::2]).mean() > 0.9
+    found = run(method | {"grid": {"pca__n_components": [2, "None"]}})
+    assert (found.predictions == Y[1::2]).mean() > 0.9
 
 
 def test_a_list_becomes_a_tuple_where_the_default_is_one():
@@ -61,17 +61,35 @@ def test_a_file_that_is_also_a_script_cannot_derail_the_run(
     (tmp_path / "scripted.py").write_text(f"import os\nprint('hi')\nos.chdir('/')\n{script}")
     folder = Path.cwd()
     with pytest.raises(InputError, match=message):
-        check_method("m", {"estimator": "scripted.C"}, [])
+        own_method("m", {"estimator": "scripted.C"})
     assert (Path.cwd(), capsys.readouterr().out) == (folder, "")
 
 
-def test_upgrading_an_installed_method_changes_its_code(monkeypatch):
-    # scikit-posthocs stands in for a library with no __version__.
-    monkeypatch.delattr("scikit_posthocs.__version__")
-    method = {"estimator": "scikit_posthocs.sign_table"}
-    before = method_code(method, "m")
-    monkeypatch.setattr("ensemble_lab.methods.own.sources.version", lambda name: "99")
-    assert method_code(method, "m") != before
+class Wanderer:
+    def __init__(self, when, what):
+        self.when, self.what = when, what
+        self.act("build")
+
+    def act(self, moment):
+        if moment == self.when:
+            os.chdir("/") if self.what == "chdir" else sys.exit(0)
+
+    def fit(self, X, y):
+        self.act("fit")
+
+    def predict(self, X):
+        self.act("predict")
+        return np.zeros(len(X), int)
+
+
+@pytest.mark.parametrize("when", ["build", "fit", "predict"])
+def test_a_method_can_neither_move_nor_end_its_job(monkeypatch, when):
+    monkeypatch.setitem(sys.modules, "wandering", sys.modules[__name__])
+    folder, method = Path.cwd(), {"estimator": "wandering.Wanderer"}
+    found = run(method | {"params": {"when": when, "what": "chdir"}})
+    assert (Path.cwd(), found.predictions.shape) == (folder, (1, 75))
+    with pytest.raises(InputError, match=r"called sys\.exit\(0\)"):
+        run(method | {"params": {"when": when, "what": "exit"}})
 
 
 def test_a_random_method_follows_the_seed_unless_the_user_fixed_its_own():
@@ -114,4 +132,4 @@ def test_predictions_that_are_not_classes_are_refused():
 )
 def test_a_bad_method_is_refused_with_its_key(method, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        check_method("m", method, [])
+        own_method("m", method)

@@ -1,0 +1,38 @@
+"""The context that every script runs in."""
+
+import subprocess
+import sys
+
+import pytest
+
+from ensemble_lab.keys import job_key
+
+SCRIPT = """
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+from ensemble_lab.workflow.job import running
+
+snakemake = SimpleNamespace(
+    rule="r", input=[], output=["out"], log=["log"], params={}, wildcards={"key": sys.argv[1]}
+)
+with running():
+    print("chatter")
+    Path("out").touch()
+    if sys.argv[2] == "edit":
+        Path(__file__).write_text("VALUE = 2")
+"""
+
+
+@pytest.mark.parametrize("fault", ["none", "edit", "stale key"])
+def test_an_output_stands_only_under_its_true_key(tmp_path, fault):
+    script = tmp_path / "script.py"
+    script.write_text(SCRIPT)
+    key = "0" * 12 if fault == "stale key" else job_key(script, [], {})
+    done = subprocess.run([sys.executable, script, key, fault], cwd=tmp_path, capture_output=True)
+    log = (tmp_path / "log").read_text()
+    assert (done.stdout, done.stderr) == (b"", b"")
+    assert (tmp_path / "out").exists() == (done.returncode == 0) == (fault == "none")
+    assert ("chatter" in log) == (fault != "stale key")
+    assert ("changed while this run was under way" in log) == (fault != "none")

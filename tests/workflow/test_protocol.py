@@ -1,0 +1,68 @@
+import pytest
+import yaml
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.settings import resolve_settings
+from ensemble_lab.studies.protocol import describe_protocol, require_full_paper_preset
+from project import ROOT, Project, merged
+
+
+def test_the_paper_preset_is_the_papers_protocol_and_may_be_published(plan):
+    paper = plan(["publish"], preset="paper", comparison={"forest": {"splits_per_job": 50}})
+    run = paper["summarise"][0].params.run
+    assert run["protocol"]["paper_protocol"] == ["comparison", "strength"]
+    assert run["protocol"]["custom_settings"] == []
+    assert len(run["datasets"]) == 26
+    assert len(paper["publish"]) == 1
+
+
+@pytest.mark.parametrize("option", ["forcerun", "until"])
+def test_publish_refuses_the_quick_preset_however_it_is_reached(tmp_path, option):
+    with pytest.raises(SystemExit, match="publish takes only the full paper preset"):
+        Project(tmp_path).dry_run(settings={}, **{option: {"publish"}})
+
+
+@pytest.mark.parametrize(
+    ("changes", "key", "still_paper"),
+    [
+        ({"comparison": {"repeats": 9}}, "comparison.repeats", ["strength"]),
+        ({"presets": {"paper": {"strength": {"trees": 300}}}}, "strength.trees", ["comparison"]),
+        ({"exclude": ["mnist"]}, "exclude", ["comparison"]),
+        ({"datasets": {"iris": {"path": "flowers.csv"}}}, "datasets", ["strength"]),
+        ({"seed": 1}, "seed", ["comparison", "strength"]),
+        (
+            {"methods": {"m": {"estimator": "sklearn.svm.SVC"}}},
+            "methods",
+            ["comparison", "strength"],
+        ),
+    ],
+)
+def test_changed_settings_are_not_published(changes, key, still_paper):
+    config = merged(
+        yaml.safe_load((ROOT / "config.yaml").read_text()), {"preset": "paper", **changes}
+    )
+    settings = resolve_settings(config, ROOT / "workflow/schemas/config.schema.yaml")
+    protocol = describe_protocol(settings, config["presets"]["paper"], "comparison", "strength")
+    assert protocol["paper_protocol"] == still_paper
+    with pytest.raises(InputError, match=f"differ from it: {key}"):
+        require_full_paper_preset(settings)
+
+
+def test_resources_grow_with_the_data_and_with_each_retry(plan):
+    jobs = plan(comparison={"datasets": []}, strength={"datasets": ["diabetes", "mnist"]})
+    small, large = sorted(jobs["grow_forest"], key=lambda job: job.wildcards.dataset)
+    assert small.priority < large.priority
+    assert small.threads == 1 < large.threads
+    first = large.resources
+    large.attempt = 2
+    for resource in ("mem_mb", "runtime"):
+        assert small.resources[resource] < first[resource] < large.resources[resource]
+
+
+def test_cheap_splits_share_a_job_and_costly_ones_do_not(plan):
+    settings = {"datasets": ["iris", "waveform"], "methods": ["ecoc", "svm"]}
+    methods = {"svm": {"estimator": "sklearn.svm.SVC"}}
+    jobs = plan(preset="paper", comparison=settings, methods=methods, strength={"datasets": []})
+    batches = [(job.wildcards.dataset, job.wildcards.method) for job in jobs["train"]]
+    assert batches.count(("iris", "ecoc")) == batches.count(("iris", "svm")) == 1
+    assert batches.count(("waveform", "ecoc")) == 10

@@ -1,0 +1,32 @@
+# The files and costs of the rules that prepare data.
+
+from ensemble_lab.data.splits import scheme_of
+from ensemble_lab.methods.method import REPEATS_PER_BLOCK
+
+
+def table_file(wildcards):
+    return keyed.file("fetch", dataset=wildcards.dataset)
+
+
+def block_files(dataset, study, block=0):
+    """All that a job needs to train on the repeats of one block."""
+    wildcards = {"dataset": dataset, "study": study, "block": block}
+    return {
+        "table": keyed.file("fetch", dataset=dataset),
+        "splits": keyed.file("split", **wildcards),
+        "scaling": keyed.file("normalize", **wildcards),
+    }
+
+
+def repeats_in_block(wildcards):
+    size = REPEATS_PER_BLOCK if wildcards.study == "comparison" else 1
+    return list(range(int(wildcards.block) * size, (int(wildcards.block) + 1) * size))
+
+
+def handling(wildcards):
+    cells = dataset(wildcards.dataset).cells
+    return Cost(seconds=cells / 1e6, megabytes=100e-6 * cells, urgent=True)
+
+
+def compiling(wildcards):
+    return Cost(seconds=15, megabytes=300, urgent=True)
