@@ -33,8 +33,10 @@ rule strength:
 rule data:
     """Download, split and scale. Nothing after this needs a network."""
     input:
-        comparison=comparison_data,
-        strength=strength_data,
+        comparison=lambda wildcards: leaves([*map(comparison_blocks, datasets_of("comparison"))]),
+        strength=lambda wildcards: leaves(
+            [block_files(d, "strength") for d in datasets_of("strength")]
+        ),
 
 
 onstart:

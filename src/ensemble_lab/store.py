@@ -44,3 +44,20 @@ def refusal(path: str | Path, fault: str) -> InputError:
 
 def key_of(path: str | Path) -> str:
     return Path(path).stem.rpartition("-")[2]
+
+
+def leaves(files: Any) -> list[str]:
+    """The paths in lists and maps of any depth."""
+    if isinstance(files, str):
+        return [files]
+    parts = files.values() if isinstance(files, dict) else files
+    return [path for part in parts for path in leaves(part)]
+
+
+def relative(files: Any, folder: Path) -> Any:
+    """Such lists and maps, with each path as seen from ``folder``."""
+    if isinstance(files, dict):
+        return {name: relative(part, folder) for name, part in files.items()}
+    if isinstance(files, list):
+        return [relative(part, folder) for part in files]
+    return Path(files).relative_to(folder).as_posix()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ensemble_lab.methods.method import appearances, built_in_methods
 from ensemble_lab.methods.own.method import own_method
-from ensemble_lab.methods.training import finished_repeats, repeats_of, span
+from ensemble_lab.methods.training import repeats_of, span
 
 COMPARISON = SETTINGS["comparison"]
 METHOD_NAMES = {slug(name): name for name in COMPARISON["methods"]}
@@ -18,16 +18,14 @@ def method(wildcard):
 
 
 @refusing_plainly()
-def repeat_cost(dataset_wildcard, method_wildcard):
-    data, chosen, scheme = dataset(dataset_wildcard), method(method_wildcard), scheme_of(COMPARISON)
+def repeat_cost(set_name, name):
+    data, chosen, scheme = dataset(set_name), method(name), scheme_of(COMPARISON)
     cost = chosen.cost(data, data.training_rows(scheme.share), chosen.options(COMPARISON))
     return Cost(scheme.splits * cost.seconds, cost.megabytes + 40e-6 * data.cells)
 
 
-def batches(dataset, method_wildcard):
-    return method(method_wildcard).batches(
-        COMPARISON, repeat_cost(dataset, method_wildcard).seconds
-    )
+def batches(dataset, name):
+    return method(name).batches(COMPARISON, repeat_cost(dataset, name).seconds)
 
 
 def training_files(wildcards):
@@ -46,59 +44,33 @@ def training(wildcards):
     return cost
 
 
-def prediction_files(dataset, method):
-    names = {"dataset": dataset, "method": method}
-    return [keyed.file("train", **names, repeats=span(each)) for each in batches(dataset, method)]
-
-
-def blocks(dataset):
-    repeats = max(batches(dataset, method)[-1].stop for method in METHOD_NAMES)
-    count = -(-repeats // REPEATS_PER_BLOCK)
+def comparison_blocks(dataset):
+    repeats = max(batches(dataset, name)[-1].stop for name in METHOD_NAMES)
+    count = math.ceil(repeats / REPEATS_PER_BLOCK)
     return [block_files(dataset, "comparison", block) for block in range(count)]
 
 
-def comparison_data(wildcards):
-    sets = datasets_of("comparison")
-    return [file for dataset in sets for block in blocks(dataset) for file in block.values()]
+def comparison_files(dataset):
+    """The stored files of one set that the tables come from."""
+    train = partial(keyed.file, "train", dataset=dataset)
+    return {
+        "table": keyed.file("fetch", dataset=dataset),
+        "splits": [block["splits"] for block in comparison_blocks(dataset)],
+        "predictions": {
+            name: [train(method=method, repeats=span(batch)) for batch in batches(dataset, method)]
+            for method, name in METHOD_NAMES.items()
+        },
+    }
 
 
 def comparison_record(wildcards):
-    """The stored files that the tables come from, and how to read them."""
     return {
-        "datasets": [
-            {
-                "name": DATASET_NAMES[dataset],
-                "table": in_run(blocks(dataset)[0]["table"]),
-                "splits": [in_run(block["splits"]) for block in blocks(dataset)],
-                "predictions": {
-                    name: [in_run(file) for file in prediction_files(dataset, method)]
-                    for method, name in METHOD_NAMES.items()
-                },
-            }
-            for dataset in datasets_of("comparison")
-        ],
+        "datasets": recorded("comparison", comparison_files),
         "methods": COMPARISON["methods"],
         "metrics": COMPARISON["metrics"],
         "resamples": COMPARISON["fair"]["resamples"],
         "seed": SEED,
     }
-
-
-def comparison_files(wildcards):
-    sets = datasets_of("comparison")
-    return {
-        "tables": [blocks(dataset)[0]["table"] for dataset in sets],
-        "splits": [block["splits"] for dataset in sets for block in blocks(dataset)],
-        "predictions": [f for d in sets for m in METHOD_NAMES for f in prediction_files(d, m)],
-    }
-
-
-def comparison_is_trained():
-    files = map(Path, comparison_files(None)["predictions"])
-    return all(finished_repeats(file).keys() >= set(repeats_of(file.name)) for file in files)
-
-
-IS_TRAINED["comparison"] = comparison_is_trained
 
 
 def aggregating_predictions(wildcards):

@@ -2,6 +2,7 @@
 
 from ensemble_lab.errors import did_you_mean
 from ensemble_lab.imports import PACKAGE
+from ensemble_lab.methods.training import can_be_copied
 from ensemble_lab.studies.protocol import require_full_paper_preset
 
 PUBLISHED = Path("figures")
@@ -15,6 +16,11 @@ def turned_on():
     raise InputError(f"There is nothing to run: {lists} are empty, once `exclude` is taken out.")
 
 
+def is_trained(study):
+    files = map(Path, keyed.inputs(f"aggregate_{study}"))
+    return all(file.exists() or can_be_copied(file) for file in files)
+
+
 @cache
 def reported():
     """The studies that are targets, and any other that is already trained with these settings."""
@@ -22,13 +28,11 @@ def reported():
     asked = [name for name in turned_on() if getattr(rules, name).rule in targets]
     if not asked or len(asked) < len(targets) or workflow.dag.targetfiles:
         return turned_on()
-    return [name for name in turned_on() if name in asked or IS_TRAINED[name]()]
+    return [name for name in turned_on() if name in asked or is_trained(name)]
 
 
 def tables_and_figures(*names):
-    return [
-        f for name in names for step in ("aggregate", "draw") for f in made_by(f"{step}_{name}")
-    ]
+    return leaves([[made_by(f"aggregate_{name}"), made_by(f"draw_{name}")] for name in names])
 
 
 @refusing_plainly()

@@ -1,7 +1,5 @@
 # The strength study's files, limits and costs.
 
-import math
-
 from ensemble_lab.costs import tree_seconds
 
 STRENGTH = SETTINGS["strength"]
@@ -27,11 +25,8 @@ def forest_files(wildcards):
 
 
 def growing(wildcards):
-    data, tested, trees = (
-        dataset(wildcards.dataset),
-        test_rows(wildcards.dataset),
-        STRENGTH["trees"],
-    )
+    data, tested = dataset(wildcards.dataset), test_rows(wildcards.dataset)
+    trees = STRENGTH["trees"]
     seconds = trees * tree_seconds(data.rows - tested, data.classes, math.sqrt(data.features))
     return Cost(1 + seconds, 40e-6 * data.cells + 12e-6 * trees * tested)
 
@@ -58,57 +53,32 @@ def scoring(subforests):
     """The cost of measuring this many sub-forests."""
 
     def cost(wildcards):
-        rows, trees = test_rows(wildcards.dataset), subforests * int(
-            wildcards.get("size", SMALLEST)
-        )
-        return Cost(
-            1 + trees * (2e-7 + 4e-11 * rows), 20e-6 * STRENGTH["trees"] * rows + 8e-6 * trees
-        )
+        rows = test_rows(wildcards.dataset)
+        trees = subforests * int(wildcards.get("size", SMALLEST))
+        megabytes = 20e-6 * STRENGTH["trees"] * rows + 8e-6 * trees
+        return Cost(1 + trees * (2e-7 + 4e-11 * rows), megabytes)
 
     return cost
 
 
-def strength_data(wildcards):
-    return [f for name in datasets_of("strength") for f in block_files(name, "strength").values()]
-
-
-def strength_files(wildcards):
-    sets, sizes = datasets_of("strength"), STRENGTH["sizes"]
+def strength_files(dataset):
+    """The stored files of one set that the tables come from."""
+    search = partial(keyed.file, "select_trees", dataset=dataset)
     return {
-        "votes": [keyed.file("grow_forest", dataset=name) for name in sets],
-        "subforests": [keyed.file("select_trees", dataset=n, size=s) for n in sets for s in sizes],
-        "relations": [keyed.file("check_relation", dataset=name) for name in sets],
-        "selections": [keyed.file("check_selection", dataset=name) for name in sets],
+        "votes": keyed.file("grow_forest", dataset=dataset),
+        "subforests": {str(size): search(size=size) for size in STRENGTH["sizes"]},
+        "relation": keyed.file("check_relation", dataset=dataset),
+        "selection": keyed.file("check_selection", dataset=dataset),
     }
 
 
 def strength_record(wildcards):
-    """The stored files that the tables come from."""
     present = available(SETTINGS, "strength")
     return {
-        "datasets": [
-            {
-                "name": DATASET_NAMES[name],
-                "votes": in_run(keyed.file("grow_forest", dataset=name)),
-                "subforests": {
-                    str(size): in_run(keyed.file("select_trees", dataset=name, size=size))
-                    for size in STRENGTH["sizes"]
-                },
-                "relation": in_run(keyed.file("check_relation", dataset=name)),
-                "selection": in_run(keyed.file("check_selection", dataset=name)),
-            }
-            for name in datasets_of("strength")
-        ],
+        "datasets": recorded("strength", strength_files),
         "not_public": [name for name in STRENGTH["datasets"] if name not in present],
         "sizes": STRENGTH["sizes"],
     }
-
-
-def strength_is_trained():
-    return all(Path(file).exists() for files in strength_files(None).values() for file in files)
-
-
-IS_TRAINED["strength"] = strength_is_trained
 
 
 def aggregating_subforests(wildcards):

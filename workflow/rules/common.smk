@@ -1,8 +1,9 @@
 # The settings, and what all rules use: paths with keys, data sets by wildcard, and resources.
 
+import math
 import os
 import sys
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import yaml
@@ -23,6 +24,7 @@ from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import SCRATCH, require_writable, write
 from ensemble_lab.keys import CONDA_VARIABLE, Code, digest, read_code_anew
 from ensemble_lab.settings import available, merge, resolve_settings, unused
+from ensemble_lab.store import leaves, relative
 from ensemble_lab.studies.protocol import describe_protocol
 from ensemble_lab.studies.study import studies
 from ensemble_lab.user_tables.facts import own_dataset
@@ -99,9 +101,20 @@ def protocol(*names):
     return describe_protocol(SETTINGS, CONFIG["presets"][SETTINGS["preset"]], *names)
 
 
-def in_run(path):
-    """A stored file as run.json names it."""
-    return Path(path).relative_to(FOLDER).as_posix()
+def stored(study, files_of):
+    """An input function: the files that ``files_of(dataset)`` names, by kind, for all sets."""
+
+    def files(wildcards):
+        sets = [files_of(name) for name in datasets_of(study)]
+        return {kind: leaves([each[kind] for each in sets]) for each in sets[:1] for kind in each}
+
+    return files
+
+
+def recorded(study, files_of):
+    """The same files by set, as run.json lists them."""
+    sets = datasets_of(study)
+    return [{"name": DATASET_NAMES[name], **relative(files_of(name), FOLDER)} for name in sets]
 
 
 def priority(cost):
@@ -152,7 +165,3 @@ def text_files(study):
 def made_by(rule):
     """A rule's outputs, as another's inputs."""
     return [local(str(file)) for file in getattr(rules, rule).output]
-
-
-# For each study, a function that says whether its tables can be made with no training.
-IS_TRAINED = {}

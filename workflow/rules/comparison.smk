@@ -31,7 +31,7 @@ rule train:
 rule aggregate_comparison:
     """Choose settings, and work out errors, bias and variance, intervals and ranks."""
     input:
-        unpack(comparison_files),
+        unpack(stored("comparison", comparison_files)),
         stamp=keyed.unless_stamped("aggregate_comparison"),
     output:
         tables=table_files(studies()["comparison"]),

@@ -101,7 +101,7 @@ rule check_selection:
 rule aggregate_strength:
     """Regress error on ρ/s², and test the held-out results across sets."""
     input:
-        unpack(strength_files),
+        unpack(stored("strength", strength_files)),
         stamp=keyed.unless_stamped("aggregate_strength"),
     output:
         tables=table_files(studies()["strength"]),

@@ -40,7 +40,7 @@ def train_batch(
 ) -> None:
     """Store the repeats that ``path`` is named for. ``parts`` gives the splits of a repeat."""
     # Only a forced job finds its own output there, and it must not copy.
-    finished = {} if path.exists() else finished_repeats(path)
+    finished = {} if path.exists() else _finished_repeats(path)
     batch = []
     for repeat in repeats_of(path.name):
         arrays = _copied(finished[repeat], repeat) if repeat in finished else None
@@ -60,7 +60,12 @@ def repeats_of(name: str) -> range:
     return range(int(ends[0]), int(ends[-1]) + 1)
 
 
-def finished_repeats(path: Path) -> dict[int, Path]:
+def can_be_copied(path: Path) -> bool:
+    finished = _finished_repeats(path)
+    return bool(finished) and finished.keys() >= set(repeats_of(path.name))
+
+
+def _finished_repeats(path: Path) -> dict[int, Path]:
     """The repeats that batches beside this one hold. The key does not depend on the batching."""
     batches = sorted(path.parent.glob(f"[0-9]*-{key_of(path)}.npz"))
     return {repeat: batch for batch in batches for repeat in repeats_of(batch.name)}

@@ -66,7 +66,7 @@ class Hooks:
         self._terminal.close()
         advice = "Put the cause right and give the same command again: finished jobs are kept."
         with self._held:
-            waiting = [job for job in self._jobs("summarise") if not self._finished(job)]
+            waiting = self._jobs("summarise", unfinished=True)
             if self._terminal.stopping:
                 advice = "Interrupted. The same command resumes the run."
             elif waiting and self._workflow.execution_settings.keep_going:
@@ -75,18 +75,14 @@ class Hooks:
                 advice += " Add --keep-going to get the results of all that does not fail."
         say(advice, sys.stderr)
 
-    def _jobs(self, name: str) -> list[Any]:
+    def _jobs(self, name: str, *, unfinished: bool = False) -> list[Any]:
         rule = getattr(self._rules, name).rule
-        return [job for job in self._workflow.dag.needrun_jobs(False) if job.rule is rule]
-
-    def _finished(self, job: Any) -> bool:
-        return self._workflow.dag.finished(job)
+        return [job for job in self._workflow.dag.needrun_jobs(unfinished) if job.rule is rule]
 
     def _report_what_finished(self, run: dict[str, Any]) -> None:
         from ensemble_lab.report.rebuild import report_what_finished
 
-        drawing = {name: self._jobs(f"draw_{name}") for name in run["studies"]}
-        unfinished = [name for name in drawing if not all(map(self._finished, drawing[name]))]
+        unfinished = [s for s in run["studies"] if self._jobs(f"draw_{s}", unfinished=True)]
         try:
             missing = unfinished and report_what_finished(self._folder, run, unfinished)
         except (InputError, OSError) as error:

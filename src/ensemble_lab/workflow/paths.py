@@ -54,6 +54,9 @@ class Keyed:
         """The key of a rule whose outputs have fixed names."""
         return self._job(rule).key
 
+    def inputs(self, rule: str) -> list[str]:
+        return self._job(rule).inputs
+
     def unless_stamped(self, rule: str) -> Callable[[Any], list[str]]:
         """An input function for such a rule: it forces the rule if no stamp has its key."""
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ensemble_lab.store import load
+from ensemble_lab.store import leaves, load
 from ensemble_lab.studies.signed_rank import signed_rank_test
 from ensemble_lab.studies.strength.measures import Floats, error_bound, ratio, strength_correlation
 from ensemble_lab.studies.strength.regression import fit_line
@@ -52,13 +52,9 @@ def read(folder: Path, record: Record) -> Results:
 
 
 def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record, list[str]]:
-    whole, left_out = [], []
-    for each in record["datasets"]:
-        files = [each["votes"], *each["subforests"].values(), each["relation"], each["selection"]]
-        if all(map(exists, files)):
-            whole.append(each)
-        else:
-            left_out.append(f"the data set {each['name']}")
+    sets = record["datasets"]
+    whole = [each for each in sets if all(map(exists, leaves(each | {"name": []})))]
+    left_out = [f"the data set {each['name']}" for each in sets if each not in whole]
     return record | {"datasets": whole}, left_out
 
 
