@@ -2,14 +2,18 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-.PHONY: run test lint benchmark
+.PHONY: run test test-slow lint benchmark
 
 run: .venv/installed
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(PYTEST) --dist worksteal $(ARGS)
+
+test-slow: .venv/installed
+	$(PYTEST) --dist loadgroup tests/install tests/faults $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -23,5 +27,7 @@ benchmark: .venv/installed
 
 .venv/installed: pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable ".[cluster,dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --constraint envs/requirements.txt --editable ".[cluster,dev]"
+	@# pip would compile on one core, and the libraries' own tests too.
+	@$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 	touch $@

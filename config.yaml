@@ -1,4 +1,4 @@
-# Every setting, with its default. Put changes in a file of your own and pass it with
+# The settings, with their defaults. Put changes in a file of your own and pass it with
 # --configfile: maps are merged with these, and lists replace them.
 
 preset: quick # quick | paper; fills in what `comparison` and `strength` leave out

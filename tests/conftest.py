@@ -8,6 +8,13 @@ from filelock import FileLock
 from project import Project
 
 
+def pytest_collection_modifyitems(items):
+    """One worker makes the finished run at once, so that no other has to wait for it later."""
+    for item in [item for item in items if "undisturbed" in getattr(item, "fixturenames", ())][:1]:
+        items.remove(item)
+        items.insert(0, item)
+
+
 @pytest.fixture(scope="session")
 def undisturbed(tmp_path_factory):
     """A finished run, made once for all of pytest's workers. Tests only read it."""

@@ -17,6 +17,8 @@ from sklearn.datasets import load_iris, load_wine
 from snakemake.api import SnakemakeApi
 from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
+from launch import launch
+
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 900
 
@@ -68,11 +70,13 @@ class Project:
     def configure(self, **changes):
         (self.folder / "tiny.yaml").write_text(yaml.safe_dump(merged(TINY, changes)))
 
-    def start(self, *arguments, cores=2, configured=True, output=None, before=()):
+    def options(self, cores=2, configured=True):
+        options = ["--cores", str(cores), "--snakefile", str(self.root / "Snakefile")]
+        return options + (["--configfile", "tiny.yaml"] if configured else [])
+
+    def start(self, *arguments, output=None, before=(), **options):
         """Start Snakemake as the leader of its own process group, with its output in a file."""
-        command = [*before, sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
-        command += ["--snakefile", str(self.root / "Snakefile")]
-        command += ["--configfile", "tiny.yaml"] if configured else []
+        command = [*before, sys.executable, "-m", "snakemake", *arguments, *self.options(**options)]
         with (self.folder / "terminal.txt").open("w") as terminal:
             return subprocess.Popen(
                 command,
@@ -95,7 +99,18 @@ class Project:
         return self.terminal()
 
     def run(self, *arguments, succeeds=True, **options):
-        return self.finish(self.start(*arguments, **options), succeeds)
+        arguments, environment = (
+            [*arguments, *self.options(**options)],
+            os.environ | self.environment,
+        )
+        process = launch(arguments, self.folder, environment, self.folder / "terminal.txt")
+        try:
+            process.join(TIMEOUT)
+        finally:
+            if process.is_alive():
+                os.killpg(process.pid, signal.SIGKILL)
+        assert process.exitcode == (0 if succeeds else 1), self.terminal()
+        return self.terminal()
 
     def dry_run(self, *targets, settings=None, **dag_settings):
         """Snakemake's graph of jobs, through its Python API. ``settings`` replace tiny.yaml."""

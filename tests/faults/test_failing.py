@@ -101,7 +101,7 @@ def test_a_read_only_folder_gets_a_plain_message(finished, folder):
     (finished.folder / folder).chmod(0o555)
     # Root may write anywhere, unless it gives that right up.
     before = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    terminal = finished.run(before=before, succeeds=False)
+    terminal = finished.finish(finished.start(before=before), succeeds=False)
     assert f"{finished.folder / folder} is read-only" in terminal
     assert "Traceback" not in terminal
 

@@ -80,10 +80,11 @@ def test_two_runs_share_a_download_that_a_kill_cut_short(tmp_path):
         assert "another run is writing to results/tiny" in project.run(succeeds=False)
         kill(process)
         server.requests.clear()
-        for process in [project.start(), project.start("data", "--config", "run=other")]:
+        tables = ("--until", "aggregate_strength")
+        for process in [project.start(*tables), project.start("data", "--config", "run=other")]:
             project.finish(process)
         assert server.requests == ["/tiny/part1.data"]
-        calm.run()
+        calm.run(*tables)
     (other,) = project.folder.glob("results/other/data/tiny/*")
     assert other.read_bytes() == (project.results / "data/tiny" / other.name).read_bytes()
     for name in ("tables/regressions.csv", "tables/held_out.csv"):
