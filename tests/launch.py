@@ -9,10 +9,22 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["snakemake.cli", "snakemake.report"])
 
 
-def launch(arguments, folder, environment, output):
-    process = _FORKS.Process(target=_run, args=(arguments, folder, environment, output))
-    process.start()
-    return process
+class Forked:
+    """As much of ``subprocess.Popen`` as the tests use."""
+
+    def __init__(self, arguments, folder, environment, output):
+        output.write_text("")
+        self._process = _FORKS.Process(target=_run, args=(arguments, folder, environment, output))
+        self._process.start()
+        self.pid = self._process.pid
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self, timeout=None):
+        self._process.join(timeout)
+        assert self.poll() is not None, "The run did not end."
+        return self.poll()
 
 
 def _run(arguments, folder, environment, output):

@@ -17,7 +17,7 @@ from sklearn.datasets import load_iris, load_wine
 from snakemake.api import SnakemakeApi
 from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
-from launch import launch
+from launch import Forked
 
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 900
@@ -70,18 +70,21 @@ class Project:
     def configure(self, **changes):
         (self.folder / "tiny.yaml").write_text(yaml.safe_dump(merged(TINY, changes)))
 
-    def options(self, cores=2, configured=True):
-        options = ["--cores", str(cores), "--snakefile", str(self.root / "Snakefile")]
-        return options + (["--configfile", "tiny.yaml"] if configured else [])
+    def start(self, *arguments, cores=2, configured=True, output=None, before=()):
+        """Start Snakemake as the leader of its own process group, with its output in a file.
 
-    def start(self, *arguments, output=None, before=(), **options):
-        """Start Snakemake as the leader of its own process group, with its output in a file."""
-        command = [*before, sys.executable, "-m", "snakemake", *arguments, *self.options(**options)]
-        with (self.folder / "terminal.txt").open("w") as terminal:
+        With another ``output``, or a command to go ``before`` it, it starts as from a shell.
+        """
+        options = [*arguments, "--cores", str(cores), "--snakefile", str(self.root / "Snakefile")]
+        options += ["--configfile", "tiny.yaml"] if configured else []
+        environment, file = os.environ | self.environment, self.folder / "terminal.txt"
+        if not (output or before):
+            return Forked(options, self.folder, environment, file)
+        with file.open("w") as terminal:
             return subprocess.Popen(
-                command,
+                [*before, sys.executable, "-m", "snakemake", *options],
                 cwd=self.folder,
-                env=os.environ | self.environment,
+                env=environment,
                 stdout=output or terminal,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
@@ -99,18 +102,7 @@ class Project:
         return self.terminal()
 
     def run(self, *arguments, succeeds=True, **options):
-        arguments, environment = (
-            [*arguments, *self.options(**options)],
-            os.environ | self.environment,
-        )
-        process = launch(arguments, self.folder, environment, self.folder / "terminal.txt")
-        try:
-            process.join(TIMEOUT)
-        finally:
-            if process.is_alive():
-                os.killpg(process.pid, signal.SIGKILL)
-        assert process.exitcode == (0 if succeeds else 1), self.terminal()
-        return self.terminal()
+        return self.finish(self.start(*arguments, **options), succeeds)
 
     def dry_run(self, *targets, settings=None, **dag_settings):
         """Snakemake's graph of jobs, through its Python API. ``settings`` replace tiny.yaml."""

@@ -21,6 +21,7 @@ SETTINGS = {
     "methods": {"it's mine": {"estimator": "mine.Classifier", "grid": {"max_depth": [1, 3]}}},
     "strength": {"datasets": ["tiny"]},
 }
+TABLES = ("--until", "aggregate_comparison", "aggregate_strength")
 MINE = "from sklearn.tree import DecisionTreeClassifier as Classifier"
 
 
@@ -34,8 +35,8 @@ def prepared_project(folder):
     return project
 
 
-def submit(project, profile):
-    options = [*OPTIONS[profile], "--seconds-between-status-checks=1"]
+def submit(project, profile, *more):
+    options = [*OPTIONS[profile], *more, "--seconds-between-status-checks=1"]
     return project.start("--profile", str(ROOT / "profiles" / profile), *options, cores=4)
 
 
@@ -49,7 +50,7 @@ def queue(project, states):
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
     project = prepared_project(tmp_path_factory.mktemp("local"))
-    project.run()
+    project.run(*TABLES)
     return project
 
 
@@ -75,6 +76,6 @@ def test_the_terminal_shows_why_a_cluster_job_failed(profile, local):
     spoilt = next(local.results.glob("subforests/*/*"))
     spoilt.write_bytes(b"")
     (local.results / "tables/regressions.csv").unlink(missing_ok=True)
-    terminal = local.finish(submit(local, profile), succeeds=False)
+    terminal = local.finish(submit(local, profile, *TABLES, "--retries=0"), succeeds=False)
     assert f"{spoilt.name} is cut short" in terminal
     assert (local.results / "tables/bound.csv").exists(), "the earlier tables stay"

@@ -75,7 +75,7 @@ def test_sigterm_ends_the_jobs_too(finished):
     add_method(finished, "Sleeper")
     process, asleep = finished.start("--keep-going"), finished.folder / "asleep"
     assert wait_until(lambda: asleep.exists() and asleep.read_text(), process)
-    process.send_signal(signal.SIGTERM)
+    os.kill(process.pid, signal.SIGTERM)
     assert "The same command resumes" in finished.finish(process, succeeds=False)
     assert has_ended(int(asleep.read_text()))
 

@@ -13,7 +13,7 @@ import snakemake
 from packaging.specifiers import SpecifierSet
 
 from ensemble_lab.errors import InputError, refusing_plainly
-from ensemble_lab.files import PARTIALS, locked, require_writable
+from ensemble_lab.files import PARTIALS, locked, require_writable, write
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.terminal import Terminal, say
 
@@ -38,6 +38,7 @@ class Hooks:
     def __init__(self, workflow: Any, rules: Any, folder: Path, terminal: Terminal) -> None:
         self._workflow, self._rules, self._folder = workflow, rules, folder
         self._terminal, self._held = terminal, ExitStack()
+        self._earlier: dict[Path, bytes] = {}
 
     @refusing_plainly()
     def start(self) -> None:
@@ -53,6 +54,12 @@ class Hooks:
             # Snakemake's own lock outlives a killed run and covers all runs; this does neither.
             lock = locked(self._folder / ".lock", sweep=f"**/{PARTIALS}", refusal=busy)
             self._held.enter_context(lock)
+        if not self._workflow.local_exec:
+            # A failed cluster job restores its update() outputs, but the submit host deletes them.
+            tables = (
+                f for s in studies() for job in self._jobs(f"aggregate_{s}") for f in job.output
+            )
+            self._earlier = {path: path.read_bytes() for path in map(Path, tables) if path.exists()}
 
     def succeed(self) -> None:
         self._terminal.close()
@@ -66,6 +73,9 @@ class Hooks:
         self._terminal.close()
         advice = "Put the cause right and give the same command again: finished jobs are kept."
         with self._held:
+            for path, content in self._earlier.items():
+                if not path.exists():
+                    write(path, content)
             waiting = self._jobs("summarise", unfinished=True)
             if self._terminal.stopping:
                 advice = "Interrupted. The same command resumes the run."
