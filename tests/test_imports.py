@@ -44,6 +44,7 @@ def test_a_digest_is_the_same_in_every_version_of_python():
         ("used(SHARE)", "used(SHARE, 1)", False),
         ("from heavy", "from light", False),
         ("SHARE = 0.2", "SHARE = 0.2\nnp.random.seed(0)", False),
+        ("SHARE = 0.2", "SHARE = 0.2\nfor k in range(2): TABLE[k] = 1", False),
     ],
 )
 def test_a_function_is_identified_by_what_it_uses_of_its_module(old, new, same):
@@ -72,6 +73,7 @@ def test_training_depends_on_its_own_models_and_on_no_later_stage():
         ("from ensemble_lab import ForestRIClassifier", True, False),
         ("from ensemble_lab import ECOCClassifier as Codes", False, True),
         ("import ensemble_lab as lab", True, True),
+        ("import ensemble_lab.models.forest", True, True),
         ("from ensemble_lab import *", True, True),
         ("from ensemble_lab import __version__", False, False),
     ],

@@ -58,7 +58,8 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
         parser.error("--data takes one table; list several under `datasets:` in a config file")
     _check_options(parser, ours.config, theirs)
     with refusing_plainly():
-        require_writable(Path())
+        if ours.data:
+            require_writable(Path())
         for file in ours.configfile:
             check_config_file(file)
     files = [*(_table_config(table, ours.label) for table in ours.data), *ours.configfile]

@@ -101,12 +101,13 @@ def requirements(distribution: str) -> tuple[str, list[str]]:
 
 def _distributions(library: str) -> list[str]:
     name = _DISTRIBUTIONS.get(library, library)
-    if requirements(name)[0] or not _places(library):
+    if requirements(name)[0] or not places(library):
         return [name]
     return list(_providers().get(library, []))
 
 
-def _places(top: str) -> list[Path]:
+@cache
+def places(top: str) -> list[Path]:
     """The folders of a top-level package, or a module's file."""
     with suppress(ImportError, ValueError):
         if spec := find_spec(top):
@@ -115,12 +116,12 @@ def _places(top: str) -> list[Path]:
 
 
 def _is_library(top: str) -> bool:
-    return all({"site-packages", "dist-packages"} & set(place.parts) for place in _places(top))
+    return all({"site-packages", "dist-packages"} & set(place.parts) for place in places(top))
 
 
 def _file(module: str) -> Path | None:
     top, *parts = module.split(".")
-    for place in _places(top):
+    for place in places(top):
         base = place.joinpath(*parts)
         for file in (base / "__init__.py", base, *(Path(f"{base}{s}") for s in all_suffixes())):
             if file.is_file():
@@ -137,13 +138,15 @@ def _imported_by(node: ast.AST, package: str) -> Iterator[str]:
             base = resolve_name("." * node.level + (node.module or ""), package)
             names = [f"{base}.{alias.name}" for alias in node.names]
             yield base
-    for name in names:
-        # Either gives access to the whole public library.
-        yield from _PUBLIC if name in (PACKAGE.name, f"{PACKAGE.name}.*") else [name]
+    yield from names
+    bound = [name.partition(".")[0] for name in names] if isinstance(node, ast.Import) else []
+    # Either gives access to the whole public library.
+    if PACKAGE.name in bound or f"{PACKAGE.name}.*" in names:
+        yield from _PUBLIC
 
 
 def _used_by(function: str, body: list[ast.stmt]) -> list[ast.stmt]:
-    """The statements that define the function or a name that it uses, or that define no name."""
+    """The statements that define the function or a name that it uses, and any that may act."""
     statements: list[tuple[ast.stmt, set[str]]] = []
     for node in body:
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -152,8 +155,10 @@ def _used_by(function: str, body: list[ast.stmt]) -> list[ast.stmt]:
                 statements.append((single, {alias.asname or alias.name.partition(".")[0]} - {"*"}))
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
             statements.append((node, {node.name}))
-        else:
+        elif isinstance(node, ast.Assign) and all(isinstance(t, ast.Name) for t in node.targets):
             statements.append((node, _names(node, ast.Store)))
+        else:
+            statements.append((node, set()))
     wanted, kept = {function}, None
     while kept != (needed := [node for node, names in statements if names & wanted or not names]):
         kept = needed

@@ -50,8 +50,10 @@ def job_key(script: Path, inputs: Iterable[str], params: Mapping[str, Any]) -> s
     return digest([Path(file).parts[-2:] for file in inputs], params, code, _software(*modules))
 
 
-def read_code_anew() -> None:
+def read_code_anew(*, search_again: bool = True) -> None:
     """Forget the code and the versions that were read, so that later keys see any change."""
+    if search_again:
+        imports.places.cache_clear()
     _software.cache_clear()
     imports.requirements.cache_clear()
 

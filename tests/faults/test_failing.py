@@ -10,6 +10,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
@@ -17,13 +18,23 @@ import pytest
 from project import TIMEOUT, Project, kill, wait_until
 
 METHODS = """
-import os, pathlib, sys, time
+import multiprocessing, os, pathlib, sys, time
 
 class Quitter:
     def fit(self, X, y):
         sys.exit(0)
     def predict(self, X):
         pass
+
+class Roamer:
+    def fit(self, X, y):
+        sys.path.insert(0, "lib")
+        import roamer_helper
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            self.answer = pool.apply(int, [pathlib.Path("answer").read_text()])
+        os.chdir("/")
+    def predict(self, X):
+        return [self.answer] * len(X)
 
 class Sleeper(Quitter):
     def fit(self, X, y):
@@ -69,6 +80,23 @@ def test_keep_going_names_a_study_that_fails_whole_and_leaves_its_tables(finishe
     assert list(json.loads((finished.results / "run.json").read_text())["studies"]) == ["strength"]
     assert "the whole comparison study" in (finished.results / "report.html").read_text()
     assert len(pd.read_csv(finished.results / "tables/errors.csv")) == 3
+
+
+def test_a_roaming_method_trains_and_once_forced_copies_nothing(finished):
+    (finished.folder / "lib").mkdir()
+    (finished.folder / "lib/roamer_helper.py").touch()
+    for repeats, forced in ((1, []), (2, ["-R", "train"])):
+        (finished.folder / "answer").write_text(str(repeats))
+        add_method(finished, "Roamer", comparison={"methods": ["Roamer"], "repeats": repeats})
+        finished.run("--until", "train", *forced)
+    (batch,) = finished.results.glob("predictions/flowers/roamer*/*")
+    assert np.load(batch)["predictions"].max(axis=2).tolist() == [[2], [2]]
+
+
+def test_the_cause_is_shown_whatever_the_run_is_called(finished):
+    finished.results.rename(finished.results.with_name("tiny (1)"))
+    add_method(finished, "Quitter", run="tiny (1)")
+    assert "called sys.exit(0)" in finished.run(succeeds=False)
 
 
 def test_sigterm_ends_the_jobs_too(finished):

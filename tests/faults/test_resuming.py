@@ -101,6 +101,8 @@ def test_a_full_disk_leaves_nothing_to_be_taken_for_a_result(finished, undisturb
     finished.run("--keep-going", succeeds=False)
     assert not lost.exists()
     assert not (finished.results / "figures/strength_5.png").exists()
+    kept = "figures/strength_5.pdf"
+    assert (finished.results / kept).read_bytes() == (undisturbed.results / kept).read_bytes()
     assert not list(finished.results.rglob("*.partial"))
     finished.environment = {}
     finished.run()

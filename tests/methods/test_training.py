@@ -48,7 +48,7 @@ def test_no_test_row_reaches_scaling_or_training(tmp_path):
     X[::3, 0] = np.nan
     (before,) = train(tmp_path, X, y)
     X[~load(tmp_path / "splits.npz")["train"][0]] = 1e6
-    (after,) = train(tmp_path, X, y)
+    (after,) = train(tmp_path, X, y, name="0-other")
     assert len(after[0]) == 10
     assert all(map(np.array_equal, before, after))
 
@@ -77,10 +77,8 @@ def test_a_batch_trains_only_the_repeats_that_no_other_holds_and_gives_the_same(
     assert joined["predictions"].dtype == whole["predictions"].dtype
 
 
-def test_a_forced_batch_copies_nothing_and_a_damaged_one_is_not_copied(tmp_path):
-    for name in ("0-1-key", "0-2-key"):
-        train(tmp_path, X, Y, name=name)
-    assert len(train(tmp_path, X, Y, name="0-2-key")) == 3
+def test_a_damaged_batch_is_not_copied(tmp_path):
+    train(tmp_path, X, Y, name="0-2-key")
     (tmp_path / "0-2-key.npz").write_bytes(b"")
     assert len(train(tmp_path, X, Y, name="2-key")) == 1
 

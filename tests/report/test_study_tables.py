@@ -22,6 +22,17 @@ from report.made_up import figures_of, own_run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
+OUTPUTS = {
+    "comparison": (
+        "fig2_errors differences critical_difference ablation sensitivity_forest sensitivity_ecoc",
+        "errors table2 table2_fair scores timings sensitivity ablation differences ranks "
+        "rank_tests",
+    ),
+    "strength": (
+        "strength_3 relation held_out bound",
+        "regressions points held_out bound strength_tests",
+    ),
+}
 Y = np.arange(24) % 2
 SETTINGS = {
     "forest": [{"trees": 5}],
@@ -73,10 +84,8 @@ def test_a_set_without_a_single_mistake_is_reported_in_full(study, make):
     stems = [
         stem for stem, _ in build_figures(figures_of(study, tables), tables, context.caveat(study))
     ]
-    assert stems == [
-        each.stem for each in studies()[study].figures({"methods": list(SETTINGS), "sizes": [3]})
-    ]
-    assert tables.keys() == {table.name for table in studies()[study].tables if table.caption}
+    assert (" ".join(stems), " ".join(tables)) == OUTPUTS[study]
+    assert all(table.caption for table in studies()[study].tables)
 
     tables["claims"] = claims_table(tables, context)
     provenance = {"settings": {}, "versions": {}, "processor": "", "datasets": {}}

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from ensemble_lab import imports
-from project import merged, shipped_table
+from ensemble_lab.keys import job_key
+from project import ROOT, merged, shipped_table
 
 ECOC = {"predictions/ecoc", "predictions/ecoc-bw"}
 PREDICTIONS = {"predictions/forest", *ECOC}
@@ -27,17 +28,19 @@ def stored(plan):
     return {file.split("/", 2)[2] for file in outputs if file.endswith(".npz")}
 
 
-def stamps(plan):
-    """What the stages with fixed names are keyed on, from the next stage's params."""
-    params = plan["summarise"][0].params
-    return params.figures_keys, params.run
+def summary_key(plan):
+    (job,) = plan["summarise"]
+    return job_key(ROOT / "workflow/scripts/summarise.py", job.input, dict(job.params.items()))
 
 
 @pytest.fixture
 def plan(plan, tmp_path, monkeypatch):
-    """Two sets show as much as the preset's eleven."""
+    """Four sets show as much as the preset's eleven."""
     monkeypatch.chdir(tmp_path)
-    small = {"comparison": {"datasets": ["iris", "glass"]}, "strength": {"datasets": ["letter"]}}
+    small = {
+        "comparison": {"datasets": ["iris", "glass"]},
+        "strength": {"datasets": ["letter", "diabetes"]},
+    }
     return lambda **changes: plan(**merged({"presets": {"quick": small}}, changes))
 
 
@@ -69,7 +72,7 @@ def sets(paths):
     [
         ({"seed": 1}, {*SPLITS, *PREDICTIONS, "votes", *SEARCHES}),
         ({"sources": ["pypi"], "mirror": "elsewhere", "run": "other"}, set()),
-        ({"exclude": ["iris"]}, set()),
+        ({"exclude": ["iris", "letter"]}, set()),
         ({"comparison": {"train_fraction": 0.3}}, {*SPLITS, *PREDICTIONS}),
         ({"comparison": {"forest": {"trees": [10]}}}, {"predictions/forest"}),
         ({"comparison": {"ecoc": {"decoding": "hamming"}}}, ECOC),
@@ -85,7 +88,7 @@ def sets(paths):
 def test_a_setting_reruns_what_depends_on_it(plan, changes, rerun):
     before, after = plan(), plan(**changes)
     assert kinds(stored(after) - stored(before)) == rerun
-    assert stamps(after) != stamps(before)
+    assert summary_key(after) != summary_key(before)
 
 
 OWN = {

@@ -60,9 +60,10 @@ def test_resources_grow_with_the_data_and_with_each_retry(plan):
 
 
 def test_cheap_splits_share_a_job_and_costly_ones_do_not(plan):
-    settings = {"datasets": ["iris", "waveform"], "methods": ["ecoc", "svm"]}
-    methods = {"svm": {"estimator": "sklearn.svm.SVC"}}
+    settings = {"datasets": ["iris", "waveform"], "methods": ["ecoc", "svm", "slow"]}
+    svm = {"estimator": "sklearn.svm.SVC"}
+    methods = {"svm": svm, "slow": svm | {"splits_per_job": 1}}
     jobs = plan(preset="paper", comparison=settings, methods=methods, strength={"datasets": []})
     batches = [(job.wildcards.dataset, job.wildcards.method) for job in jobs["train"]]
-    assert batches.count(("iris", "ecoc")) == batches.count(("iris", "svm")) == 1
+    assert [batches.count(("iris", method)) for method in ("ecoc", "svm", "slow")] == [1, 2, 10]
     assert batches.count(("waveform", "ecoc")) == 10

@@ -55,6 +55,12 @@ def test_one_study_alone_keeps_the_other_if_that_is_trained(finished):
     assert "aggregate_strength" in finished.pending("comparison")
 
 
+def test_forcing_one_studys_figures_does_not_train_the_other(finished):
+    finished.configure(strength={"trees": 21})
+    pending = finished.pending("comparison", forcerun={"draw_comparison"})
+    assert pending == {"draw_comparison": 1, "summarise": 1}
+
+
 def test_more_repeats_train_only_batches_that_hold_new_ones(finished):
     finished.configure(comparison={"repeats": 3, "forest": {"repeats": 102}})
     assert finished.pending() == {
@@ -78,7 +84,7 @@ def test_going_back_to_old_settings_restores_the_old_tables_without_training(fin
     assert [("Repeat 0 is in" in log, "Training" in log) for log in logs] == [(True, False)] * 2
     finished.configure()
     assert finished.pending() == CLOSING
-    finished.run(*tables)
+    finished.run()
     assert finished.numbers() == undisturbed.numbers()
     assert finished.stored().items() >= before.items()
 

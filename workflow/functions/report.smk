@@ -24,10 +24,12 @@ def is_trained(study):
 @cache
 def reported():
     """The studies that are targets, and any other that is already trained with these settings."""
-    targets = workflow.dag.targetrules - {rules.data.rule}
-    asked = [name for name in turned_on() if getattr(rules, name).rule in targets]
-    if not asked or len(asked) < len(targets) or workflow.dag.targetfiles:
+    targets = set(workflow.dag_settings.targets) - {rules.data.rule.name}
+    if not targets or targets - {getattr(rules, name).rule.name for name in studies()}:
         return turned_on()
+    # Snakemake also takes a rule that is named with -R or --until for a target.
+    named = lambda rule: getattr(rules, rule).rule in workflow.dag.targetrules
+    asked = [s for s in studies() if any(map(named, [s, f"aggregate_{s}", f"draw_{s}"]))]
     return [name for name in turned_on() if name in asked or is_trained(name)]
 
 

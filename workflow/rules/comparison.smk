@@ -10,7 +10,7 @@ rule train:
         unpack(training_files),
     output:
         # The repeats are not in the key, so that one batch can copy those that another finished.
-        predictions=update(RUN / "predictions/{dataset}/{method}/{repeats}-{key}.npz"),
+        predictions=RUN / "predictions/{dataset}/{method}/{repeats}-{key}.npz",
     log:
         RUN / "logs/train/{dataset}/{method}/{repeats}-{key}.log",
     priority: priority(training)

@@ -25,6 +25,7 @@ properties:
       properties:
         estimator: *name
         params: {type: object}
+        splits_per_job: {type: integer, minimum: 1}
         grid: {type: object, additionalProperties: {type: array, minItems: 1}}
   comparison:
     type: object

@@ -6,8 +6,10 @@ from ensemble_lab.methods.training import train_batch
 from ensemble_lab.store import load
 from ensemble_lab.workflow.job import running
 
-with running() as snakemake:
-    files, params = snakemake.input, snakemake.params
-    parts = partial(scaled_parts, load(files.table), load(files.splits), load(files.scaling))
-    fit = partial(params.fit.load(), **params.options)
-    train_batch(Path(snakemake.output.predictions), fit, parts, params.stream)
+# A user's method may start processes, which import this file again.
+if __name__ == "__main__":
+    with running() as snakemake:
+        files, params = snakemake.input, snakemake.params
+        parts = partial(scaled_parts, load(files.table), load(files.splits), load(files.scaling))
+        fit = partial(params.fit.load(), **params.options)
+        train_batch(Path(snakemake.output.predictions), fit, parts, params.stream)

@@ -45,6 +45,7 @@ class Method:
     settings: Mapping[str, Any] = field(default_factory=dict)
     fixed: Options = field(default_factory=dict)
     axes: tuple[str, ...] = ()
+    largest_batch: int = REPEATS_PER_BLOCK
     kernel: str = ""
     """The module of its compiled kernels, which one job compiles before the others start."""
     uses: tuple[Code, ...] = ()
@@ -59,7 +60,8 @@ class Method:
         """The repeats of each job, for repeats that are each expected to take ``seconds``."""
         given = comparison.get(self.section, {})
         repeats = given.get("repeats", comparison["repeats"])
-        size = given.get("splits_per_job") or max(1, int(_BATCH_SECONDS / seconds))
+        affordable = min(self.largest_batch, int(_BATCH_SECONDS / seconds))
+        size = given.get("splits_per_job") or max(1, affordable)
         starts = [first for first in range(repeats) if first % REPEATS_PER_BLOCK % size == 0]
         return list(map(range, starts, [*starts[1:], repeats]))
 

@@ -39,8 +39,7 @@ def train_batch(
     path: Path, fit: Callable[..., SplitFit], parts: Callable[[int], Iterable[Parts]], stream: Any
 ) -> None:
     """Store the repeats that ``path`` is named for. ``parts`` gives the splits of a repeat."""
-    # Only a forced job finds its own output there, and it must not copy.
-    finished = {} if path.exists() else _finished_repeats(path)
+    finished = {repeat: each for each in overlapping(path) for repeat in repeats_of(each.name)}
     batch = []
     for repeat in repeats_of(path.name):
         arrays = _copied(finished[repeat], repeat) if repeat in finished else None
@@ -60,15 +59,15 @@ def repeats_of(name: str) -> range:
     return range(int(ends[0]), int(ends[-1]) + 1)
 
 
-def can_be_copied(path: Path) -> bool:
-    finished = _finished_repeats(path)
-    return bool(finished) and finished.keys() >= set(repeats_of(path.name))
-
-
-def _finished_repeats(path: Path) -> dict[int, Path]:
-    """The repeats that batches beside this one hold. The key does not depend on the batching."""
+def overlapping(path: Path) -> list[Path]:
+    """The stored batches that hold some of this one's repeats. They all have the same key."""
     batches = sorted(path.parent.glob(f"[0-9]*-{key_of(path)}.npz"))
-    return {repeat: batch for batch in batches for repeat in repeats_of(batch.name)}
+    return [each for each in batches if {*repeats_of(each.name)} & {*repeats_of(path.name)}]
+
+
+def can_be_copied(path: Path) -> bool:
+    held = {repeat for each in overlapping(path) for repeat in repeats_of(each.name)}
+    return bool(held) and held >= set(repeats_of(path.name))
 
 
 def _copied(path: Path, repeat: int) -> Arrays | None:

@@ -13,7 +13,8 @@ import snakemake
 from packaging.specifiers import SpecifierSet
 
 from ensemble_lab.errors import InputError, refusing_plainly
-from ensemble_lab.files import PARTIALS, locked, require_writable, write
+from ensemble_lab.files import PARTIALS, locked, remove, require_writable, write
+from ensemble_lab.methods.training import overlapping
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.terminal import Terminal, say
 
@@ -54,6 +55,11 @@ class Hooks:
             # Snakemake's own lock outlives a killed run and covers all runs; this does neither.
             lock = locked(self._folder / ".lock", sweep=f"**/{PARTIALS}", refusal=busy)
             self._held.enter_context(lock)
+        for job in self._jobs("train"):
+            # A forced job must not copy from the batches that it is meant to replace.
+            batch = Path(job.output.predictions)
+            if job.rule in self._workflow.dag.forcerules or batch.exists():
+                remove(overlapping(batch))
         if not self._workflow.local_exec:
             # A failed cluster job restores its update() outputs, but the submit host deletes them.
             tables = (

@@ -1,5 +1,6 @@
 """What every script in ``workflow/scripts`` runs inside."""
 
+import gc
 import logging
 import os
 import resource
@@ -29,7 +30,8 @@ def running() -> Iterator[Any]:
     params = dict(job.params.items())
 
     def current_key() -> str:
-        read_code_anew()
+        # A user's method may have changed sys.path.
+        read_code_anew(search_again=False)
         return job_key(Path(str(script.__file__)), job.input, params)
 
     with _logging_to(job.log[0]):
@@ -53,6 +55,8 @@ def running() -> Iterator[Any]:
             time.process_time(),
             peak / (1e6 if sys.platform == "darwin" else 1e3),
         )
+    # The collection at exit would walk every library's objects, for up to half a second.
+    gc.freeze()
 
 
 def _require(unchanged: bool) -> None:

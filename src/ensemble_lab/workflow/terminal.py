@@ -107,9 +107,9 @@ class Terminal(logging.Handler):
         rule = self._workflow.get_rule(record.rule_name)
         if not (rule.script and (self._scripts / Path(rule.script).name).is_file() and record.log):
             return None
-        lines = [""]
+        log, lines = record.log[0].rpartition(".log")[0] + ".log", [""]
         with suppress(OSError):
-            lines += Path(record.log[0].split(" (")[0]).read_text("utf-8", "replace").splitlines()
+            lines += Path(log).read_text("utf-8", "replace").splitlines()
         causes = [index for index, line in enumerate(lines) if line.startswith("Error: ")]
         cause = "\n".join(lines[causes[-1] if causes else -_MOST_LOG_LINES :]).strip()
         if not causes:
@@ -118,7 +118,7 @@ class Terminal(logging.Handler):
         if self.stopping or (record.jobid, cause) in self._failed:
             return ""
         self._failed.add((record.jobid, cause))
-        return f"A job of {record.rule_name} failed. Its log is {record.log[0]}\n{cause.strip()}"
+        return f"A job of {record.rule_name} failed. Its log is {log}\n{cause.strip()}"
 
     def _unknown_targets(self) -> str:
         rules = [rule.name for rule in self._workflow.rules]

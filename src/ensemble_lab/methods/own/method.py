@@ -23,13 +23,16 @@ from ensemble_lab.methods.own.build import (
 from ensemble_lab.methods.training import SplitFit
 
 MAX_SETTINGS = 1_000
+# Its cost is a guess, and a slow method should still spread over cores.
+_LARGEST_BATCH = 5
 
 log = logging.getLogger(__name__)
 
 
 def own_method(name: str, spec: Spec) -> Method:
     """Build the estimator of every setting first, to find its faults before anything is trained."""
-    key = f"methods.{name}"
+    key, spec = f"methods.{name}", dict(spec)
+    batch = spec.pop("splits_per_job", _LARGEST_BATCH)
     if (count := _grid_size(spec)) > MAX_SETTINGS:
         raise InputError(
             f"{key}.grid has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Shorten it."
@@ -43,7 +46,9 @@ def own_method(name: str, spec: Spec) -> Method:
     paths = sorted(import_paths(spec))
     code = tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0]))
     fixed = {"method": spec, "key": key}
-    return Method(name, name, Code(f"{__name__}:fit"), cost, fixed=fixed, uses=code)
+    return Method(
+        name, name, Code(f"{__name__}:fit"), cost, fixed=fixed, uses=code, largest_batch=batch
+    )
 
 
 def fit(
