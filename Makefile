@@ -2,7 +2,7 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 .PHONY: run test test-slow lint benchmark
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from collections import defaultdict
@@ -6,6 +7,9 @@ import pytest
 from filelock import FileLock
 
 from project import Project
+
+# With so many libraries loaded, the usual rate of collection takes a good part of the time.
+gc.set_threshold(20_000)
 
 
 def pytest_collection_modifyitems(items):

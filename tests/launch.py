@@ -1,5 +1,6 @@
 """Snakemake's command line in a fresh process, forked from one that has already imported it."""
 
+import gc
 import multiprocessing
 import os
 
@@ -28,6 +29,7 @@ class Forked:
 
 
 def _run(arguments, folder, environment, output):
+    gc.freeze()
     os.setsid()
     os.chdir(folder)
     os.environ.clear()

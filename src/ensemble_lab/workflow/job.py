@@ -28,6 +28,9 @@ def running() -> Iterator[Any]:
     script = sys.modules["__main__"]
     job, started = script.snakemake, time.monotonic()
     params = dict(job.params.items())
+    if not job.wildcards:
+        # Collecting garbage takes a fifth of the time of drawing. No user's method runs here.
+        gc.set_threshold(20_000)
 
     def current_key() -> str:
         # A user's method may have changed sys.path.
