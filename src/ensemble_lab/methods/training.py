@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,13 +39,10 @@ def train_batch(
     path: Path, fit: Callable[..., SplitFit], parts: Callable[[int], Iterable[Parts]], stream: Any
 ) -> None:
     """Store the repeats that ``path`` is named for. ``parts`` gives the splits of a repeat."""
-    finished = {repeat: each for each in overlapping(path) for repeat in repeats_of(each.name)}
-    batch = []
-    for repeat in repeats_of(path.name):
-        arrays = _copied(finished[repeat], repeat) if repeat in finished else None
-        batch.append(arrays or _trained(fit, parts(repeat), stream, repeat))
+    repeats, finished = repeats_of(path.name), dict(_finished_repeats(path))
+    batch = [finished.get(each) or _trained(fit, parts(each), stream, each) for each in repeats]
     stacked = {name: [arrays[name] for arrays in batch] for name in batch[0]}
-    save(path, **{**stacked, "repeats": repeats_of(path.name), "settings": batch[0]["settings"]})
+    save(path, **{**stacked, "repeats": repeats, "settings": batch[0]["settings"]})
 
 
 def span(repeats: range) -> str:
@@ -70,14 +67,17 @@ def can_be_copied(path: Path) -> bool:
     return bool(held) and held >= set(repeats_of(path.name))
 
 
-def _copied(path: Path, repeat: int) -> Arrays | None:
-    # A damaged batch, or one under another's name, is no loss: the repeat is trained again.
-    with suppress(InputError, ValueError):
-        batch = load(path)
-        settings, index = batch.pop("settings"), batch.pop("repeats").tolist().index(repeat)
-        log.info("Repeat %d is in %s", repeat, path.name)
-        return {"settings": settings} | {name: array[index] for name, array in batch.items()}
-    return None
+def _finished_repeats(path: Path) -> Iterator[tuple[int, Arrays]]:
+    """Each repeat of this batch that another holds, with its arrays."""
+    for other in overlapping(path):
+        # A damaged batch is no loss: its repeats are trained again.
+        with suppress(InputError):
+            batch = load(other)
+            settings = {"settings": batch.pop("settings")}
+            for index, repeat in enumerate(batch.pop("repeats").tolist()):
+                if repeat in repeats_of(path.name):
+                    log.info("Repeat %d is in %s", repeat, other.name)
+                    yield repeat, settings | {name: array[index] for name, array in batch.items()}
 
 
 def _trained(
@@ -87,7 +87,8 @@ def _trained(
     arrays: Arrays = {}
     seconds = []
     for index, parts in enumerate(splits):
-        seed = derive_seed(*stream, repeat, *[index] * (index > 0))
+        # A repeat's first split has the repeat's own seed.
+        seed = derive_seed(*stream, repeat, index) if index else derive_seed(*stream, repeat)
         result = fit(parts.X_train, parts.y_train, parts.X_test, seed=seed)
         narrowest = np.min_scalar_type(-int(parts.y_train.max()) - 1)
         for name in ("predictions", "other_weighting"):

@@ -1,6 +1,5 @@
 """What happens as a run starts and ends."""
 
-import json
 import signal
 import sys
 import threading
@@ -15,6 +14,7 @@ from packaging.specifiers import SpecifierSet
 from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import PARTIALS, locked, remove, require_writable, write
 from ensemble_lab.methods.training import overlapping
+from ensemble_lab.report.run_file import read_run
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.terminal import Terminal, say
 
@@ -109,7 +109,7 @@ class Hooks:
                 say(f"These leave out {', '.join(missing.values())}.", sys.stderr)
 
     def _show_results(self) -> None:
-        for name in json.loads((self._folder / "run.json").read_bytes())["studies"]:
+        for name in read_run(self._folder)["studies"]:
             for text in studies()[name].texts:
                 if text.file.endswith(".md"):
                     say("\n" + (self._folder / "tables" / text.file).read_text("utf-8"), sys.stdout)

@@ -15,7 +15,7 @@ from ensemble_lab.workflow.progress import Progress
 # The notes worth showing, by their first words.
 _NOTES = ("Nothing to be done", "This was a dry-run", "Complete log", "Creating conda", "Trying to")
 # Complaints that add nothing to a failed job's own cause.
-_ECHOES = ("Cannot restore", "Restored previous", "Exiting because", "--keep-incomplete mode")
+_ECHOES = ("Cannot restore", "Restored previous", "Exiting because")
 _MOST_LOG_LINES = 15
 
 
