@@ -11,8 +11,9 @@ from ensemble_lab.models.marquardt.cholesky import solve
 from ensemble_lab.models.marquardt.forward import differentiate, judge_trial, propagate
 from ensemble_lab.models.marquardt.primal import form_primal, prepare_primal
 from ensemble_lab.models.marquardt.sample import import_weights, set_targets, take_sample
-from ensemble_lab.models.marquardt.vectors import FLUSH_DENORMALS, OPTIONS, swap_denormal_mode
+from ensemble_lab.models.marquardt.vectors import FLUSH_DENORMALS, swap_denormal_mode
 from ensemble_lab.models.marquardt.workspace import Floats, Shape, Workspace, allocate, weight_count
+from ensemble_lab.models.native import OPTIONS
 from ensemble_lab.models.network_batch import nguyen_widrow
 
 STAGES = ("Derivatives", "JᵀJ", "Cholesky", "Forward")

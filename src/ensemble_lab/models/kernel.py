@@ -28,17 +28,16 @@ from ensemble_lab.models.marquardt.sample import (
 from ensemble_lab.models.marquardt.training import train
 from ensemble_lab.models.marquardt.vectors import (
     FLUSH_DENORMALS,
-    OPTIONS,
     TILE,
     WIDTH,
     groups,
-    inlined,
     load,
     sigmoid,
     store,
     swap_denormal_mode,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, Shape, Workspace
+from ensemble_lab.models.native import OPTIONS, inlined
 
 # Rows predicted at a time: their inputs stay in cache while every network reads them.
 _PREDICTED_ROWS = 512

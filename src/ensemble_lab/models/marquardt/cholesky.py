@@ -12,9 +12,7 @@ from ensemble_lab.models.marquardt.vectors import (
     TILE,
     WIDTH,
     add_outer,
-    compiled,
     groups,
-    inlined,
     load,
     load_tile,
     splat,
@@ -22,6 +20,7 @@ from ensemble_lab.models.marquardt.vectors import (
     total,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, System
+from ensemble_lab.models.native import compiled, inlined
 
 
 @inlined

@@ -13,9 +13,7 @@ from ensemble_lab.models.marquardt.vectors import (
     TILE,
     WIDTH,
     add_outer,
-    compiled,
     groups,
-    inlined,
     load,
     splat,
     store,
@@ -24,6 +22,7 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Dual, Floats, Shape
+from ensemble_lab.models.native import compiled, inlined
 
 
 @compiled

@@ -18,10 +18,8 @@ from ensemble_lab.models.marquardt.vectors import (
     TILE,
     WIDTH,
     add_outer,
-    compiled,
     disagree,
     groups,
-    inlined,
     load,
     sigmoid,
     splat,
@@ -31,6 +29,7 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, Sample, Shape, State
+from ensemble_lab.models.native import compiled, inlined
 
 
 @compiled

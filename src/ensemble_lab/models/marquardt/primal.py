@@ -21,9 +21,7 @@ from ensemble_lab.models.marquardt.vectors import (
     TWO_TILES_FIT,
     WIDTH,
     add_outer,
-    compiled,
     groups,
-    inlined,
     load,
     load_tile,
     splat,
@@ -39,6 +37,7 @@ from ensemble_lab.models.marquardt.workspace import (
     Shape,
     weight_count,
 )
+from ensemble_lab.models.native import compiled, inlined
 
 # With a larger share of its rows in use, a slot is faster with its zeros left in.
 _FULLEST_SPARSE_SLOT = 0.8

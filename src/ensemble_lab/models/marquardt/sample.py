@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.models.marquardt.vectors import WIDTH, compiled
+from ensemble_lab.models.marquardt.vectors import WIDTH
 from ensemble_lab.models.marquardt.workspace import Floats, Sample, Shape
+from ensemble_lab.models.native import compiled
 
 LOW_TARGET, HIGH_TARGET = 0.1, 0.9
 # Dividing by a narrower range would overflow float32.

@@ -8,8 +8,8 @@ from ensemble_lab.models.marquardt.dual import dual_step, form_dual
 from ensemble_lab.models.marquardt.forward import differentiate, judge_trial, propagate
 from ensemble_lab.models.marquardt.primal import form_primal
 from ensemble_lab.models.marquardt.sample import export_weights
-from ensemble_lab.models.marquardt.vectors import inlined
 from ensemble_lab.models.marquardt.workspace import Floats, Shape, Workspace, weight_count
+from ensemble_lab.models.native import inlined
 
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-3, 1e-20, 1e10
 DAMPING_FACTOR = 10

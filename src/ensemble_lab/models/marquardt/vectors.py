@@ -11,28 +11,21 @@ Nothing here checks bounds: ``workspace`` pads every array to whole vectors and 
 import math
 import operator
 import platform
-from collections.abc import Callable
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
-from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from ensemble_lab.models.native import broadcast, call, inlined, instruction
 
 _FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
 WIDTH = 16 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 8
 TILE = 8
 # AVX-512 has 32 registers. Elsewhere a second tile would spill to memory.
 TWO_TILES_FIT = WIDTH == 16
-
-# Kernels allocate nothing, so they can do without reference counts on every array view.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
-_INTERNAL: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-compiled: Callable[[Callable[..., Any]], Any] = numba.njit(**_INTERNAL)
-inlined: Callable[[Callable[..., Any]], Any] = numba.njit(forceinline=True, **_INTERNAL)
 
 _INT = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -54,45 +47,6 @@ _VECTOR = Vector("Vector")
 _TILE = types.UniTuple(_VECTOR, TILE)
 
 
-def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Make ``emit(builder, *values)``, which writes LLVM code, callable from kernels.
-
-    A parameter given as ``types.Array`` takes any C-ordered float32 array, as its address.
-    """
-
-    def define(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            operands = [
-                context.make_array(kind)(context, builder, value).data
-                if isinstance(kind, types.Array)
-                else value
-                for kind, value in zip(signature.args, values, strict=True)
-            ]
-            value = emit(builder, *operands)
-            return context.get_dummy_value() if result is types.void else value
-
-        class Typing(AbstractTemplate):
-            key = emit
-
-            def generic(self, given: Any, _keywords: Any) -> Any:
-                pairs = zip(given, parameters, strict=True)
-                kinds = [kind if wanted is types.Array else wanted for kind, wanted in pairs]
-                arrays = [kind for kind in kinds if isinstance(kind, types.Array)]
-                usable = all(kind.dtype == types.float32 and kind.is_c_contig for kind in arrays)
-                return result(*kinds) if usable else None
-
-        infer_global(emit, types.Function(Typing))
-        lower_builtin(emit, types.VarArg(types.Any))(generate)
-        return emit
-
-    return define
-
-
-def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    kind = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
-
-
 def _constant(number: float) -> Any:
     return _FLOATS([number] * WIDTH)
 
@@ -102,26 +56,25 @@ def _row(builder: Any, panel: Any, row: Any, below: int = 0) -> Any:
     return builder.bitcast(builder.gep(panel, [start]), _FLOATS.as_pointer())
 
 
-@_instruction(_VECTOR, types.float32)
+@instruction(_VECTOR, types.float32)
 def splat(builder: Any, number: Any) -> Any:
     """``splat(number)``: the number in every lane."""
-    first = builder.insert_element(_FLOATS(ir.Undefined), number, _INT(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+    return broadcast(builder, number, WIDTH)
 
 
-@_instruction(_VECTOR, types.Array, types.intp)
+@instruction(_VECTOR, types.Array, types.intp)
 def load(builder: Any, panel: Any, row: Any) -> Any:
     """``load(panel, row)``."""
     return builder.load(_row(builder, panel, row), align=4)
 
 
-@_instruction(types.void, types.Array, types.intp, _VECTOR)
+@instruction(types.void, types.Array, types.intp, _VECTOR)
 def store(builder: Any, panel: Any, row: Any, vector: Any) -> None:
     """``store(panel, row, vector)``."""
     builder.store(vector, _row(builder, panel, row), align=4)
 
 
-@_instruction(types.float32, _VECTOR)
+@instruction(types.float32, _VECTOR)
 def total(builder: Any, vector: Any) -> Any:
     """``total(vector)``: the sum of the lanes, by halves."""
     half = WIDTH
@@ -131,14 +84,14 @@ def total(builder: Any, vector: Any) -> Any:
     return builder.extract_element(vector, _INT(0))
 
 
-@_instruction(_VECTOR, _VECTOR, _VECTOR)
+@instruction(_VECTOR, _VECTOR, _VECTOR)
 def disagree(builder: Any, first: Any, second: Any) -> Any:
     """``disagree(a, b)``: 1 in the lanes where just one of them is above a half, else 0."""
     sides = [builder.fcmp_ordered(">", vector, _constant(0.5)) for vector in (first, second)]
     return builder.select(builder.xor(*sides), _constant(1), _constant(0))
 
 
-@_instruction(_VECTOR, _VECTOR)
+@instruction(_VECTOR, _VECTOR)
 def sigmoid(builder: Any, x: Any) -> Any:
     """``sigmoid(x)``: 1 / (1 + 2^t) with t = −x / ln 2, to float32's precision.
 
@@ -147,7 +100,7 @@ def sigmoid(builder: Any, x: Any) -> Any:
     t = builder.fmul(x, _constant(-1 / math.log(2)))
     for comparison, limit in (("<", _constant(60)), (">", _constant(-60))):
         t = builder.select(builder.fcmp_ordered(comparison, t, limit), t, limit)
-    whole = _call(builder, f"llvm.rint.v{WIDTH}f32", _FLOATS, t)
+    whole = call(builder, f"llvm.rint.v{WIDTH}f32", _FLOATS, t)
     rest = builder.fsub(t, whole)
     series, *terms = (_constant(math.log(2) ** n / math.factorial(n)) for n in range(6, -1, -1))
     for term in terms:
@@ -158,27 +111,27 @@ def sigmoid(builder: Any, x: Any) -> Any:
     return builder.fdiv(_constant(1), denominator)
 
 
-@_instruction(_TILE)
+@instruction(_TILE)
 def zero_tile(builder: Any) -> Any:
     """``zero_tile()``."""
     return cgutils.pack_array(builder, [_constant(0)] * TILE)
 
 
-@_instruction(_TILE, types.Array, types.intp)
+@instruction(_TILE, types.Array, types.intp)
 def load_tile(builder: Any, panel: Any, top: Any) -> Any:
     """``load_tile(panel, top)``: the rows from ``top`` down."""
     rows = [builder.load(_row(builder, panel, top, i), align=4) for i in range(TILE)]
     return cgutils.pack_array(builder, rows)
 
 
-@_instruction(types.void, types.Array, types.intp, _TILE)
+@instruction(types.void, types.Array, types.intp, _TILE)
 def store_tile(builder: Any, panel: Any, top: Any, tile: Any) -> None:
     """``store_tile(panel, top, tile)``."""
     for i, row in enumerate(cgutils.unpack_tuple(builder, tile)):
         builder.store(row, _row(builder, panel, top, i), align=4)
 
 
-@_instruction(_TILE, _TILE, types.Array, types.intp, types.intp, _VECTOR)
+@instruction(_TILE, _TILE, types.Array, types.intp, types.intp, _VECTOR)
 def add_outer(builder: Any, tile: Any, array: Any, start: Any, stride: Any, vector: Any) -> Any:
     """``add_outer(tile, array, start, stride, vector)``: the tile plus an outer product.
 
@@ -197,7 +150,7 @@ def add_outer(builder: Any, tile: Any, array: Any, start: Any, stride: Any, vect
 FLUSH_DENORMALS = 0x8040
 
 
-@_instruction(types.int32, types.int32)
+@instruction(types.int32, types.int32)
 def swap_denormal_mode(builder: Any, mode: Any) -> Any:
     """``swap_denormal_mode(mode)``: set this thread's mode, and return the one before.
 
@@ -207,14 +160,14 @@ def swap_denormal_mode(builder: Any, mode: Any) -> Any:
         return mode
     register = cgutils.alloca_once(builder, _INT)
     address = builder.bitcast(register, cgutils.voidptr_t)
-    _call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
+    call(builder, "llvm.x86.sse.stmxcsr", ir.VoidType(), address)
     before = builder.load(register)
     builder.store(builder.or_(builder.and_(before, _INT(~FLUSH_DENORMALS)), mode), register)
-    _call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
+    call(builder, "llvm.x86.sse.ldmxcsr", ir.VoidType(), address)
     return builder.and_(before, _INT(FLUSH_DENORMALS))
 
 
-def _define_operator(function: Any, instruction: str) -> None:
+def _define_operator(function: Any, name: str) -> None:
     @type_callable(function)
     def infer(_context: Any) -> Any:
         return lambda left, right: _VECTOR if _VECTOR in (left, right) else None
@@ -229,7 +182,7 @@ def _define_operator(function: Any, instruction: str) -> None:
             else splat(builder, context.cast(builder, value, kind, types.float32))
             for kind, value in zip(signature.args, values, strict=True)
         ]
-        return getattr(builder, instruction)(*operands, flags=_FUSE)
+        return getattr(builder, name)(*operands, flags=_FUSE)
 
 
 _define_operator(operator.add, "fadd")

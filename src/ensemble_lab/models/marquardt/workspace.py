@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.models.marquardt.vectors import TILE, WIDTH, inlined
+from ensemble_lab.models.marquardt.vectors import TILE, WIDTH
+from ensemble_lab.models.native import inlined
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
