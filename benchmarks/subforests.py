@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab import load_dataset, select_trees
 from ensemble_lab.data.splits import stratified_split
-from ensemble_lab.models.forest import forest_votes
+from ensemble_lab.models.tree_batch import forest_votes
 from ensemble_lab.seeds import derive_seed
 
 SIZE = 50

@@ -61,7 +61,7 @@ def test_training_depends_on_its_own_models_and_on_no_later_stage():
         for name in ("ecoc", "forest")
     )
     assert "models.kernel" in ecoc - forest
-    assert "models.forest" in forest - ecoc
+    assert "models.trees.splitting" in forest - ecoc
     searches = traced(*imported_by("select_trees"), *imported_by("check_selection"))
     assert "studies.strength.kernel" in searches
     assert not [m for m in ecoc | forest | searches if m.startswith(("report.", "workflow."))]

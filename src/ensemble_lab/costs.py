@@ -40,4 +40,4 @@ class Cost:
 
 def tree_seconds(rows: int, classes: int, features_per_node: float) -> float:
     sorting = rows * math.log2(rows) * features_per_node
-    return 4e-4 + 4e-8 * sorting * (1 + classes / 30)
+    return 5e-6 + 4e-9 * sorting * (1 + classes / 200)

@@ -16,3 +16,8 @@ def test_scaling_is_filling_with_the_mean_then_standardising(unit):
 def test_columns_that_training_shows_as_constant_or_empty_become_zero():
     train = np.array([[0.1, 0.3, np.nan, 0], [0.1, 0.1 + 0.2, np.nan, 0], [0.1, 0.3, np.nan, 0]])
     assert not Scaling.of(train).apply(np.full((2, 4), 9.0)).any()
+
+
+def test_filling_alone_keeps_every_known_value():
+    X = np.array([[1e300, 1], [1, np.nan], [2, 5], [3, np.nan]])
+    assert Scaling.of(X[:3]).fill(X).tolist() == [[1e300, 1], [1, 3], [2, 5], [3, 3]]

@@ -1,11 +1,18 @@
+import pickle
+from pathlib import Path
+from types import SimpleNamespace
+
+import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_iris, load_wine
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import NotFittedError
+from sklearn.tree import DecisionTreeClassifier
 
 from ensemble_lab import ForestRIClassifier
-from ensemble_lab.models.forest import features_per_node, forest_votes
+from ensemble_lab.models.tree_batch import features_per_node, forest_votes
 
 X, y = load_wine(return_X_y=True)
 X_train, y_train, X_test, y_test = X[::2], y[::2], X[1::2], y[1::2]
@@ -81,3 +88,81 @@ def test_test_rows_with_other_features_are_refused():
 def test_bad_max_features_is_refused(max_features):
     with pytest.raises(ValueError, match="max_features must be"):
         forest(1, max_features=max_features)
+
+
+def _with_cell(value):
+    def change(X):
+        X = X.copy()
+        X[0] = value
+        return X
+
+    return change
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        _with_cell(1e12),
+        _with_cell(-1.7e308),
+        lambda X: X + 1e9,
+        lambda X: X * 1e-9,
+        lambda X: X * 1e-300,
+        lambda X: X * 1e300,
+    ],
+)
+def test_units_and_outliers_do_not_matter(change):
+    changed = change(X)
+    model = ForestRIClassifier(100, random_state=0).fit(changed[::2], y_train)
+    assert np.mean(model.predict(changed[1::2]) == forest(100).predict(X_test)) > 0.97
+
+
+def test_rows_beyond_one_block_get_the_same_votes():
+    model, many = forest(5), np.tile(X_test, (400, 1))
+    assert_array_equal(model.votes(many), np.tile(model.votes(X_test), 400))
+    assert_array_equal(model.predict(many), np.tile(model.predict(X_test), 400))
+    assert_array_equal(model.predict_proba(many), np.tile(model.predict_proba(X_test), (400, 1)))
+
+
+def test_the_layout_of_the_table_in_memory_does_not_matter():
+    backwards = X_train[::-1, ::-1].copy()[::-1, ::-1]
+    for table in np.asfortranarray(X_train), backwards, X_train.astype(">f8"):
+        model = ForestRIClassifier(9, random_state=0).fit(table, y_train)
+        assert_array_equal(model.votes(table), forest(9).votes(X_train))
+
+
+def test_a_failed_fit_leaves_no_trees_to_read_a_narrower_table():
+    model = forest(3, max_features=5)
+    with pytest.raises(ValueError, match="max_features must be"):
+        model.fit(X_train[:, :2], y_train)
+    with pytest.raises(NotFittedError):
+        model.predict(X_test[:, :2])
+
+
+def test_a_memory_mapped_forest_predicts(tmp_path):
+    joblib.dump(forest(9), tmp_path / "forest")
+    mapped = joblib.load(tmp_path / "forest", mmap_mode="r")
+    assert_array_equal(mapped.votes(X_test), forest(9).votes(X_test))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_pickle_of_format_1_votes_as_it_did_and_pickles_again():
+    folder = Path(__file__).parents[1] / "fixtures/pickles"
+    model = pickle.loads((folder / "forest-format-1.pickle").read_bytes())
+    flowers = load_iris(as_frame=True).data
+    for each in model, pickle.loads(pickle.dumps(model)):
+        assert_array_equal(each.votes(flowers), np.load(folder / "forest-format-1-votes.npy"))
+        assert each.predict(flowers[::50]).tolist() == ["setosa", "versicolor", "virginica"]
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, -7, 1e30])
+def test_a_tree_of_format_1_still_rounds_to_float32_at_its_thresholds(unit):
+    rng = np.random.default_rng(0)
+    values = np.append(rng.normal(size=200), rng.integers(-9, 9, 100))[:, None] * unit
+    old = DecisionTreeClassifier().fit(values, rng.integers(3, size=300))
+    tree = SimpleNamespace(nodes=old.tree_, node_votes=old.tree_.value[:, 0].argmax(axis=1))
+    model = ForestRIClassifier()
+    model.__setstate__({"_trees": [tree, tree], "classes_": old.classes_})
+    rounded = old.tree_.threshold.astype(np.float32)
+    halves = rounded + np.spacing(rounded) * np.arange(-4, 5)[:, None] / 4
+    rows = np.ravel([np.nextafter(halves, -np.inf), halves, np.nextafter(halves, np.inf)])[:, None]
+    assert_array_equal(model.votes(rows), [old.predict(rows)] * 2)

@@ -110,8 +110,8 @@ def lazily():
 @pytest.mark.parametrize(
     ("library", "rerun"),
     [
-        ("numba", {*ECOC, *SEARCHES, "predictions/codes"}),
-        ("scikit-learn", {"votes", *SEARCHES, *(f"predictions/{m}" for m in ("forest", *OWN))}),
+        ("numba", {*PREDICTIONS, "votes", *SEARCHES, "predictions/codes"}),
+        ("scikit-learn", {f"predictions/{method}" for method in OWN}),
         ("liac-arff", {"predictions/mine"}),
         # It is only what scikit-posthocs requires.
         ("seaborn", {"predictions/mine"}),

@@ -49,7 +49,8 @@ def test_changed_settings_are_not_published(changes, key, still_paper):
 
 
 def test_resources_grow_with_the_data_and_with_each_retry(plan):
-    jobs = plan(comparison={"datasets": []}, strength={"datasets": ["diabetes", "mnist"]})
+    strength = {"datasets": ["diabetes", "mnist"], "trees": 5000}
+    jobs = plan(comparison={"datasets": []}, strength=strength)
     small, large = sorted(jobs["grow_forest"], key=lambda job: job.wildcards.dataset)
     assert small.priority < large.priority
     assert small.threads == 1 < large.threads

@@ -21,7 +21,8 @@ def forest_files(wildcards):
             f" {votes:,} test votes, and the limit is {MAX_VOTES:,}. Lower strength.trees or"
             " raise strength.train_fraction."
         )
-    return block_files(wildcards.dataset, "strength")
+    kernels = keyed.file("compile_kernels", module="ensemble_lab.models.trees.kernel")
+    return block_files(wildcards.dataset, "strength") | {"kernels": kernels}
 
 
 def growing(wildcards):

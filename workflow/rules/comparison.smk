@@ -22,6 +22,7 @@ rule train:
     params:
         fit=lambda w: method(w.method).fit,
         options=lambda w: method(w.method).options(COMPARISON),
+        standardise=lambda w: method(w.method).standardise,
         users_code=lambda w: method(w.method).uses,
         stream=lambda w: [SEED, "train", DATASET_NAMES[w.dataset], METHOD_NAMES[w.method]],
     script:

@@ -1,14 +1,15 @@
 import logging
 
 from ensemble_lab.data.scaling import scaled_parts
-from ensemble_lab.models.forest import forest_votes
+from ensemble_lab.models.tree_batch import forest_votes
 from ensemble_lab.seeds import derive_seed
 from ensemble_lab.store import load, save
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
     files, params = snakemake.input, snakemake.params
-    (parts,) = scaled_parts(load(files.table), load(files.splits), load(files.scaling), repeat=0)
+    stored = load(files.table), load(files.splits), load(files.scaling)
+    (parts,) = scaled_parts(*stored, repeat=0, standardise=False)
     votes = forest_votes(
         parts.X_train,
         parts.y_train,

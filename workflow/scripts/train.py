@@ -10,6 +10,7 @@ from ensemble_lab.workflow.job import running
 if __name__ == "__main__":
     with running() as snakemake:
         files, params = snakemake.input, snakemake.params
-        parts = partial(scaled_parts, load(files.table), load(files.splits), load(files.scaling))
+        stored = load(files.table), load(files.splits), load(files.scaling)
+        parts = partial(scaled_parts, *stored, standardise=params.standardise)
         fit = partial(params.fit.load(), **params.options)
         train_batch(Path(snakemake.output.predictions), fit, parts, params.stream)

@@ -37,6 +37,10 @@ class Scaling:
         usable = ~np.isnan(X) & (self.deviation > 0)
         return np.divide(X - self.mean, self.deviation, out=np.zeros(X.shape), where=usable)
 
+    def fill(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Only fill the gaps. One huge cell would leave the others equal, once standardised."""
+        return np.where(np.isnan(X), self.mean, X)
+
 
 class Parts(NamedTuple):
     """One split, scaled. ``train`` masks the table's rows."""
@@ -48,10 +52,13 @@ class Parts(NamedTuple):
     y_test: NDArray[np.int64]
 
 
-def scaled_parts(table: Arrays, splits: Arrays, scalings: Arrays, repeat: int) -> Iterator[Parts]:
+def scaled_parts(
+    table: Arrays, splits: Arrays, scalings: Arrays, repeat: int, standardise: bool = True
+) -> Iterator[Parts]:
     """The splits of one repeat, from the stored table, splits and scalings."""
     X, y = table["X"], table["y"]
     for index in np.flatnonzero(splits["repeats"] == repeat):
         train = splits["train"][index]
-        scale = Scaling(scalings["mean"][index], scalings["deviation"][index]).apply
+        scaling = Scaling(scalings["mean"][index], scalings["deviation"][index])
+        scale = scaling.apply if standardise else scaling.fill
         yield Parts(train, scale(X[train]), y[train], scale(X[~train]), y[~train])

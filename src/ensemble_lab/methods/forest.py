@@ -1,6 +1,7 @@
 """Forest-RI, for every number of trees."""
 
 import math
+from importlib import import_module
 from time import process_time
 
 import numpy as np
@@ -12,6 +13,8 @@ from ensemble_lab.keys import Code
 from ensemble_lab.methods.method import COUNTS, REPEATS, Method, Options
 from ensemble_lab.methods.training import SplitFit
 
+KERNEL = "ensemble_lab.models.trees.kernel"
+
 
 def fit(
     X_train: NDArray[np.float64],
@@ -22,22 +25,38 @@ def fit(
     seed: int,
 ) -> SplitFit:
     """Grow the largest forest; its first trees are the smaller ones. All get its seconds."""
-    from ensemble_lab.models.forest import ForestRIClassifier, count_votes
+    from ensemble_lab.models.tree_batch import (
+        Trees,
+        cast_votes,
+        count_votes,
+        grow_trees,
+        row_blocks,
+    )
 
+    # Loading the kernel is no part of any fit's time.
+    import_module(KERNEL)
     started = process_time()
-    forest = ForestRIClassifier(max(trees), random_state=seed).fit(X_train, y_train)
-    fitted = process_time()
-    votes, classes = forest.votes(X_test), len(forest.classes_)
-    counts, counted = np.zeros((len(X_test), classes), np.int64), 0
+    blocks, classes = list(row_blocks(X_test)), int(y_train.max()) + 1
+
+    def timed_votes(batch: Trees) -> tuple[NDArray[np.unsignedinteger], float]:
+        grown = process_time()
+        return cast_votes(batch, blocks, classes), process_time() - grown
+
+    batches = grow_trees(
+        X_train, y_train, timed_votes, trees=max(trees), max_features="breiman", seed=seed
+    )
+    fit_seconds = process_time() - started - sum(seconds for _, seconds in batches)
+    votes = np.concatenate([votes for votes, _ in batches])
+    counts, counted = np.zeros((len(X_test), classes), np.int32), 0
     predictions = {}
     for size in sorted(trees):
         counts += count_votes(votes[counted:size], classes)
-        predictions[size], counted = forest.classes_[counts.argmax(axis=1)], size
+        predictions[size], counted = counts.argmax(axis=1), size
     return SplitFit(
         settings=[{"trees": size} for size in trees],
         predictions=np.array([predictions[size] for size in trees]),
-        fit_seconds=np.full(len(trees), fitted - started),
-        predict_seconds=np.full(len(trees), process_time() - fitted),
+        fit_seconds=np.full(len(trees), fit_seconds),
+        predict_seconds=np.full(len(trees), process_time() - started - fit_seconds),
     )
 
 
@@ -58,5 +77,7 @@ METHODS = [
         section="forest",
         settings={"repeats": REPEATS, "trees": COUNTS, "splits_per_job": REPEATS},
         axes=("trees",),
+        standardise=False,
+        kernel=KERNEL,
     )
 ]

@@ -46,6 +46,8 @@ class Method:
     fixed: Options = field(default_factory=dict)
     axes: tuple[str, ...] = ()
     largest_batch: int = REPEATS_PER_BLOCK
+    standardise: bool = True
+    """Whether its features are standardised, or only have their gaps filled."""
     kernel: str = ""
     """The module of its compiled kernels, which one job compiles before the others start."""
     uses: tuple[Code, ...] = ()

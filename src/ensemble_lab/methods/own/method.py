@@ -7,7 +7,7 @@ from time import process_time
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.costs import Cost, tree_seconds
+from ensemble_lab.costs import Cost
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.errors import InputError
 from ensemble_lab.keys import Code
@@ -86,8 +86,9 @@ def fit(
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
-    """Nothing is known of a user's method: allow each setting what a large forest takes."""
-    forest = 1000 * tree_seconds(rows, dataset.classes, math.sqrt(dataset.features))
+    """Nothing is known of a user's method: allow each setting 1000 of scikit-learn's trees."""
+    sorting = rows * math.log2(rows) * math.sqrt(dataset.features)
+    forest = 0.4 + 4e-5 * sorting * (1 + dataset.classes / 30)
     return Cost(_grid_size(options["method"]) * forest, 500 + 40e-6 * dataset.cells)
 
 

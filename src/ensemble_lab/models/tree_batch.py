@@ -1,0 +1,170 @@
+"""Grow many trees and take their votes, a batch at a time, so that memory stays bounded."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ensemble_lab.errors import InputError
+from ensemble_lab.models.parameters import RandomState, check_count, generator
+
+Kept = TypeVar("Kept")
+Floats = NDArray[np.float64]
+Votes = NDArray[np.unsignedinteger]
+
+# Trees × rows in one call of a kernel.
+_BATCH_CELLS = 1 << 17
+# Rows that go down a tree together.
+_BLOCK_ROWS = 1 << 15
+
+
+class Trees(NamedTuple):
+    """The arrays of ``trees.nodes.Nodes``, and each tree's first node and seed."""
+
+    features: NDArray[np.int32]
+    thresholds: Floats
+    children: NDArray[np.int32]
+    roots: NDArray[np.int64]
+    seeds: NDArray[np.uint64]
+
+
+def grow_trees(
+    X: Floats,
+    y: NDArray[np.integer],
+    keep: Callable[[Trees], Kept],
+    *,
+    trees: int,
+    max_features: str | int,
+    seed: RandomState,
+    weights: ArrayLike | None = None,
+    threads: int = 1,
+    progress: Callable[[str], None] = lambda _: None,
+) -> list[Kept]:
+    """What ``keep`` makes of each batch of trees. ``X`` is finite, and ``y`` has class indices.
+
+    ``weights`` are the rows' chances in each draw.
+    """
+    from ensemble_lab.models.trees import kernel
+
+    drawn = features_per_node(max_features, X.shape[1])
+    seeds = generator(seed).integers(2**64, size=trees, dtype=np.uint64)
+    grower = kernel.Grower(X, y, drawn, weights)
+    rounds = math.ceil(trees * len(X) / _BATCH_CELLS / threads)
+    batches = np.array_split(seeds, min(trees, rounds * threads))
+
+    def grow(batch: NDArray[np.uint64]) -> Kept:
+        nodes, roots = grower.grow(batch)
+        return keep(Trees(*nodes, roots, batch))
+
+    kept, done = [], 0
+    # Even one thread is a worker, which leaves this one free to hear Ctrl-C.
+    pool = ThreadPoolExecutor(threads)
+    try:
+        for batch, result in zip(batches, pool.map(grow, batches), strict=True):
+            kept.append(result)
+            done += len(batch)
+            progress(f"{done} of {trees} trees")
+    finally:
+        grower.cancel()
+        pool.shutdown(cancel_futures=True)
+    return kept
+
+
+def join(batches: Sequence[Trees]) -> Trees:
+    starts = np.cumsum([0, *(len(batch.features) for batch in batches[:-1])])
+    moved = (b._replace(roots=b.roots + start) for b, start in zip(batches, starts, strict=True))
+    return Trees(*map(np.concatenate, zip(*moved, strict=True)))
+
+
+def features_per_node(max_features: str | int, features: int) -> int:
+    """The number that ``max_features`` stands for."""
+    if max_features == "breiman":
+        return features.bit_length()
+    if max_features == "sqrt":
+        return round(math.sqrt(features))
+    if isinstance(max_features, str) or check_count("max_features", max_features) > features:
+        raise InputError(
+            f'max_features must be "breiman", "sqrt" or a number up to the {features} features, '
+            f"not {max_features!r}."
+        )
+    return int(max_features)
+
+
+def row_blocks(X: Floats) -> Iterator[Floats]:
+    """Features × rows, for one stretch of the rows after another."""
+    for start in range(0, len(X), _BLOCK_ROWS):
+        yield np.ascontiguousarray(X[start : start + _BLOCK_ROWS].T)
+
+
+def cast_votes(trees: Trees, blocks: Iterable[Floats], classes: int) -> Votes:
+    """Trees × rows: each tree's vote on the ``row_blocks``."""
+    from ensemble_lab.models.trees import kernel
+
+    narrowest = np.min_scalar_type(classes - 1)
+
+    def on_block(block: Floats) -> Votes:
+        batches = _batches(trees.roots, block.shape[1])
+        return np.vstack([kernel.vote(trees[:3], b, block).astype(narrowest) for b in batches])
+
+    return np.hstack([on_block(block) for block in blocks])
+
+
+def count_votes(votes: Votes, classes: int) -> NDArray[np.int32]:
+    """Rows × classes, from trees × rows."""
+    from ensemble_lab.models.trees import kernel
+
+    counts = np.zeros((votes.shape[1], classes), np.int32)
+    for batch in _batches(votes, votes.shape[1]):
+        kernel.tally(batch.astype(np.int32, order="C"), counts)
+    return counts
+
+
+def out_of_bag_votes(
+    trees: Trees, X: Floats, classes: int, weights: ArrayLike | None = None
+) -> NDArray[np.signedinteger]:
+    """Trees × training rows: the votes, and −1 where the row was in the tree's sample.
+
+    ``X`` and ``weights`` are those that the trees were grown with.
+    """
+    from ensemble_lab.models.trees import kernel
+
+    votes = cast_votes(trees, row_blocks(X), classes).astype(np.min_scalar_type(-classes))
+    for tree, draws in zip(votes, kernel.samples(trees.seeds, len(X), weights), strict=True):
+        tree[draws > 0] = -1
+    return votes
+
+
+def forest_votes(
+    X_train: Floats,
+    y_train: NDArray[np.integer],
+    X_test: Floats,
+    *,
+    trees: int,
+    max_features: str | int,
+    seed: int,
+    n_jobs: int = 1,
+    progress: Callable[[str], None] = lambda _: None,
+) -> Votes:
+    """``ForestRIClassifier.votes`` for class indices, without keeping a tree once it has voted."""
+    if X_train.shape[1] != X_test.shape[1]:
+        raise InputError(f"X_train has {X_train.shape[1]} features, but X_test {X_test.shape[1]}.")
+    blocks, classes = list(row_blocks(X_test)), int(y_train.max()) + 1
+    batches = grow_trees(
+        X_train,
+        y_train,
+        lambda batch: cast_votes(batch, blocks, classes),
+        trees=trees,
+        max_features=max_features,
+        seed=seed,
+        threads=n_jobs,
+        progress=progress,
+    )
+    return np.concatenate(batches)
+
+
+def _batches(of_trees: NDArray[np.generic], rows: int) -> Iterator[NDArray]:
+    step = math.ceil(_BATCH_CELLS / rows)
+    return (of_trees[start : start + step] for start in range(0, len(of_trees), step))

@@ -1,0 +1,131 @@
+"""Find the best threshold of one feature in one node.
+
+A split's *score* is the sum of its two sides' entropies, as ``histogram`` defines them, so the
+least score has the most gain. A *cut* is a rank: the rows up to it go left. There are three ways
+to the best cut, and each is exact:
+
+- Where the node's ranks span little, a histogram has a bucket for each.
+- Otherwise a large node is screened: a coarse histogram shows which buckets could hold a better
+  cut than the best so far, and only their rows are sorted and scanned.
+- A small node is sorted and scanned whole.
+"""
+
+from typing import Any
+
+from ensemble_lab.models.native import inlined
+from ensemble_lab.models.trees.histogram import best_border, fill_histogram, mark_promising
+from ensemble_lab.models.trees.machine import (
+    LANES,
+    bit_length,
+    keep_loop_plain,
+    largest,
+    load,
+    maximum,
+    minimum,
+    smallest,
+    spread,
+    store,
+)
+from ensemble_lab.models.trees.sorting import sort_keys
+from ensemble_lab.models.trees.table import Table
+from ensemble_lab.models.trees.workspace import ROW_BITS, ROW_MASK, Node, Workspace
+
+NO_CUT = -1
+
+
+@inlined
+def best_cut(table: Table, work: Workspace, node: Node, column: int, best: int) -> tuple[int, int]:
+    """The least score and its cut, or ``best`` and ``NO_CUT`` if none is less than ``best``.
+
+    ``column`` is where the feature starts in ``table.ranks``.
+    """
+    origin, top = _gather_ranks(table, work, node, column)
+    if origin == top:
+        return best, NO_CUT
+    cut, shift = NO_CUT, 0
+    exact = top - origin < node.exact_buckets
+    if exact or node.coarse_buckets:
+        if not exact:
+            shift = bit_length((top - origin) // node.coarse_buckets)
+            # The least rank, often a zero that most rows have, gets a bucket of its own.
+            origin -= (1 << shift) - 1
+        buckets = (top - origin >> shift) + 1
+        fill_histogram(work, node, origin, shift, buckets)
+        best, border = best_border(table.n_log_n, work, node, buckets, best)
+        if border:
+            cut = origin + (border << shift) - 1
+        if exact or not mark_promising(table.n_log_n, work, node, buckets, best):
+            return best, cut
+        size = _key_promising_rows(work, node, origin, shift)
+    else:
+        size, shift = _key_all_rows(work, node, origin), ROW_BITS - 1
+    keys = sort_keys(work, size, bit_length(top - origin))
+    best, inner_cut = _scan_buckets(table.n_log_n, work, node, keys, size, shift, best)
+    return best, cut if inner_cut == NO_CUT else origin + inner_cut
+
+
+@inlined
+def _gather_ranks(table: Table, work: Workspace, node: Node, column: int) -> tuple[int, int]:
+    """Copy the node's ranks side by side, and return the least and the greatest."""
+    for i in range(node.size):
+        work.ranks[i] = table.ranks[column + work.rows[node.start + i]]
+    store(work.ranks, node.size, spread(work.ranks[0]))
+    low = high = load(work.ranks, 0)
+    for start in range(LANES, node.size, LANES):
+        ranks = load(work.ranks, start)
+        low, high = minimum(low, ranks), maximum(high, ranks)
+    return smallest(low), largest(high)
+
+
+@inlined
+def _key_promising_rows(work: Workspace, node: Node, origin: int, shift: int) -> int:
+    size = 0
+    for i in range(node.size):
+        rank = work.ranks[i] - origin
+        work.keys[size] = rank << ROW_BITS | i
+        size += work.promising[rank >> shift]
+    return size
+
+
+@inlined
+def _key_all_rows(work: Workspace, node: Node, origin: int) -> int:
+    """Make the node one bucket, with nothing on its left."""
+    for i in range(node.size):
+        work.keys[i] = work.ranks[i] - origin << ROW_BITS | i
+    for c in range(node.classes):
+        work.histogram[c] = 0
+    return node.size
+
+
+@inlined
+def _scan_buckets(
+    n_log_n: Any, work: Workspace, node: Node, keys: Any, size: int, shift: int, best: int
+) -> tuple[int, int]:
+    """Move the sorted rows to the left one by one, starting afresh at each bucket's border."""
+    cut, k = NO_CUT, 0
+    # It ends the last bucket.
+    keys[size] = -1
+    while k < size:
+        bucket = keys[k] >> ROW_BITS + shift
+        on_left = sums = 0
+        for c in range(node.classes):
+            work.left[c] = left = work.histogram[bucket * node.classes + c]
+            on_left += left
+            sums += n_log_n[left] + n_log_n[work.totals[c] - left]
+            keep_loop_plain()
+        key, following = keys[k], keys[k + 1]
+        while following >> ROW_BITS + shift == bucket:
+            c, weight = work.classes[key & ROW_MASK], work.weights[key & ROW_MASK]
+            left = work.left[c]
+            right = work.totals[c] - left
+            work.left[c] = left + weight
+            on_left += weight
+            sums += n_log_n[left + weight] - n_log_n[left]
+            sums += n_log_n[right - weight] - n_log_n[right]
+            score = n_log_n[on_left] + n_log_n[node.weight - on_left] - sums
+            if (score < best) & (following >> ROW_BITS != key >> ROW_BITS):
+                best, cut = score, key >> ROW_BITS
+            k += 1
+            key, following = following, keys[k + 1]
+        k += 1
+    return best, cut

@@ -1,0 +1,89 @@
+import numba
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy.stats import rankdata
+
+from ensemble_lab.models.trees.machine import addresses
+from ensemble_lab.models.trees.splitting import NO_CUT, best_cut
+from ensemble_lab.models.trees.table import rank_table
+from ensemble_lab.models.trees.workspace import MOST_CELLS, NEVER, Node, allocate, open_node
+from trees import literal
+
+UNIT = 2**30
+# Rows, and the most buckets of an exact and of a coarse histogram.
+WAYS = {
+    "exact histogram": (120, 120, 0),
+    "two buckets": (300, 0, 2),
+    "eight buckets": (300, 0, 8),
+    "sixty buckets": (300, 0, 60),
+    "one set of lanes": (16, 0, 0),
+    "counting sort": (64, 0, 0),
+    "radix sort": (400, 0, 0),
+}
+
+
+@numba.njit
+def search(table, workspace, size, exact, coarse, best):
+    rows, work = addresses(table), addresses(workspace)
+    node = open_node(rows, work, 0, size)
+    return best_cut(rows, work, Node(0, size, node.classes, node.weight, exact, coarse), 0, best)
+
+
+def check(X, y, weights, exact, coarse, stretch=1):
+    table, work = rank_table(X, y), allocate(MOST_CELLS, 1, y.max() + 1)
+    n = np.arange(weights.sum() + 1)
+    n_log_n = np.rint(n * np.log(np.maximum(n, 1)) * UNIT).astype(np.int64)
+    table = table._replace(ranks=table.ranks * stretch, n_log_n=n_log_n)
+    work.counts[: len(y)] = weights[table.order]
+    sample = np.flatnonzero(weights[table.order])
+    work.rows[: len(sample)] = sample
+    rows = table.order[sample]
+    expected = literal.least_score(X[rows, 0], y[rows], weights[rows])
+
+    score, cut = search(table, work, len(rows), exact, coarse, NEVER)
+    if expected == np.inf:
+        assert (score, cut) == (NEVER, NO_CUT)
+        return
+    left = table.ranks[0, sample] <= cut
+    assert score / UNIT == pytest.approx(expected, abs=1e-6)
+    assert literal.score(left, y[rows], weights[rows]) == pytest.approx(expected, abs=1e-6)
+    # Against another feature's split, the screen must keep a narrow winner and report no tie.
+    assert search(table, work, len(rows), exact, coarse, score + 1000)[0] == score
+    assert search(table, work, len(rows), exact, coarse, score) == (score, NO_CUT)
+
+
+@pytest.mark.parametrize("kind", literal.COLUMNS)
+@pytest.mark.parametrize("way", WAYS)
+def test_each_way_finds_the_split_of_a_literal_search(way, kind):
+    most, exact, coarse = WAYS[way]
+    rng = np.random.default_rng(0)
+    for classes in 2, 3, 10, 250:
+        for rows in most, most - 1, rng.integers(2, most), 2:
+            X, y = literal.table(rng, rows, classes, [kind])
+            bootstrap = np.bincount(rng.integers(rows, size=rows), minlength=rows)
+            for weights in np.ones(rows, int), bootstrap, rng.integers(1, 300, rows):
+                check(X, y, weights, exact, coarse)
+
+
+@pytest.mark.parametrize("coarse", [0, 8])
+@pytest.mark.parametrize("bits", range(18, 25))
+def test_a_few_rows_of_a_huge_table_are_sorted(bits, coarse):
+    rng = np.random.default_rng(bits)
+    check(*literal.table(rng, 64, 3, ["distinct"]), np.ones(64, int), 0, coarse, stretch=2**bits)
+
+
+def test_weights_past_sixteen_bits_are_counted():
+    rng = np.random.default_rng(0)
+    X, y = literal.table(rng, 12, 2, ["distinct"])
+    for _, exact, coarse in WAYS.values():
+        check(X, y, rng.integers(2**16, 2**17, 12), exact, coarse)
+
+
+@pytest.mark.parametrize(("rows", "copies"), [(1, 1), (200, 1), (9000, 10)])
+def test_ranks_count_the_smaller_distinct_values(rows, copies):
+    X, y = literal.table(np.random.default_rng(0), rows, 3, [*literal.COLUMNS] * copies)
+    table = rank_table(X, y)
+    assert_array_equal(table.labels, np.sort(y))
+    assert_array_equal(table.labels, y[table.order])
+    assert_array_equal(table.ranks.T + 1, rankdata(X[table.order], "dense", axis=0))
