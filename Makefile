@@ -23,6 +23,7 @@ lint: .venv/installed
 	$(BIN)/snakemake --lint
 
 benchmark: .venv/installed
+	$(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable ".[benchmark]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/installed: pyproject.toml envs/requirements.txt

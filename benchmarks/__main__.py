@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("networks", "subforests")
+PARTS = ("forests", "networks", "subforests")
 
 
 def main() -> None:

@@ -1,46 +1,21 @@
 """One ECOC ensemble, and the three things that it is timed against. Each fits, then predicts."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.multiclass import OutputCodeClassifier
 from sklearn.neural_network import MLPClassifier
 from tests.models import textbook
 
-from ensemble_lab import ECOCClassifier, LMNetClassifier, load_dataset
-from ensemble_lab.data.scaling import Scaling
-from ensemble_lab.data.splits import stratified_split
+from benchmarks.sets import Classes, Split
+from ensemble_lab import ECOCClassifier, LMNetClassifier
 from ensemble_lab.models.codes import code_distances, random_code
 from ensemble_lab.models.network_batch import nguyen_widrow
 from ensemble_lab.models.parameters import generator
-from ensemble_lab.seeds import derive_seed
 
 HIDDEN, CAP, SEED = 8, 1024, 0
-
-Classes = NDArray[np.integer]
-
-
-@dataclass(frozen=True)
-class Split:
-    """A set's standardised training fifth, and the rest."""
-
-    X_train: NDArray[np.float64]
-    y_train: Classes
-    X_test: NDArray[np.float64]
-    y_test: Classes
-
-    @classmethod
-    def of(cls, name: str) -> Self:
-        features, labels = load_dataset(name)
-        X, y = features.to_numpy(np.float64), np.unique(labels, return_inverse=True)[1]
-        train = stratified_split(y, 0.2, derive_seed(SEED, "benchmark", name))
-        scaling = Scaling.of(X[train])
-        return cls(scaling.apply(X[train]), y[train], scaling.apply(X[~train]), y[~train])
 
 
 def ours(split: Split, networks: int) -> Classes:

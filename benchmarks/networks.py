@@ -9,20 +9,18 @@ from numpy.typing import NDArray
 from scipy.stats import gmean
 
 from benchmarks import network_stages as stages
-from benchmarks.network_baselines import CAP, HIDDEN, Split, forest, lbfgs_ecoc, ours, textbook_ecoc
+from benchmarks.markdown import header, row
+from benchmarks.network_baselines import CAP, HIDDEN, forest, lbfgs_ecoc, ours, textbook_ecoc
+from benchmarks.sets import COMPARISON_SETS, Split
 from ensemble_lab.models.network_batch import train_networks
 
-SETS = (
-    *("dermatology", "ecoli", "glass", "iris", "segment", "soybean"),
-    *("thyroid", "vehicle", "vowel", "waveform", "yeast"),
-)
 COSTLIEST = ("thyroid", "waveform")
 METHODS = {"ECOC": ours, "Forest": forest, "Textbook": textbook_ecoc, "L-BFGS": lbfgs_ecoc}
 
 
 def report(quick: bool = False) -> None:
     """Print the ratios, the share of ``sgemm``'s rate, and the growth, as Markdown tables."""
-    names = ("glass", "vehicle", "thyroid") if quick else SETS
+    names = ("glass", "vehicle", "thyroid") if quick else COMPARISON_SETS
     splits = {name: Split.of(name) for name in names}
     costliest = {name: split for name, split in splits.items() if name in COSTLIEST}
     _against_baselines(splits, networks=10 if quick else 200)
@@ -36,7 +34,7 @@ def _against_baselines(splits: dict[str, Split], networks: int) -> None:
         method(splits["glass"], 10)
     print(f"### One ensemble: {networks} networks of {HIDDEN} hidden units, cap {CAP}\n")
     print("Processor seconds to fit and predict one split, with the test error in brackets.\n")
-    _header("Set", *METHODS, "ECOC ÷ forest", "Textbook ÷ ECOC", "L-BFGS ÷ ECOC")
+    header("Set", *METHODS, "ECOC ÷ forest", "Textbook ÷ ECOC", "L-BFGS ÷ ECOC")
     seconds, errors = np.zeros((2, len(splits), len(METHODS)))
     for i, (name, split) in enumerate(splits.items()):
         for j, method in enumerate(METHODS.values()):
@@ -53,7 +51,7 @@ def _against_baselines(splits: dict[str, Split], networks: int) -> None:
 def _comparison(name: str, seconds: NDArray[np.float64], errors: NDArray[np.float64]) -> None:
     cells = [f"{time:.3f} ({error:.1%})" for time, error in zip(seconds, errors, strict=True)]
     ecoc, trees, *slower = seconds
-    _row(name, *cells, f"{ecoc / trees:.2f}×", *(f"{time / ecoc:.1f}×" for time in slower))
+    row(name, *cells, f"{ecoc / trees:.2f}×", *(f"{time / ecoc:.1f}×" for time in slower))
 
 
 def _against_sgemm(splits: dict[str, Split], networks: int) -> None:
@@ -65,7 +63,7 @@ def _against_sgemm(splits: dict[str, Split], networks: int) -> None:
         "zero input; *textbook* counts a symmetric product of the whole Jacobian. Each stage is "
         "timed alone, and shown as a share of their sum.\n"
     )
-    _header("Set", "Hidden", "µs per epoch", "Needed ÷ sgemm", "Textbook ÷ sgemm", *stages.STAGES)
+    header("Set", "Hidden", "µs per epoch", "Needed ÷ sgemm", "Textbook ÷ sgemm", *stages.STAGES)
     for name, split in splits.items():
         X, sides = split.X_train, _largest_class(split.y_train)
         for hidden in 8, 16:
@@ -73,12 +71,12 @@ def _against_sgemm(splits: dict[str, Split], networks: int) -> None:
             flops = stages.needed_flops(X, hidden), stages.textbook_flops(X, hidden)
             parts = stages.stage_seconds(X, sides, hidden)
             shares = [count / epoch / rate for count in flops] + [p / sum(parts) for p in parts]
-            _row(name, str(hidden), f"{epoch * 1e6:.0f}", *(f"{share:.0%}" for share in shares))
+            row(name, str(hidden), f"{epoch * 1e6:.0f}", *(f"{share:.0%}" for share in shares))
 
 
 def _growth(splits: dict[str, Split], networks: int) -> None:
     print("\n### An epoch with ten times the rows\n")
-    _header("Set", "Rows", "µs per epoch", "Growth", "Peak memory, MB", "Growth")
+    header("Set", "Rows", "µs per epoch", "Growth", "Peak memory, MB", "Growth")
     for name, split in splits.items():
         X = np.vstack([split.X_train, split.X_test])
         sides = _largest_class(np.concatenate([split.y_train, split.y_test]))
@@ -92,7 +90,7 @@ def _growth(splits: dict[str, Split], networks: int) -> None:
             _seconds_per_epoch(*problem, networks=1, cap=1)
             peaks.append(tracemalloc.get_traced_memory()[1])
             tracemalloc.stop()
-        _row(
+        row(
             name,
             f"{sizes[0]} → {sizes[1]}",
             f"{seconds[0] * 1e6:.0f} → {seconds[1] * 1e6:.0f}",
@@ -126,12 +124,3 @@ def _sgemm_rate(size: int = 2000) -> float:
 
 def _largest_class(y: NDArray[np.integer]) -> NDArray[np.bool_]:
     return y == np.bincount(y).argmax()
-
-
-def _header(first: str, *others: str) -> None:
-    _row(first, *others)
-    print("|---|" + "--:|" * len(others))
-
-
-def _row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
