@@ -31,7 +31,7 @@ def report(quick: bool = False) -> None:
     # Loads the kernel and the libraries before any clock starts.
     for forest in forests.values():
         _run(forest(10), small["glass"])
-    _against_peers(forests, small, 20 if quick else 400, "breiman", seeds=range(5))
+    _against_peers(forests, small, 20 if quick else 400, "breiman", seeds=range(7))
     _against_peers(forests, large, 20 if quick else 500, "sqrt", seeds=range(1))
     _second_thread(large, 20 if quick else 200)
     longest = {name: split for name, split in large.items() if len(split.y_train) > 10_000}
@@ -58,8 +58,6 @@ def _run(
     model: Any, split: Split, clock: Callable[[], float] = process_time
 ) -> tuple[float, float]:
     """Seconds to fit and predict, and the test error."""
-    # A collection of the last forest's garbage would outlast a small set's whole run.
-    gc.collect()
     started = clock()
     predictions = model.fit(split.X_train, split.y_train).predict(split.X_test)
     return clock() - started, float(np.mean(predictions != split.y_test))
@@ -75,16 +73,12 @@ def _against_peers(
     seconds, errors = np.zeros((2, len(splits), len(forests)))
     for i, (name, split) in enumerate(splits.items()):
         drawn = features_per_node(max_features, split.X_train.shape[1])
-        runs = np.array(
-            [
-                [
-                    _run(forest(trees, max_features=drawn, random_state=seed, n_jobs=1), split)
-                    for forest in forests.values()
-                ]
-                for seed in seeds
-            ]
-        )
-        seconds[i], errors[i] = np.median(runs[..., 0], axis=0), runs[..., 1].mean(axis=0)
+        for j, forest in enumerate(forests.values()):
+            # A collection of the last library's garbage would outlast a small set's whole run.
+            gc.collect()
+            model = partial(forest, trees, max_features=drawn, n_jobs=1)
+            times, wrong = zip(*(_run(model(random_state=s), split) for s in seeds), strict=True)
+            seconds[i, j], errors[i, j] = np.median(times), np.mean(wrong)
         _comparison(name, seconds[i], errors[i])
     _comparison("Geometric mean (mean error)", gmean(seconds), errors.mean(axis=0))
     excess = 100 * (errors[:, 0] - errors[:, 1])
