@@ -63,9 +63,7 @@ def _grow(name: str, trees: int) -> tuple[Classes, Classes]:
     X, y = table.to_numpy(), np.unique(labels, return_inverse=True)[1].astype(np.uint8)
     train = stratified_split(y, 2 / 3, derive_seed(0, name, "split"))
     seed = derive_seed(0, name, "forest")
-    votes = forest_votes(
-        X[train], y[train], X[~train], trees=trees, max_features="sqrt", seed=seed, n_jobs=1
-    )
+    votes = forest_votes(X[train], y[train], X[~train], trees=trees, max_features="sqrt", seed=seed)
     return votes.astype(np.uint8), y[~train]
 
 

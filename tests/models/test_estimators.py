@@ -66,4 +66,5 @@ def test_forests_and_networks_are_keyed_by_separate_code():
     ecoc, forest = (trace(f"ensemble_lab.methods.{name}:fit")[0] for name in ("ecoc", "forest"))
     ecoc, forest = ({name for name in modules if ".models." in name} for modules in (ecoc, forest))
     assert {"ensemble_lab.models.kernel", "ensemble_lab.models.marquardt.cholesky"} <= ecoc
-    assert ecoc & forest == {"ensemble_lab.models.parameters", "ensemble_lab.models.native"}
+    shared = {f"ensemble_lab.models.{name}" for name in ("parameters", "native", "threads")}
+    assert ecoc & forest == shared

@@ -58,7 +58,7 @@ def test_a_smaller_forest_is_the_first_trees_of_a_larger_one_on_any_number_of_th
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_votes_without_kept_trees_equal_the_classifiers(n_jobs):
     messages = []
-    settings = {"max_features": "sqrt", "n_jobs": n_jobs, "progress": messages.append}
+    settings = {"max_features": "sqrt", "threads": n_jobs, "progress": messages.append}
     votes = forest_votes(X_train, y_train, X_test, trees=60, seed=0, **settings)
     assert_array_equal(votes, forest(60, max_features="sqrt").votes(X_test))
     assert votes.dtype == np.uint8

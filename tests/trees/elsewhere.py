@@ -29,6 +29,10 @@ class Address:
 
 MACHINE = SimpleNamespace(
     LANES=16,
+    SHORT_TABLE=128,
+    lane_numbers=lambda: np.arange(16, dtype=np.int32),
+    where_below=lambda lanes, number, *choices: np.where(lanes < number, *choices),
+    look_up=lambda address, places: np.array([address[at] for at in places], np.int32),
     addresses=lambda arrays: getattr(arrays, "_make", tuple)(map(Address, arrays)),
     keep_loop_plain=lambda: None,
     bit_length=int.bit_length,

@@ -1,9 +1,7 @@
 import os
 import platform
-import signal
 import subprocess
 import sys
-import threading
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,6 +18,7 @@ from ensemble_lab.models.tree_batch import (
     join,
     out_of_bag_votes,
     row_blocks,
+    vote_counts,
 )
 from ensemble_lab.models.trees import kernel
 from ensemble_lab.models.trees.nodes import LEAF
@@ -86,10 +85,10 @@ def test_constant_features_count_as_drawn_and_more_follow_only_if_all_were(drawn
     )
 
 
-def test_votes_are_those_of_a_walk_down_each_tree():
-    rng = np.random.default_rng(0)
-    X, y = literal.table(rng, 400, 5, HARD)
-    trees = grow(X[:200], y[:200])
+@pytest.mark.parametrize("size", [1, 60, 900], ids=["a leaf", "swept", "partitioned"])
+def test_votes_are_those_of_a_walk_down_each_tree(size):
+    X, y = literal.table(np.random.default_rng(0), 1000, 5, HARD)
+    trees = grow(X[:size], y[:size])
     on_thresholds = np.tile(trees.thresholds[:, None], X.shape[1])
     X = np.vstack([X, on_thresholds])
     expected = np.empty((3, len(X)), int)
@@ -100,6 +99,7 @@ def test_votes_are_those_of_a_walk_down_each_tree():
     votes = cast_votes(trees, row_blocks(X), 5)
     assert_array_equal(votes, expected)
     assert_array_equal(count_votes(votes, 5), np.eye(5)[expected].sum(axis=0))
+    assert_array_equal(vote_counts(trees, X.T.copy(), 5), count_votes(votes, 5))
 
 
 @pytest.mark.parametrize(
@@ -148,22 +148,33 @@ def test_out_of_bag_votes_are_those_on_the_rows_that_a_tree_did_not_see(weights)
     assert_array_equal(out_of_bag_votes(trees, X, 250, weights), np.where(votes == y, -1, votes))
 
 
-def test_ctrl_c_stops_a_tree_that_would_take_an_hour():
-    # Each split of alternating labels takes off one row.
-    rows, before = np.arange(2_000_000), threading.active_count()
-    main = threading.main_thread().ident
+INTERRUPTED = """
+import signal
+import numpy as np
+from ensemble_lab.models.tree_batch import grow_trees
+from ensemble_lab.models.trees import kernel
 
-    def interrupt():
-        while threading.active_count() < before + 2:
-            threading.Event().wait(0.01)
-        threading.Event().wait(0.3)
-        signal.pthread_kill(main, signal.SIGINT)
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+# Each split of alternating labels takes off one row.
+X, y = np.arange(300_000.0)[:, None], np.arange(300_000) % 2
+for number, seconds in enumerate(np.linspace(0.01, 0.15, 20)):
+    try:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        grow_trees(X, y, len, trees=10_000, max_features=1, seed=0, threads=1 + number % 2)
+    except KeyboardInterrupt:
+        print(end=".")
+"""
 
-    (interrupter := threading.Thread(target=interrupt)).start()
-    with pytest.raises(KeyboardInterrupt):
-        grow(rows[:, None] * 1.0, rows % 2, 10_000)
-    interrupter.join()
-    assert threading.active_count() == before
+
+def test_ctrl_c_at_any_moment_stops_a_forest_that_would_take_days():
+    run = subprocess.run(
+        [sys.executable, "-c", INTERRUPTED],
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+    assert run.stdout == 20 * ".", run.stderr
 
 
 @pytest.mark.parametrize(

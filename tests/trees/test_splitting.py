@@ -5,9 +5,9 @@ from numpy.testing import assert_array_equal
 from scipy.stats import rankdata
 
 from ensemble_lab.models.trees.machine import addresses
-from ensemble_lab.models.trees.splitting import NO_CUT, best_cut
+from ensemble_lab.models.trees.splitting import best_cut
 from ensemble_lab.models.trees.table import rank_table
-from ensemble_lab.models.trees.workspace import MOST_CELLS, NEVER, Node, allocate, open_node
+from ensemble_lab.models.trees.workspace import MOST_CELLS, NEVER, NO_CUT, Node, allocate, open_node
 from trees import literal
 
 UNIT = 2**30
@@ -24,13 +24,14 @@ WAYS = {
 
 
 @numba.njit
-def search(table, workspace, size, exact, coarse, best):
+def search(table, workspace, size, light, exact, coarse, best):
     rows, work = addresses(table), addresses(workspace)
     node = open_node(rows, work, 0, size)
-    return best_cut(rows, work, Node(0, size, node.classes, node.weight, exact, coarse), 0, best)
+    forced = Node(0, size, node.classes, node.weight, light and node.light, exact, coarse)
+    return best_cut(rows, work, forced, 0, best)
 
 
-def check(X, y, weights, exact, coarse, stretch=1):
+def check(X, y, weights, exact, coarse, stretch=1, light=False):
     table, work = rank_table(X, y), allocate(MOST_CELLS, 1, y.max() + 1)
     n = np.arange(weights.sum() + 1)
     n_log_n = np.rint(n * np.log(np.maximum(n, 1)) * UNIT).astype(np.int64)
@@ -41,16 +42,18 @@ def check(X, y, weights, exact, coarse, stretch=1):
     rows = table.order[sample]
     expected = literal.least_score(X[rows, 0], y[rows], weights[rows])
 
-    score, cut = search(table, work, len(rows), exact, coarse, NEVER)
+    way = table, work, len(rows), light, exact, coarse
+    unit, tolerance = (2**22, 1e-5) if light else (UNIT, 1e-6)
+    score, cut = search(*way, NEVER)
     if expected == np.inf:
         assert (score, cut) == (NEVER, NO_CUT)
         return
     left = table.ranks[0, sample] <= cut
-    assert score / UNIT == pytest.approx(expected, abs=1e-6)
+    assert score / unit == pytest.approx(expected, abs=tolerance)
     assert literal.score(left, y[rows], weights[rows]) == pytest.approx(expected, abs=1e-6)
     # Against another feature's split, the screen must keep a narrow winner and report no tie.
-    assert search(table, work, len(rows), exact, coarse, score + 1000)[0] == score
-    assert search(table, work, len(rows), exact, coarse, score) == (score, NO_CUT)
+    assert search(*way, score + 1000)[0] == score
+    assert search(*way, score) == (score, NO_CUT)
 
 
 @pytest.mark.parametrize("kind", literal.COLUMNS)
@@ -64,6 +67,17 @@ def test_each_way_finds_the_split_of_a_literal_search(way, kind):
             bootstrap = np.bincount(rng.integers(rows, size=rows), minlength=rows)
             for weights in np.ones(rows, int), bootstrap, rng.integers(1, 300, rows):
                 check(X, y, weights, exact, coarse)
+
+
+@pytest.mark.parametrize("kind", literal.COLUMNS)
+@pytest.mark.parametrize("rows", [2, 15, 16, 17, 33, 64, 127])
+def test_a_light_node_finds_the_split_of_a_literal_search(rows, kind):
+    rng = np.random.default_rng(rows)
+    for classes in 2, 4, 5, 9, 32:
+        X, y = literal.table(rng, rows, classes, [kind])
+        for weight in rows, 127:
+            for stretch in 1, 1000:
+                check(X, y, rng.multinomial(weight, [1 / rows] * rows), 0, 0, stretch, light=True)
 
 
 @pytest.mark.parametrize("coarse", [0, 8])

@@ -17,7 +17,7 @@ with running() as snakemake:
         trees=params.trees,
         max_features=params.max_features,
         seed=derive_seed(*params.stream),
-        n_jobs=snakemake.threads,
+        threads=snakemake.threads,
         progress=logging.getLogger("ensemble_lab").info,
     )
     save(snakemake.output.votes, votes=votes, y=parts.y_test)

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
@@ -148,7 +149,13 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         base._check_parameters()
         hidden, caps = int(base.hidden), [int(base.max_epochs)]
         [networks] = train_networks(
-            X, sides, counts, hidden=hidden, caps=caps, rng=rng, n_jobs=self.n_jobs
+            X,
+            sides,
+            counts,
+            hidden=hidden,
+            caps=caps,
+            rng=rng,
+            threads=effective_n_jobs(self.n_jobs),
         )
         return networks
 

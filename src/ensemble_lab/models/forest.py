@@ -14,10 +14,10 @@ from ensemble_lab.models.parameters import RandomState, check_choice, check_coun
 from ensemble_lab.models.tree_batch import (
     Trees,
     cast_votes,
-    count_votes,
     grow_trees,
     join,
     row_blocks,
+    vote_counts,
 )
 
 
@@ -98,17 +98,16 @@ class ForestRIClassifier(ClassifierMixin, BaseEstimator):
 
     def votes(self, X: ArrayLike) -> NDArray[np.unsignedinteger]:
         """Trees × rows: each tree's vote, as an index into ``classes_``."""
-        return np.hstack(list(self._votes_by_block(X)))
+        blocks = self._row_blocks(X)
+        return cast_votes(Trees(**self._arrays), blocks, len(self.classes_))
 
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """Rows × classes: each class's share of the votes."""
-        blocks = self._votes_by_block(X)
-        return np.vstack([count_votes(votes, len(self.classes_)) / len(votes) for votes in blocks])
+        return np.vstack(list(self._counts_by_block(X))) / len(self._arrays["roots"])
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """A label for each row."""
-        blocks = self._votes_by_block(X)
-        winners = [count_votes(votes, len(self.classes_)).argmax(axis=1) for votes in blocks]
+        winners = [counts.argmax(axis=1) for counts in self._counts_by_block(X)]
         return self.classes_[np.concatenate(winners)]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -116,11 +115,13 @@ class ForestRIClassifier(ClassifierMixin, BaseEstimator):
         if trees := self.__dict__.pop("_trees", None):
             self._arrays = join([_from_scikit_learn(tree) for tree in trees])._asdict()
 
-    def _votes_by_block(self, X: ArrayLike) -> Iterator[NDArray[np.unsignedinteger]]:
+    def _row_blocks(self, X: ArrayLike) -> Iterator[NDArray[np.float64]]:
         check_is_fitted(self, "classes_")
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
-        trees = Trees(**self._arrays)
-        return (cast_votes(trees, [block], len(self.classes_)) for block in row_blocks(rows))
+        return row_blocks(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def _counts_by_block(self, X: ArrayLike) -> Iterator[NDArray[np.int32]]:
+        for block in self._row_blocks(X):
+            yield vote_counts(Trees(**self._arrays), block, len(self.classes_))
 
     def _check_parameters(self) -> None:
         check_count("n_estimators", self.n_estimators)

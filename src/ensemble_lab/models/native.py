@@ -6,9 +6,13 @@ from typing import Any
 import numba
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
+
+_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
+AVX512 = "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES)
 
 # Kernels allocate nothing, so they can do without reference counts on every array view.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}

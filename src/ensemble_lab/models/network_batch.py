@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
 from numpy.typing import NDArray
+
+from ensemble_lab.models.threads import in_threads
 
 # Networks per call of the kernel, which cannot be interrupted.
 _BATCH = 25
@@ -61,7 +62,7 @@ def train_networks(
     hidden: int,
     caps: Sequence[int],
     rng: np.random.Generator,
-    n_jobs: int | None = None,
+    threads: int = 1,
 ) -> list[Networks]:
     """The networks as they stand at each cap on the epochs, from one training run.
 
@@ -74,12 +75,13 @@ def train_networks(
     sides, counts = np.ascontiguousarray(sides, bool), np.ascontiguousarray(counts, np.int32)
     starts = nguyen_widrow(len(sides), X.shape[1], hidden, rng)
     ascending, places = np.unique(np.array(caps, np.int64), return_inverse=True)
-    size = min(_BATCH, math.ceil(len(sides) / effective_n_jobs(n_jobs)))
+    size = min(_BATCH, math.ceil(len(sides) / threads))
     batches = [slice(start, start + size) for start in range(0, len(sides), size)]
-    results = Parallel(n_jobs, require="sharedmem")(
-        delayed(kernel.fit)(centred, sides[batch], counts[batch], starts[batch], hidden, ascending)
-        for batch in batches
-    )
+
+    def fit(batch: slice) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+        return kernel.fit(centred, sides[batch], counts[batch], starts[batch], hidden, ascending)
+
+    results = in_threads(fit, batches, threads)
     snapshots, epochs = (np.concatenate(parts) for parts in zip(*results, strict=True))
     return [
         Networks(centring, hidden, snapshots[:, place], np.minimum(epochs, cap))

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.parameters import RandomState, check_count, generator
+from ensemble_lab.models.threads import in_threads
 
 Kept = TypeVar("Kept")
 Floats = NDArray[np.float64]
@@ -54,23 +54,18 @@ def grow_trees(
     grower = kernel.Grower(X, y, drawn, weights)
     rounds = math.ceil(trees * len(X) / _BATCH_CELLS / threads)
     batches = np.array_split(seeds, min(trees, rounds * threads))
+    grown = 0
 
     def grow(batch: NDArray[np.uint64]) -> Kept:
         nodes, roots = grower.grow(batch)
         return keep(Trees(*nodes, roots, batch))
 
-    kept, done = [], 0
-    # Even one thread is a worker, which leaves this one free to hear Ctrl-C.
-    pool = ThreadPoolExecutor(threads)
-    try:
-        for batch, result in zip(batches, pool.map(grow, batches), strict=True):
-            kept.append(result)
-            done += len(batch)
-            progress(f"{done} of {trees} trees")
-    finally:
-        grower.cancel()
-        pool.shutdown(cancel_futures=True)
-    return kept
+    def report(batch: NDArray[np.uint64]) -> None:
+        nonlocal grown
+        grown += len(batch)
+        progress(f"{grown} of {trees} trees")
+
+    return in_threads(grow, batches, threads, done=report, cancel=grower.cancel)
 
 
 def join(batches: Sequence[Trees]) -> Trees:
@@ -112,6 +107,16 @@ def cast_votes(trees: Trees, blocks: Iterable[Floats], classes: int) -> Votes:
     return np.hstack([on_block(block) for block in blocks])
 
 
+def vote_counts(trees: Trees, block: Floats, classes: int) -> NDArray[np.int32]:
+    """Rows × classes for one of the ``row_blocks``, without holding all the votes."""
+    from ensemble_lab.models.trees import kernel
+
+    counts = np.zeros((block.shape[1], classes), np.int32)
+    for roots in _batches(trees.roots, len(counts)):
+        kernel.tally(kernel.vote(trees[:3], roots, block), counts)
+    return counts
+
+
 def count_votes(votes: Votes, classes: int) -> NDArray[np.int32]:
     """Rows × classes, from trees × rows."""
     from ensemble_lab.models.trees import kernel
@@ -145,7 +150,7 @@ def forest_votes(
     trees: int,
     max_features: str | int,
     seed: int,
-    n_jobs: int = 1,
+    threads: int = 1,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Votes:
     """``ForestRIClassifier.votes`` for class indices, without keeping a tree once it has voted."""
@@ -159,7 +164,7 @@ def forest_votes(
         trees=trees,
         max_features=max_features,
         seed=seed,
-        threads=n_jobs,
+        threads=threads,
         progress=progress,
     )
     return np.concatenate(batches)

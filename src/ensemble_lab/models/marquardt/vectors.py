@@ -15,14 +15,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from ensemble_lab.models.native import broadcast, call, inlined, instruction
+from ensemble_lab.models.native import AVX512, broadcast, call, inlined, instruction
 
-_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
-WIDTH = 16 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 8
+WIDTH = 16 if AVX512 else 8
 TILE = 8
 # AVX-512 has 32 registers. Elsewhere a second tile would spill to memory.
 TWO_TILES_FIT = WIDTH == 16

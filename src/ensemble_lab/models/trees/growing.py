@@ -7,10 +7,11 @@ import numpy as np
 from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.nodes import LEAF, Nodes, pop, push
 from ensemble_lab.models.trees.sampling import uniform
-from ensemble_lab.models.trees.splitting import NO_CUT, best_cut
+from ensemble_lab.models.trees.splitting import best_cut
 from ensemble_lab.models.trees.table import Table
 from ensemble_lab.models.trees.workspace import (
     NEVER,
+    NO_CUT,
     ROW_BITS,
     ROW_MASK,
     Node,

@@ -1,7 +1,7 @@
 """What the tree kernel needs of the processor, and numba does not offer.
 
 *Lanes* are ``LANES`` 32-bit integers in one value, which LLVM fits to whatever registers the
-processor has. ``+ - * >>`` work on lanes, and on lanes with a number.
+processor has. ``+ - * & >>`` work on lanes, and on lanes with a number.
 
 Arrays are reached by their bare addresses, which spares a test for a negative index at each use.
 Nothing checks bounds: ``workspace`` pads every array by a set of lanes.
@@ -14,9 +14,10 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from ensemble_lab.models.native import broadcast, call, instruction
+from ensemble_lab.models.native import AVX512, broadcast, call, instruction
 
 LANES = 16
+SHORT_TABLE = 128
 
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
 _INTS = ir.VectorType(_INT, LANES)
@@ -119,6 +120,36 @@ def count_below(builder: Any, lanes: Any, number: Any) -> Any:
     return builder.zext(builder.ctpop(builder.bitcast(below, ir.IntType(LANES))), _LONG)
 
 
+@instruction(_LANES)
+def lane_numbers(_builder: Any) -> Any:
+    """``lane_numbers()``: 0, 1, 2 and so on."""
+    return _INTS(list(range(LANES)))
+
+
+@instruction(_LANES, _LANES, types.int32, _LANES, _LANES)
+def where_below(builder: Any, lanes: Any, number: Any, then: Any, otherwise: Any) -> Any:
+    """``where_below(lanes, number, then, otherwise)``, lane by lane."""
+    return builder.select(builder.icmp_signed("<", lanes, spread(builder, number)), then, otherwise)
+
+
+@instruction(_LANES, _ADDRESS, _LANES)
+def look_up(builder: Any, table: Any, places: Any) -> Any:
+    """``look_up(table, places)``, in a table of ``SHORT_TABLE`` numbers."""
+    if not AVX512:
+        found = _INTS(ir.Undefined)
+        for lane in map(_INT, range(LANES)):
+            number = builder.load(builder.gep(table, [builder.extract_element(places, lane)]))
+            found = builder.insert_element(found, number, lane)
+        return found
+    # The table stays in registers, and one permutation reads two of them.
+    found = None
+    for start in range(0, SHORT_TABLE, 2 * LANES):
+        low, high = (load(builder, table, _LONG(at)) for at in (start, start + LANES))
+        part = call(builder, "llvm.x86.avx512.vpermi2var.d.512", _INTS, low, places, high)
+        found = where_below(builder, places, _INT(start), found, part) if start else part
+    return found
+
+
 def _define_operator(function: Any, name: str) -> None:
     @type_callable(function)
     def infer(_context: Any) -> Any:
@@ -134,6 +165,7 @@ def _define_operator(function: Any, name: str) -> None:
 
 
 _define_operator(operator.add, "add")
+_define_operator(operator.and_, "and_")
 _define_operator(operator.sub, "sub")
 _define_operator(operator.mul, "mul")
 _define_operator(operator.rshift, "ashr")

@@ -1,19 +1,21 @@
 """Find the best threshold of one feature in one node.
 
 A split's *score* is the sum of its two sides' entropies, as ``histogram`` defines them, so the
-least score has the most gain. A *cut* is a rank: the rows up to it go left. There are three ways
-to the best cut, and each is exact:
+least score has the most gain. A *cut* is a rank: the rows up to it go left. There are four ways
+to the best cut, and none can miss it:
 
+- A light node scores all its cuts side by side.
 - Where the node's ranks span little, a histogram has a bucket for each.
-- Otherwise a large node is screened: a coarse histogram shows which buckets could hold a better
+- Otherwise the node is screened: a coarse histogram shows which buckets could hold a better
   cut than the best so far, and only their rows are sorted and scanned.
-- A small node is sorted and scanned whole.
+- A node with too many classes for a histogram to pay is sorted and scanned whole.
 """
 
 from typing import Any
 
 from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.histogram import best_border, fill_histogram, mark_promising
+from ensemble_lab.models.trees.light_nodes import best_light_cut
 from ensemble_lab.models.trees.machine import (
     LANES,
     bit_length,
@@ -28,9 +30,7 @@ from ensemble_lab.models.trees.machine import (
 )
 from ensemble_lab.models.trees.sorting import sort_keys
 from ensemble_lab.models.trees.table import Table
-from ensemble_lab.models.trees.workspace import ROW_BITS, ROW_MASK, Node, Workspace
-
-NO_CUT = -1
+from ensemble_lab.models.trees.workspace import NO_CUT, ROW_BITS, ROW_MASK, Node, Workspace
 
 
 @inlined
@@ -42,6 +42,8 @@ def best_cut(table: Table, work: Workspace, node: Node, column: int, best: int) 
     origin, top = _gather_ranks(table, work, node, column)
     if origin == top:
         return best, NO_CUT
+    if node.light:
+        return best_light_cut(table.short_n_log_n, work, node, origin, top, best)
     cut, shift = NO_CUT, 0
     exact = top - origin < node.exact_buckets
     if exact or node.coarse_buckets:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.models.trees.machine import SHORT_TABLE
+
 # Cells ranked at a time, which bounds the memory that sorting takes.
 _RANKED_CELLS = 1 << 18
 
@@ -23,6 +25,8 @@ class Table(NamedTuple):
     """Features × rows: how many distinct values of the feature are less than the row's."""
     n_log_n: Numbers
     """In fixed point, so that a sum of these is the same in any order."""
+    short_n_log_n: Numbers
+    """The first few, for light nodes. They wrap around at 32 bits, but scores come out right."""
 
 
 def rank_table(X: NDArray[np.float64], y: NDArray[np.integer]) -> Table:
@@ -33,11 +37,12 @@ def rank_table(X: NDArray[np.float64], y: NDArray[np.integer]) -> Table:
     step = math.ceil(_RANKED_CELLS / rows)
     for first in range(0, features, step):
         ranks[first : first + step] = _ranks(np.ascontiguousarray(X[order, first : first + step].T))
-    n = np.arange(rows + 1.0)
+    n = np.arange(max(rows + 1.0, SHORT_TABLE))
     n_log_n = n * np.log(np.maximum(n, 1))
     unit = min(2.0**30, 2.0**60 / (n_log_n[-1] + 1))
     fixed = np.rint(n_log_n * unit).astype(np.int64)
-    return Table(order.astype(np.int32), y[order].astype(np.int32), ranks, fixed)
+    short = np.rint(n_log_n[:SHORT_TABLE] * 2**22).astype(np.int64).astype(np.int32)
+    return Table(order.astype(np.int32), y[order].astype(np.int32), ranks, fixed, short)
 
 
 def _ranks(columns: NDArray[np.float64]) -> NDArray[np.int32]:

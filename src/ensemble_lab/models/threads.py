@@ -1,0 +1,54 @@
+"""Run calls of a kernel on threads, and stop them at Ctrl-C.
+
+Ctrl-C inside ``ThreadPoolExecutor`` can leave one of its locks taken, and the program then hangs.
+``SimpleQueue`` is safe to interrupt.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+
+def in_threads(
+    function: Callable[[Batch], Result],
+    batches: Sequence[Batch],
+    threads: int,
+    *,
+    done: Callable[[Batch], None] = lambda _: None,
+    cancel: Callable[[], None] = lambda: None,
+) -> list[Result]:
+    """Each batch's result, in order. ``cancel`` should cut short the calls under way."""
+    waiting = enumerate(batches)
+    finished: SimpleQueue[tuple[int, Any] | BaseException] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            for number, batch in waiting:
+                finished.put((number, function(batch)))
+        except BaseException as error:
+            finished.put(error)
+
+    # Even one thread is a worker, which leaves this one free to hear Ctrl-C.
+    workers = [Thread(target=work, daemon=True) for _ in range(min(threads, len(batches)))]
+    results = {}
+    try:
+        for worker in workers:
+            worker.start()
+        for _ in batches:
+            if isinstance(outcome := finished.get(), BaseException):
+                raise outcome
+            number, result = outcome
+            results[number] = result
+            done(batches[number])
+    finally:
+        # Take what is left, so that no worker does.
+        deque(waiting, maxlen=0)
+        cancel()
+        for worker in filter(Thread.is_alive, workers):
+            worker.join()
+    return [results[number] for number in range(len(batches))]
