@@ -23,7 +23,7 @@ def build():
     """The kernel as a new job would get it, and whether it came from the cache."""
     kernel = cached_kernel("int64(int64)")(double)
     assert kernel(21) == 42
-    return kernel, bool(kernel.stats.cache_hits)
+    return kernel, not kernel.stats.cache_misses
 
 
 def test_a_kernel_is_compiled_once_and_then_loaded(cache):
@@ -51,6 +51,11 @@ def test_no_second_signature_is_ever_compiled():
 
 def test_a_cache_that_cannot_be_made_does_not_stop_the_run(cache):
     (cache / "kernels").write_text("a file in the folder's place")
+    assert [build()[1], build()[1]] == [False, False]
+
+
+def test_a_read_only_cache_does_not_stop_the_run(monkeypatch):
+    monkeypatch.setattr(kernel_cache.os, "access", lambda *_: False)
     assert [build()[1], build()[1]] == [False, False]
 
 

@@ -16,6 +16,7 @@ from typing import Any
 import llvmlite.binding
 import numba
 from numba.core.codegen import get_host_cpu_features
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 from ensemble_lab.imports import trace
@@ -35,8 +36,11 @@ def cached_kernel(signature: Any, **options: Any) -> Callable[[Callable[..., Any
         folder = cache_folder(function.__module__)
         # A cache that is read-only or full costs time, never the run.
         with suppress(OSError):
-            _enable_caching(kernel, folder)
-            _load_or_compile(kernel, signature)
+            folder.mkdir(parents=True, exist_ok=True)
+            # numba would fall back on a folder beside the source, shared by all processors.
+            if os.access(folder, os.W_OK):
+                _enable_caching(kernel, folder)
+                _load_or_compile(kernel, signature)
         if not kernel.signatures:
             kernel = numba.njit(signature, nogil=True, **options)(function)
         kernel.disable_compile()
@@ -59,7 +63,12 @@ def cache_folder(module: str) -> Path:
 
 def _load_or_compile(kernel: Any, signature: Any) -> None:
     try:
-        kernel.compile(signature)
+        # ``compile`` would load it too, but first all that numba can compile: half a second.
+        rtsys.initialize(kernel.targetctx)
+        if stored := kernel._cache._load_overload(signature, kernel.targetctx):
+            kernel.add_overload(stored)
+        else:
+            kernel.compile(signature)
     except (EOFError, pickle.UnpicklingError):
         # A crash of the machine can cut a file short. This empties the cache's index.
         kernel.recompile()
@@ -67,10 +76,6 @@ def _load_or_compile(kernel: Any, signature: Any) -> None:
 
 
 def _enable_caching(kernel: Any, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    # numba would fall back on a folder beside the source, shared by all processors.
-    if not os.access(folder, os.W_OK):
-        return
     default = _CONFIG.CACHE_DIR
     _CONFIG.CACHE_DIR = str(folder)
     try:

@@ -28,8 +28,8 @@ def running() -> Iterator[Any]:
     script = sys.modules["__main__"]
     job, started = script.snakemake, time.monotonic()
     params = dict(job.params.items())
-    if not job.wildcards:
-        # Collecting garbage takes a fifth of the time of drawing. No user's method runs here.
+    if not params.get("users_code"):
+        # Collecting garbage takes a fifth of the time of drawing, and of importing numba.
         gc.set_threshold(20_000)
 
     def current_key() -> str:
