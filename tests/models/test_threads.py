@@ -36,3 +36,11 @@ def test_a_failure_cancels_the_calls_under_way_and_starts_no_more():
     with pytest.raises(MemoryError):
         in_threads(call, range(100), 2, cancel=cancelled.set)
     assert ended == [1]
+
+
+def test_one_thread_with_nothing_to_cancel_is_the_callers_own():
+    reported, caller = [], threading.get_ident()
+    assert in_threads(lambda _: threading.get_ident(), "ab", 1, done=reported.append) == 2 * [
+        caller
+    ]
+    assert reported == ["a", "b"]

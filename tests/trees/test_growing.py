@@ -2,6 +2,7 @@ import os
 import platform
 import subprocess
 import sys
+from concurrent.futures import CancelledError
 from fractions import Fraction
 from pathlib import Path
 
@@ -148,6 +149,13 @@ def test_out_of_bag_votes_are_those_on_the_rows_that_a_tree_did_not_see(weights)
     assert_array_equal(out_of_bag_votes(trees, X, 250, weights), np.where(votes == y, -1, votes))
 
 
+def test_a_cancelled_grower_returns_no_unfinished_tree():
+    grower = kernel.Grower(np.arange(10.0)[:, None], np.arange(10) % 2, 1, None)
+    grower.cancel()
+    with pytest.raises(CancelledError):
+        grower.grow(np.zeros(1, np.uint64))
+
+
 INTERRUPTED = """
 import signal
 import numpy as np
@@ -155,7 +163,6 @@ from ensemble_lab.models.tree_batch import grow_trees
 from ensemble_lab.models.trees import kernel
 
 signal.signal(signal.SIGALRM, signal.default_int_handler)
-# Each split of alternating labels takes off one row.
 X, y = np.arange(300_000.0)[:, None], np.arange(300_000) % 2
 for number, seconds in enumerate(np.linspace(0.01, 0.15, 20)):
     try:
@@ -166,7 +173,7 @@ for number, seconds in enumerate(np.linspace(0.01, 0.15, 20)):
 """
 
 
-def test_ctrl_c_at_any_moment_stops_a_forest_that_would_take_days():
+def test_ctrl_c_at_any_moment_stops_a_long_fit():
     run = subprocess.run(
         [sys.executable, "-c", INTERRUPTED],
         capture_output=True,

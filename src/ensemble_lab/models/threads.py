@@ -20,9 +20,19 @@ def in_threads(
     threads: int,
     *,
     done: Callable[[Batch], None] = lambda _: None,
-    cancel: Callable[[], None] = lambda: None,
+    cancel: Callable[[], None] | None = None,
 ) -> list[Result]:
-    """Each batch's result, in order. ``cancel`` should cut short the calls under way."""
+    """Each batch's result, in order.
+
+    With ``cancel``, which cuts short the calls under way, even one thread is a worker. That
+    leaves this one free to hear Ctrl-C.
+    """
+    results = {}
+    if threads == 1 and not cancel:
+        for number, batch in enumerate(batches):
+            results[number] = function(batch)
+            done(batch)
+        return list(results.values())
     waiting = enumerate(batches)
     finished: SimpleQueue[tuple[int, Any] | BaseException] = SimpleQueue()
 
@@ -33,9 +43,7 @@ def in_threads(
         except BaseException as error:
             finished.put(error)
 
-    # Even one thread is a worker, which leaves this one free to hear Ctrl-C.
     workers = [Thread(target=work, daemon=True) for _ in range(min(threads, len(batches)))]
-    results = {}
     try:
         for worker in workers:
             worker.start()
@@ -48,7 +56,8 @@ def in_threads(
     finally:
         # Take what is left, so that no worker does.
         deque(waiting, maxlen=0)
-        cancel()
+        if cancel:
+            cancel()
         for worker in filter(Thread.is_alive, workers):
             worker.join()
     return [results[number] for number in range(len(batches))]

@@ -17,6 +17,8 @@ Votes = NDArray[np.unsignedinteger]
 
 # Trees × rows in one call of a kernel.
 _BATCH_CELLS = 1 << 17
+# On a table of up to this size, any batch is over in moments and need not be cancelled.
+_BRIEF_CELLS = 1 << 14
 # Rows that go down a tree together.
 _BLOCK_ROWS = 1 << 15
 
@@ -65,7 +67,8 @@ def grow_trees(
         grown += len(batch)
         progress(f"{grown} of {trees} trees")
 
-    return in_threads(grow, batches, threads, done=report, cancel=grower.cancel)
+    cancel = grower.cancel if X.size > _BRIEF_CELLS else None
+    return in_threads(grow, batches, threads, done=report, cancel=cancel)
 
 
 def join(batches: Sequence[Trees]) -> Trees:
