@@ -89,7 +89,8 @@ def _against_peers(
 
 
 def _comparison(name: str, seconds: NDArray[np.float64], errors: NDArray[np.float64]) -> None:
-    cells = [f"{time:#.3g} ({error:.1%})" for time, error in zip(seconds, errors, strict=True)]
+    times = [f"{time:#.3g}".rstrip(".") for time in seconds]
+    cells = [f"{time} ({error:.1%})" for time, error in zip(times, errors, strict=True)]
     row(name, *cells, *(f"{time / seconds[0]:.1f}×" for time in seconds[1:]))
 
 

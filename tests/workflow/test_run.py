@@ -173,3 +173,16 @@ def test_bad_settings_are_refused_plainly_before_any_job(tmp_path, arguments, ch
     assert message in terminal
     assert "Traceback" not in terminal
     assert not (tmp_path / "results").exists()
+
+
+def test_a_huge_cell_costs_neither_studys_forest_its_feature(tmp_path):
+    project = Project.create(tmp_path, comparison={"methods": ["forest"]})
+    labels = np.arange(150) % 2
+    values = labels + np.linspace(0, 0.1, 150)
+    # Enough of them that every training part has one. They are on their own class's side.
+    values[1:60:2] = 1e300
+    flowers = pd.DataFrame({"size": values, "class": np.array(["a", "b"])[labels]})
+    flowers.to_csv(project.folder / "flowers.csv", index=False)
+    project.run()
+    assert table(project, "errors").error.tolist() == [0]
+    assert table(project, "bound").error.tolist() == [0]
