@@ -21,3 +21,10 @@ def test_columns_that_training_shows_as_constant_or_empty_become_zero():
 def test_filling_alone_keeps_every_known_value():
     X = np.array([[1e300, 1], [1, np.nan], [2, 5], [3, np.nan]])
     assert Scaling.of(X[:3]).fill(X).tolist() == [[1e300, 1], [1, 3], [2, 5], [3, 3]]
+
+
+@pytest.mark.parametrize("value", [0.1, -0.3, 1e-9, 1e300])
+def test_a_constant_features_gaps_get_exactly_its_value(value):
+    for rows in range(1, 40):
+        X = np.array([[value, np.nan]] * rows + [[np.nan, np.nan]])
+        assert Scaling.of(X).fill(X)[-1].tolist() == [value, 0]

@@ -1,8 +1,10 @@
+import multiprocessing
 import threading
 
 import pytest
+from joblib import cpu_count
 
-from ensemble_lab.models.threads import in_threads
+from ensemble_lab.models.threads import in_threads, thread_count
 
 
 def test_results_come_in_the_batches_order_when_the_first_ends_last():
@@ -44,3 +46,12 @@ def test_one_thread_with_nothing_to_cancel_is_the_callers_own():
         caller
     ]
     assert reported == ["a", "b"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("in_a_pool", [False, True])
+def test_n_jobs_counts_threads_in_any_process(monkeypatch, in_a_pool):
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", in_a_pool)
+    counts = [thread_count(n_jobs) for n_jobs in (None, 4, 2.0, -1)]
+    assert counts == [1, 4, 2, cpu_count()]
+    assert all(type(count) is int for count in counts)

@@ -30,7 +30,9 @@ class Scaling:
         values /= unit
         mean = values.sum(axis=0) / np.maximum(known.sum(axis=0), 1)
         deviation = np.sqrt(np.square(np.where(known, values - mean, 0.0)).mean(axis=0))
-        return cls(mean * unit, np.where(deviation > _NEARLY_CONSTANT, deviation * unit, 0.0))
+        # Rounding must not make a constant feature's gaps differ from it: a tree would see that.
+        mean = np.fmax(np.fmin(mean * unit, np.fmax.reduce(X_train)), np.fmin.reduce(X_train))
+        return cls(mean, np.where(deviation > _NEARLY_CONSTANT, deviation * unit, 0.0))
 
     def apply(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         """Standardise ``X``. Gaps and constant features become zero."""

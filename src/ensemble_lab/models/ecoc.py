@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, get_tags
@@ -24,6 +23,7 @@ from ensemble_lab.models.codes import (
 from ensemble_lab.models.network import LMNetClassifier
 from ensemble_lab.models.network_batch import Networks, train_networks
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count, generator
+from ensemble_lab.models.threads import thread_count
 
 
 class ECOCClassifier(ClassifierMixin, BaseEstimator):
@@ -155,7 +155,7 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
             hidden=hidden,
             caps=caps,
             rng=rng,
-            threads=effective_n_jobs(self.n_jobs),
+            threads=thread_count(self.n_jobs),
         )
         return networks
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
-from joblib import effective_n_jobs
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count
+from ensemble_lab.models.threads import thread_count
 from ensemble_lab.models.tree_batch import (
     Trees,
     cast_votes,
@@ -89,7 +89,7 @@ class ForestRIClassifier(ClassifierMixin, BaseEstimator):
             trees=int(self.n_estimators),
             max_features=self.max_features,
             seed=self.random_state,
-            threads=effective_n_jobs(self.n_jobs),
+            threads=thread_count(self.n_jobs),
         )
         # Plain arrays by name, so that a pickle depends on no other class.
         self._arrays = join(batches)._asdict()

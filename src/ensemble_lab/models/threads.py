@@ -14,6 +14,15 @@ Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 
 
+def thread_count(n_jobs: int | None) -> int:
+    """What scikit-learn's ``n_jobs`` stands for."""
+    from joblib import effective_n_jobs, parallel_config
+
+    # joblib would otherwise count processes, which a pool's worker may not start.
+    with parallel_config(require="sharedmem"):
+        return int(effective_n_jobs(n_jobs))
+
+
 def in_threads(
     function: Callable[[Batch], Result],
     batches: Sequence[Batch],
