@@ -5,11 +5,13 @@ import os
 from importlib import import_module
 
 PARTS = ("forests", "networks", "subforests")
+# It takes up to an hour.
+ON_REQUEST = ("whole_runs",)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", choices=PARTS, help="run one part")
+    parser.add_argument("--only", choices=[*PARTS, *ON_REQUEST], help="run one part")
     parser.add_argument("--quick", action="store_true", help="a small sample, to try it out")
     arguments = parser.parse_args()
     # NumPy reads these as it loads, so the parts are imported afterwards.

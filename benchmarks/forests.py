@@ -3,11 +3,14 @@
 import gc
 import tracemalloc
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
+from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from time import perf_counter, process_time
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,9 +25,18 @@ from ensemble_lab.models.tree_batch import features_per_node
 
 Forests = dict[str, Callable[..., Any]]
 
+_KERNEL, _ESTIMATOR = "ensemble_lab.models.trees.kernel", "ensemble_lab.models.forest"
+# Each stage's module, and its functions there.
+_STAGES = {
+    "Input checks": (_ESTIMATOR, "validate_data", "check_classification_targets"),
+    "Ranking": (_KERNEL, "rank_table"),
+    "Growing": (_KERNEL, "_grow"),
+    "Voting": (_KERNEL, "_vote", "tally"),
+}
+
 
 def report(quick: bool = False) -> None:
-    """Print the ratios, the gain from a second thread, and the growth, as Markdown tables."""
+    """Print the ratios, a profile, the gain from a second thread and the growth, in Markdown."""
     forests = _forests()
     small = {name: Split.of(name) for name in COMPARISON_SETS[: 3 if quick else None]}
     large = {name: Split.of(name, 2 / 3) for name in LARGE_SETS[-2 if quick else 0 :]}
@@ -32,6 +44,7 @@ def report(quick: bool = False) -> None:
     for forest in forests.values():
         _run(forest(10), small["glass"])
     _against_peers(forests, small, 20 if quick else 400, "breiman", seeds=range(7))
+    _profile(small, 20 if quick else 400)
     _against_peers(forests, large, 20 if quick else 500, "sqrt", seeds=range(1))
     _second_thread(large, 20 if quick else 200)
     longest = {name: split for name, split in large.items() if len(split.y_train) > 10_000}
@@ -92,6 +105,35 @@ def _comparison(name: str, seconds: NDArray[np.float64], errors: NDArray[np.floa
     times = [f"{time:#.3g}".rstrip(".") for time in seconds]
     cells = [f"{time} ({error:.1%})" for time, error in zip(times, errors, strict=True)]
     row(name, *cells, *(f"{time / seconds[0]:.1f}×" for time in seconds[1:]))
+
+
+def _profile(splits: dict[str, Split], trees: int) -> None:
+    print(f"### Where our time goes, with {trees} trees\n")
+    header("Set", *_STAGES, "The rest")
+    shares = {name: _shares(split, trees) for name, split in splits.items()}
+    for name, stages in (shares | {"Mean": np.mean([*shares.values()], axis=0)}).items():
+        row(name, *(f"{share:.0%}" for share in (*stages, 1 - stages.sum())))
+    print()
+
+
+def _shares(split: Split, trees: int) -> NDArray[np.float64]:
+    """Not by cProfile, which would slow the checks' many small calls and nothing else."""
+    seconds = np.zeros(len(_STAGES))
+
+    def timed(stage: int, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        started = perf_counter()
+        result = function(*arguments, **options)
+        seconds[stage] += perf_counter() - started
+        return result
+
+    with ExitStack() as patches:
+        for stage, (module, *names) in enumerate(_STAGES.values()):
+            for name in names:
+                function = getattr(import_module(module), name)
+                patches.enter_context(patch(f"{module}.{name}", partial(timed, stage, function)))
+        forests = (ForestRIClassifier(trees, random_state=seed) for seed in range(20))
+        total = sum(_run(forest, split, perf_counter)[0] for forest in forests)
+    return seconds / total
 
 
 def _second_thread(splits: dict[str, Split], trees: int) -> None:
