@@ -13,13 +13,13 @@ from scipy.stats import chisquare, rankdata
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.tree_batch import (
+    cast_and_count,
     cast_votes,
     count_votes,
     grow_trees,
     join,
     out_of_bag_votes,
     row_blocks,
-    vote_counts,
 )
 from ensemble_lab.models.trees import kernel
 from ensemble_lab.models.trees.nodes import LEAF
@@ -100,7 +100,7 @@ def test_votes_are_those_of_a_walk_down_each_tree(size):
     votes = cast_votes(trees, row_blocks(X), 5)
     assert_array_equal(votes, expected)
     assert_array_equal(count_votes(votes, 5), np.eye(5)[expected].sum(axis=0))
-    assert_array_equal(vote_counts(trees, X.T.copy(), 5), count_votes(votes, 5))
+    assert_array_equal(cast_and_count(trees, X.T.copy(), 5), count_votes(votes, 5))
 
 
 @pytest.mark.parametrize(

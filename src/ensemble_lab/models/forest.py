@@ -13,11 +13,11 @@ from ensemble_lab.models.parameters import RandomState, check_choice, check_coun
 from ensemble_lab.models.threads import thread_count
 from ensemble_lab.models.tree_batch import (
     Trees,
+    cast_and_count,
     cast_votes,
     grow_trees,
     join,
     row_blocks,
-    vote_counts,
 )
 
 
@@ -121,7 +121,7 @@ class ForestRIClassifier(ClassifierMixin, BaseEstimator):
 
     def _counts_by_block(self, X: ArrayLike) -> Iterator[NDArray[np.int32]]:
         for block in self._row_blocks(X):
-            yield vote_counts(Trees(**self._arrays), block, len(self.classes_))
+            yield cast_and_count(Trees(**self._arrays), block, len(self.classes_))
 
     def _check_parameters(self) -> None:
         check_count("n_estimators", self.n_estimators)

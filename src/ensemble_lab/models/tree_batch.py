@@ -110,24 +110,19 @@ def cast_votes(trees: Trees, blocks: Iterable[Floats], classes: int) -> Votes:
     return np.hstack([on_block(block) for block in blocks])
 
 
-def vote_counts(trees: Trees, block: Floats, classes: int) -> NDArray[np.int32]:
+def cast_and_count(trees: Trees, block: Floats, classes: int) -> NDArray[np.int32]:
     """Rows × classes for one of the ``row_blocks``, without holding all the votes."""
     from ensemble_lab.models.trees import kernel
 
-    counts = np.zeros((block.shape[1], classes), np.int32)
-    for roots in _batches(trees.roots, len(counts)):
-        kernel.tally(kernel.vote(trees[:3], roots, block), counts)
-    return counts
+    rows = block.shape[1]
+    batches = (kernel.vote(trees[:3], roots, block) for roots in _batches(trees.roots, rows))
+    return _tally(batches, rows, classes)
 
 
 def count_votes(votes: Votes, classes: int) -> NDArray[np.int32]:
     """Rows × classes, from trees × rows."""
-    from ensemble_lab.models.trees import kernel
-
-    counts = np.zeros((votes.shape[1], classes), np.int32)
-    for batch in _batches(votes, votes.shape[1]):
-        kernel.tally(batch.astype(np.int32, order="C"), counts)
-    return counts
+    rows = votes.shape[1]
+    return _tally(_batches(votes, rows), rows, classes)
 
 
 def out_of_bag_votes(
@@ -171,6 +166,15 @@ def forest_votes(
         progress=progress,
     )
     return np.concatenate(batches)
+
+
+def _tally(batches: Iterable[NDArray[np.integer]], rows: int, classes: int) -> NDArray[np.int32]:
+    from ensemble_lab.models.trees import kernel
+
+    counts = np.zeros((rows, classes), np.int32)
+    for votes in batches:
+        kernel.tally(np.ascontiguousarray(votes, np.int32), counts)
+    return counts
 
 
 def _batches(of_trees: NDArray[np.generic], rows: int) -> Iterator[NDArray]:
