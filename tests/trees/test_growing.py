@@ -158,6 +158,8 @@ def test_a_cancelled_grower_returns_no_unfinished_tree():
 
 INTERRUPTED = """
 import signal
+import threading
+import time
 import numpy as np
 from ensemble_lab.models.tree_batch import grow_trees
 from ensemble_lab.models.trees import kernel
@@ -170,10 +172,15 @@ for number, seconds in enumerate(np.linspace(0.01, 0.15, 20)):
         grow_trees(X, y, len, trees=10_000, max_features=1, seed=0, threads=1 + number % 2)
     except KeyboardInterrupt:
         print(end=".")
+# A worker that was only starting is not joined: it finds no work, and ends by itself.
+deadline = time.monotonic() + 10
+while threading.active_count() > 1 and time.monotonic() < deadline:
+    time.sleep(0.01)
+print(threading.active_count())
 """
 
 
-def test_ctrl_c_at_any_moment_stops_a_long_fit():
+def test_ctrl_c_at_any_moment_stops_a_long_fit_and_its_threads():
     run = subprocess.run(
         [sys.executable, "-c", INTERRUPTED],
         capture_output=True,
@@ -181,7 +188,7 @@ def test_ctrl_c_at_any_moment_stops_a_long_fit():
         timeout=300,
         check=False,
     )
-    assert run.stdout == 20 * ".", run.stderr
+    assert run.stdout == 20 * "." + "1\n", run.stderr
 
 
 @pytest.mark.parametrize(
