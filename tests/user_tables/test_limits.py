@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from ensemble_lab.user_tables import limits
+from ensemble_lab.user_tables import categories, context, formats
 
 
 @pytest.mark.parametrize(
@@ -16,6 +16,7 @@ from ensemble_lab.user_tables import limits
 def test_a_table_at_a_limit_is_read_and_one_past_it_is_refused(
     read, refusal, table_with, monkeypatch, limit, size, unit
 ):
+    limits = categories if unit == "classes" else context
     monkeypatch.setattr(limits, limit, size)
     assert read(table_with("pqr" * 4)).table.X.shape == (12, 4)
     monkeypatch.setattr(limits, limit, size - 1)
@@ -29,13 +30,13 @@ def test_too_many_features_names_the_text_column_that_makes_them(refusal, table_
 
 def test_a_huge_file_is_refused_by_its_size(refusal, tmp_path):
     with (tmp_path / "leaves.csv").open("wb") as sparse:
-        sparse.truncate(limits.MAX_TEXT_BYTES + 10**6)
+        sparse.truncate(formats.MAX_TEXT_BYTES + 10**6)
     assert "the file has 1,001 MB, and the limit is 1,000 MB" in refusal()
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "arff"])
 def test_too_many_rows_are_refused_before_the_cells_are_read(refusal, monkeypatch, suffix):
-    monkeypatch.setattr(limits, "MAX_ROWS", 10)
+    monkeypatch.setattr(context, "MAX_ROWS", 10)
     frame = pd.DataFrame({"x": ["oops"] + ["1"] * 199, "class": ["a", "b"] * 100})
     frame.to_excel("leaves.xlsx", index=False)
     content = {

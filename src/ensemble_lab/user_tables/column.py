@@ -1,7 +1,11 @@
-"""One column as text: the form that every file format is brought into."""
+"""One column as text, the form that every format is brought into; its name and its gaps."""
 
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal, Self
 
 import numpy as np
@@ -9,10 +13,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ensemble_lab.errors import did_you_mean
+from ensemble_lab.user_tables.context import Context, listed, quoted, setting
+
 Mask = NDArray[np.bool_]
 
 # Spaces of every width, a byte-order mark left by joining files, and DOS's end-of-file mark.
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff\x1a"
+
+Record = tuple[int, Sequence[str]]
+
+# Python's strings take ten times the memory of Arrow's, so few are alive at a time.
+_CELLS_AT_ONCE = 100_000
+
+# The only mark that is never a class or a category.
+SURE_MARKS = frozenset({"?"})
+# "None" is left out: it is an ordinary answer in a text column.
+TEXT_MARKS = SURE_MARKS | {"na", "n/a", "#n/a", "<na>", "nan", "null"}
+USUAL_MARKS = TEXT_MARKS | {"none"}
 
 
 class StoredNumber(str):
@@ -66,3 +84,94 @@ def as_mask(flags: pa.Array) -> Mask:
 
 def trimmed(cells: pa.Array) -> pa.Array:
     return pc.utf8_trim(cells.fill_null(""), BLANKS)
+
+
+def non_empty(records: Iterable[Record]) -> Iterator[Record]:
+    return (record for record in records if any(cell.strip(BLANKS) for cell in record[1]))
+
+
+def to_columns(
+    names: Sequence[str], records: Iterable[Record], *, stores_numbers: bool = False
+) -> list[Column]:
+    """A column for each name. Short rows are padded with empty cells."""
+    width = len(names)
+    rows: list[int] = []
+    texts: list[list[pa.Array]] = [[] for _ in names]
+    flags = bytearray()
+    remaining = iter(records)
+    while batch := list(islice(remaining, max(200, _CELLS_AT_ONCE // width))):
+        flat: list[str] = []
+        for row, cells in batch:
+            rows.append(row)
+            flat += cells[:width]
+            flat += [""] * (width - len(cells))
+        block = trimmed(pa.array(flat, pa.string()))
+        for position, text in enumerate(texts):
+            text.append(block.take(np.arange(position, len(flat), width)))
+        flags += (
+            bytes(type(c) is StoredNumber for c in flat) if stores_numbers else bytes(len(flat))
+        )
+    numbers = np.array(rows, dtype=np.int64)
+    stored = np.frombuffer(flags, dtype=bool).reshape(len(rows), width).T.copy()
+    return [
+        Column(name, pa.chunked_array(text, pa.string()).combine_chunks(), numbers, mask)
+        for name, text, mask in zip(names, texts, stored, strict=True)
+    ]
+
+
+def marked_missing(column: Column, usual: Collection[str], context: Context) -> Mask:
+    """The cells that hold one of the user's ``missing`` marks, or by default a ``usual`` one."""
+    own = context.options.missing
+    marks = list(usual) if own is None else [s for mark in own for s in _spellings(str(mark))]
+    return as_mask(pc.is_in(pc.utf8_lower(column.cells), pa.array(marks, pa.string())))
+
+
+def _spellings(mark: str) -> list[str]:
+    """A mark such as −999 is saved as "-999.00" or "-999,0" in a column of decimals."""
+    mark = mark.strip().lower().removesuffix(".0")
+    if not mark.lstrip("-").replace(".", "", 1).isdecimal():
+        return [mark]
+    pointed = mark if "." in mark else f"{mark}."
+    padded = [pointed + "0" * zeros for zeros in range(9)]
+    return [mark, *padded, *(spelling.replace(".", ",") for spelling in padded)]
+
+
+def tidied(text: str) -> str:
+    """Without stray spaces, and with accents composed, which macOS does not always do."""
+    return unicodedata.normalize("NFC", " ".join(text.strip(BLANKS).split()))
+
+
+def folded(text: str) -> str:
+    return tidied(text).casefold()
+
+
+def find_columns(
+    wanted: Iterable[object], key: str, names: Sequence[str], context: Context
+) -> set[str]:
+    """The columns that the setting ``key`` means. Letter case counts only where it must."""
+    return {_find(tidied(str(name)), key, names, context) for name in wanted}
+
+
+def check_unique(names: Sequence[str], context: Context) -> None:
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise context.error(
+            f"{count} columns are named {quoted(name)}. Rename them, or leave them out: "
+            f"set {setting('drop', [name])}. If the first row is data, set `header: false`."
+        )
+
+
+def _find(wanted: str, key: str, names: Sequence[str], context: Context) -> str:
+    if wanted in names:
+        return wanted
+    alike = sorted({name for name in names if name.casefold() == wanted.casefold()})
+    if len(alike) == 1:
+        return alike[0]
+    where = setting(key) + (", or --label on the command line" if key == "label" else "")
+    if alike:
+        raise context.error(
+            f"{quoted(wanted)} could mean the column {' or '.join(map(quoted, alike))}. "
+            f"Give the exact name in {where}."
+        )
+    hint = did_you_mean(wanted, names) or f" It has {listed([quoted(n) for n in names], 20)}."
+    raise context.error(f"there is no column {quoted(wanted)}.{hint} Correct {where}.")

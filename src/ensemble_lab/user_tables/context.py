@@ -1,10 +1,18 @@
-"""What every stage of reading one table shares: the user's options, and what to tell the user."""
+"""What every stage of reading one table shares: the options, the limits and the messages."""
 
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ensemble_lab.errors import InputError
+
+MAX_ROWS = 1_000_000
+MAX_FEATURES = 10_000
+MAX_CELLS = 50_000_000
+
+# Room for a title, the header, the label and row names, while they are not yet told apart.
+_SPARE_ROWS = 100
+_SPARE_COLUMNS = 5
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,21 @@ class Context:
     def warn(self, text: str, *, row: int | None = None, column: str | None = None) -> None:
         self.warnings.append(self._placed(text, row, column))
 
+    def check_bytes(self, size: int, limit: int) -> None:
+        if size > limit:
+            raise self.error(
+                f"the file has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
+                "Save fewer rows or columns."
+            )
+
+    def check_outline(self, rows: int, columns: int) -> None:
+        """Refuse a file that is clearly too large, before its cells are converted."""
+        if limit := limit_passed(max(rows - _SPARE_ROWS, 0), max(columns - _SPARE_COLUMNS, 0)):
+            raise self.error(
+                f"it has {rows:,} rows and {columns:,} columns, and the limit is {limit}. "
+                "Save a sample of the rows, or fewer columns."
+            )
+
     def _placed(self, text: str, row: int | None, column: str | None) -> str:
         place = [self.file]
         if row is not None:
@@ -59,3 +82,13 @@ def quoted(text: str) -> str:
 def listed(items: Sequence[object], most: int = 8) -> str:
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + rest
+
+
+def limit_passed(rows: int, features: int) -> str | None:
+    if rows > MAX_ROWS:
+        return f"{MAX_ROWS:,} rows"
+    if features > MAX_FEATURES:
+        return f"{MAX_FEATURES:,} features"
+    if rows * features > MAX_CELLS:
+        return f"{MAX_CELLS:,} cells (rows × features)"
+    return None

@@ -1,42 +1,46 @@
-"""CSV, TSV and their relatives."""
+"""CSV and its relatives: find the separator, and the column names below any title."""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, dropwhile, groupby, islice, pairwise
 from typing import TYPE_CHECKING
 
-from ensemble_lab.user_tables import limits
-from ensemble_lab.user_tables.column import BLANKS, Column
-from ensemble_lab.user_tables.context import Context, quoted, setting
-from ensemble_lab.user_tables.header import headed_columns
-from ensemble_lab.user_tables.records import Record
-from ensemble_lab.user_tables.text import read_lines
+from ensemble_lab.plurals import counted
+from ensemble_lab.user_tables.column import (
+    BLANKS,
+    USUAL_MARKS,
+    Column,
+    Record,
+    non_empty,
+    to_columns,
+)
+from ensemble_lab.user_tables.context import Context, listed, quoted, setting
 
 if TYPE_CHECKING:
     import _csv
 
-OPTIONS = {"separator", "encoding", "header"}
 
 # In order of preference: commas also stand inside numbers and text, spaces even more often.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_LINES_INSPECTED = 200
+
+_ROWS_INSPECTED = 200
+_NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
-def read_columns(path: Path, context: Context) -> list[Column]:
-    lines = read_lines(path, context)
+def delimited_columns(lines: list[str], context: Context) -> list[Column]:
     separator = context.options.separator
     if excel_hint := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0]):
         separator, lines[0] = separator or excel_hint[1], ""
     filled = [line for line in lines if line.strip(BLANKS + "".join(_SEPARATORS))]
-    head = filled[:_LINES_INSPECTED]
+    head = filled[:_ROWS_INSPECTED]
     separator = separator or _likeliest_separator(head)
     context.form.append(f"separated by {_SEPARATORS.get(separator, quoted(separator))}")
     context.point_may_group = separator == ";"
 
     width, _ = _longest_run([line.rstrip(separator) for line in head], separator)
-    limits.check_outline(len(filled), width, context)
+    context.check_outline(len(filled), width)
     return headed_columns(_records(lines, separator, context), context)
 
 
@@ -82,3 +86,107 @@ def _records(lines: list[str], separator: str, context: Context) -> Iterator[Rec
             f"row or, if the table was misread, set {setting('separator')}.",
             row=done + 1,
         ) from None
+
+
+def headed_columns(
+    records: Iterable[Record], context: Context, *, stores_numbers: bool = False
+) -> list[Column]:
+    """The columns below the header. One without a name has the name ""."""
+    header = context.options.header
+    remaining = non_empty(records)
+    if not isinstance(header, bool | None):
+        remaining = dropwhile(lambda record: record[0] < header, remaining)
+    head = [
+        (row, [cell.strip(BLANKS) if type(cell) is str else cell for cell in cells])
+        for row, cells in islice(remaining, _ROWS_INSPECTED)
+    ]
+    if not isinstance(header, bool | None) and (not head or head[0][0] != header):
+        raise context.error(f"this row is empty. Correct {setting('header')}.", row=header)
+    if not head:
+        return []
+
+    start = _title_length([cells for _, cells in head]) if isinstance(header, bool | None) else 0
+    if start:
+        context.left_out.append(f"{counted(start, 'row')} above the table")
+    if header is False:
+        names = [""] * max(_width(cells) for _, cells in head[start:])
+    else:
+        row, names = head[start]
+        names = names[: _width(names)]
+        start += 1
+        if header is None and _looks_like_data(names, [cells for _, cells in head[start:]]):
+            raise context.error(
+                f"this row ({listed([quoted(name) for name in names], 5)}) looks like data, not "
+                f"like column names. If there are no names, set {setting('header', False)}. "
+                f"If these are the names, set `header: {row}`.",
+                row=row,
+            )
+        context.form.append(f"column names in row {row}")
+    body = _fitted(chain(head[start:], remaining), names, context)
+    return to_columns(names, body, stores_numbers=stores_numbers)
+
+
+def _title_length(rows: list[list[str]]) -> int:
+    """How many rows stand above the first that spans most of the table."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    usual = sorted(filled)[len(filled) * 3 // 4]
+    start = next(index for index, count in enumerate(filled) if 2 * count > usual)
+    # A line like "Exported, 2024" can span most of a narrow table; the names are fuller still.
+    while (
+        start + 2 < len(rows)
+        and filled[start + 1] > filled[start]
+        and not any(map(_NUMERAL.fullmatch, rows[start + 1]))
+        and any(map(_NUMERAL.fullmatch, rows[start + 2]))
+    ):
+        start += 1
+    return start
+
+
+def _looks_like_data(names: list[str], below: list[list[str]]) -> bool:
+    below = [cells for cells in below if cells[: len(names)] != names]
+    numerals, recurring = [], 0
+    for position, name in enumerate(names):
+        cells = Counter(row[position] for row in below if position < len(row) and row[position])
+        if _NUMERAL.fullmatch(name):
+            numerals.append(name)
+        elif name and name.casefold() not in USUAL_MARKS:
+            numbers = sum(count for cell, count in cells.items() if _NUMERAL.fullmatch(cell))
+            if 2 * numbers > cells.total():
+                return False
+            recurring += name in cells
+    return 2 * recurring > len(names) or bool(numerals and (recurring or not _counts_up(numerals)))
+
+
+def _counts_up(numerals: list[str]) -> bool:
+    """Whether these are positions, years or wavelengths: whole numbers in equal steps."""
+    if len(numerals) < 3 or not all(numeral.isdecimal() for numeral in numerals):
+        return False
+    steps = {int(second) - int(first) for first, second in pairwise(numerals)}
+    return len(steps) == 1 and min(steps) > 0
+
+
+def _fitted(records: Iterable[Record], names: list[str], context: Context) -> Iterator[Record]:
+    """Refuse rows that are too long, whose cells may have slipped into the wrong columns."""
+    short, repeated = [], []
+    for row, cells in records:
+        if len(cells) > len(names) and (width := _width(cells)) > len(names):
+            raise context.error(
+                f"this row has {width} cells, but the table has {counted(len(names), 'column')}. "
+                "Name every column, and quote any text that holds the separator. If the table "
+                f"was misread, set `header` or {setting('separator')}.",
+                row=row,
+            )
+        if cells[0].strip(BLANKS) == names[0] and list(cells[: len(names)]) == names:
+            repeated.append(row)
+            continue
+        if len(cells) < len(names):
+            short.append(row)
+        yield row, cells
+    if repeated:
+        context.warn(f"left out rows that repeat the column names: {listed(repeated)}.")
+    if short:
+        context.warn(f"the last cells count as missing in rows that end early: {listed(short)}.")
+
+
+def _width(cells: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell.strip(BLANKS)), default=0)

@@ -1,25 +1,45 @@
 """Decide what each column is, and encode the features."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.user_tables import limits
 from ensemble_lab.user_tables.categories import Categories, categories_of
-from ensemble_lab.user_tables.column import Column
-from ensemble_lab.user_tables.context import Context, quoted, setting
-from ensemble_lab.user_tables.missing import SURE_MARKS, TEXT_MARKS, USUAL_MARKS, marked_missing
-from ensemble_lab.user_tables.non_features import holds_dates, names_rows, numbers_rows
-from ensemble_lab.user_tables.numbers import number_values
-from ensemble_lab.user_tables.numerals import Numerals
+from ensemble_lab.user_tables.column import (
+    SURE_MARKS,
+    TEXT_MARKS,
+    USUAL_MARKS,
+    Column,
+    marked_missing,
+)
+from ensemble_lab.user_tables.context import Context, limit_passed, quoted, setting
+from ensemble_lab.user_tables.numbers import Numerals, number_values
 
 _MEASUREMENT = r"[-+<>~$€£¥(]?\s?\d[\d.,]*\s?[\pL°%$€£¥/²³)]*"
 _MOST_NUMBERLIKE_CATEGORIES = 10
 _MOST_USUAL_CATEGORIES = 100
 
 Feature = NDArray[np.float64] | Categories
+
+# With fewer rows, a real feature is too often all different by chance.
+_FEWEST_ROWS = 6
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?id|id[\W_].*|#|n[or]\.?|idx|index|row([\W_]?n\w+)?|unnamed: 0)|.*[a-z]I[dD]"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DAY = "|".join(
+    [
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+        r"\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})",
+        rf"\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}",
+        rf"{_MONTH} \d\d?,? \d{{4}}",
+    ]
+)
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
 
 
 @dataclass(frozen=True)
@@ -45,7 +65,7 @@ def features_of(
 
     for numerals, values in zip(numeric, number_values(numeric, context), strict=True):
         column = numerals.column
-        if column.name not in kinds.numeric and numbers_rows(column, values, rows_in_file):
+        if column.name not in kinds.numeric and _numbers_rows(column, values, rows_in_file):
             _leave_out(column, "only numbers the rows", "numeric", context)
         else:
             found[column.name] = values
@@ -62,12 +82,28 @@ def encoded(
         else [name]
         for name, feature in features.items()
     }
-    limits.check_table(rows, {name: len(made) for name, made in names.items()}, context)
+    _check_size(rows, {name: len(made) for name, made in names.items()}, context)
     blocks = [
         _one_hot(feature) if isinstance(feature, Categories) else feature
         for feature in features.values()
     ]
     return np.column_stack(blocks), tuple(name for made in names.values() for name in made)
+
+
+def _check_size(rows: int, widths: dict[str, int], context: Context) -> None:
+    """``widths`` gives the number of features that each column becomes."""
+    features = sum(widths.values())
+    if limit := limit_passed(rows, features):
+        widest = max(widths, key=widths.__getitem__)
+        advice = "Save a sample of the rows, or leave columns out with `drop`."
+        if widths[widest] > 1 and not limit_passed(rows, 1):
+            advice = (
+                f"The text column {quoted(widest)} alone makes {widths[widest]:,} features. "
+                f"To leave it out, set {setting('drop', [widest])}."
+            )
+        raise context.error(
+            f"it has {rows:,} rows and {features:,} features, and the limit is {limit}. {advice}"
+        )
 
 
 def _one_hot(categories: Categories) -> NDArray[np.float64]:
@@ -99,12 +135,12 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
     if not known.filled.any():
         _leave_out(column, "is empty", None, context)
         return None
-    if not chosen and holds_dates(known):
+    if not chosen and _holds_dates(known):
         _leave_out(column, "holds dates or times", "categorical", context)
         return None
     if not chosen and column.declared != "categories":
         _check_not_measurements(known, context)
-    if not chosen and names_rows(known):
+    if not chosen and _names_rows(known):
         _leave_out(column, "only names the rows", "categorical", context)
         return None
 
@@ -143,3 +179,25 @@ def _leave_out(column: Column, reason: str, keeping_key: str | None, context: Co
     context.left_out.append(f"column {quoted(column.name)} ({reason})")
     advice = f" To keep it, set {setting(keeping_key, [column.name])}." if keeping_key else ""
     context.warn(f"left out, as it {reason}.{advice}", column=column.name)
+
+
+def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int) -> bool:
+    """Whether these are whole numbers that count the rows, in any order, or are named as an id."""
+    rows = len(values)
+    if rows < _FEWEST_ROWS or (values != np.round(values)).any():
+        return False
+    distinct = len(np.unique(values))
+    if _ID_NAME.fullmatch(column.name) or column.declared == "index":
+        return distinct >= 0.9 * rows
+    return distinct == rows and bool(np.ptp(values) < rows_in_file)
+
+
+def _names_rows(column: Column) -> bool:
+    """Whether nearly every row has a text of its own."""
+    filled = int(column.filled.sum())
+    enough = filled >= max(_FEWEST_ROWS, len(column.rows) / 2)
+    return enough and column.distinct(column.filled) >= 0.9 * filled
+
+
+def _holds_dates(column: Column) -> bool:
+    return column.mostly(column.matches(rf"(?:{_DAY})(?:(?:t|,? ){_TIME})?|{_TIME}"))

@@ -1,18 +1,19 @@
-"""Read a user's table as a data set."""
+"""Read a user's table as a data set, and say what was understood."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ensemble_lab.data.table import Table
-from ensemble_lab.user_tables.column import Column
-from ensemble_lab.user_tables.context import Context, Options, quoted, setting
-from ensemble_lab.user_tables.features import Kinds, encoded, features_of
+from ensemble_lab.plurals import counted
+from ensemble_lab.user_tables.categories import Categories, classes_of, labelled_rows
+from ensemble_lab.user_tables.column import Column, check_unique, find_columns
+from ensemble_lab.user_tables.context import Context, Options, listed, quoted, setting
+from ensemble_lab.user_tables.features import Feature, Kinds, encoded, features_of
 from ensemble_lab.user_tables.formats import open_columns
-from ensemble_lab.user_tables.labels import classes_of, labelled_rows
-from ensemble_lab.user_tables.names import check_unique, find_columns
-from ensemble_lab.user_tables.summary import summarise
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def read_table(
 
     X, feature_names = encoded(features, len(classes.codes), context)
     table = Table(X, classes.codes, feature_names, classes.names)
-    summary = summarise(table, features, target.name, by_default=label is None, context=context)
+    summary = _summarise(table, features, target.name, by_default=label is None, context=context)
     return Reading(table, summary, context.warnings)
 
 
@@ -78,3 +79,33 @@ def _label_column(columns: list[Column], labels: set[str], context: Context) -> 
         )
     check_unique([column.name for column in columns], context)
     return next((column for column in columns if column.name in labels), filled[-1])
+
+
+def _summarise(
+    table: Table, features: dict[str, Feature], label: str, *, by_default: bool, context: Context
+) -> str:
+    numbers = [name for name, feature in features.items() if not isinstance(feature, Categories)]
+    texts = {name: feature for name, feature in features.items() if isinstance(feature, Categories)}
+    gaps = sum(
+        int((feature.codes < 0 if isinstance(feature, Categories) else np.isnan(feature)).sum())
+        for feature in features.values()
+    )
+    counts = zip(table.classes, np.bincount(table.y), strict=True)
+    default = " (the last column, as no label was given)" if by_default else ""
+    encoded = [f"{name} ({len(text.names)})" for name, text in texts.items()]
+    indicators = counted(len(table.features) - len(numbers), "feature")
+    lines = {
+        "Read as": ", ".join(context.form),
+        "Label": quoted(label) + default,
+        "Classes": listed([f"{name} ({count:,})" for name, count in counts], 50),
+        "Numbers": numbers and f"{counted(len(numbers), 'column')}: {listed(numbers)}",
+        "Text": texts
+        and f"{counted(len(texts), 'column')}, one-hot encoded as {indicators}: {listed(encoded)}",
+        "Missing": gaps and f"{counted(gaps, 'cell')}, filled from each split's training part",
+        "Left out": listed(context.left_out, 20) or "nothing",
+    }
+    title = (
+        f"{context.file}: {counted(len(table.y), 'row')}, "
+        f"{counted(len(table.features), 'feature')}, {len(table.classes)} classes"
+    )
+    return "\n".join([title, *(f"  {key + ':':<10}{text}" for key, text in lines.items() if text)])

@@ -3,18 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import arff
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.user_tables import limits
-from ensemble_lab.user_tables.column import Column
+from ensemble_lab.user_tables.column import Column, to_columns
 from ensemble_lab.user_tables.context import Context, quoted
-from ensemble_lab.user_tables.records import to_columns
-from ensemble_lab.user_tables.text import read_lines
-
-OPTIONS = {"encoding"}
 
 _TYPED_ATTRIBUTE = re.compile(
     r"""(@attribute +(?:'[^']*'|"[^"]*"|[^\s{]+) +)(?:numeric|real|integer|date)\b.*""",
@@ -28,8 +22,8 @@ _PROBLEMS = {
 }
 
 
-def read_columns(path: Path, context: Context) -> list[Column]:
-    lines = [line.strip() for line in read_lines(path, context)]
+def arff_columns(lines: list[str], context: Context) -> list[Column]:
+    lines = [line.strip() for line in lines]
     if not any(lines):
         return []
     row = 0
@@ -43,7 +37,7 @@ def read_columns(path: Path, context: Context) -> list[Column]:
     try:
         document = arff.load(counted_lines(), return_type=arff.DENSE_GEN)
         names, types = zip(*document["attributes"], strict=True)
-        limits.check_outline(sum(map(bool, lines[row:])), len(names), context)
+        context.check_outline(sum(map(bool, lines[row:])), len(names))
         records = ((row, [cell or "" for cell in cells]) for cells in document["data"])
         columns = to_columns(names, records)
     except InputError:
