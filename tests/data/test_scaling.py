@@ -28,3 +28,9 @@ def test_a_constant_features_gaps_get_exactly_its_value(value):
     for rows in range(1, 40):
         X = np.array([[value, np.nan]] * rows + [[np.nan, np.nan]])
         assert Scaling.of(X).fill(X)[-1].tolist() == [value, 0]
+
+
+@pytest.mark.parametrize("far", [1e40, 1e300, -1.7e308])
+def test_a_far_test_cell_keeps_its_side_and_can_be_squared_in_float32(far):
+    scaled = Scaling.of(np.array([[0.0], [0.01]])).apply(np.array([[far], [0.01]]))
+    assert scaled[:, 0].tolist() == [np.sign(far) * 1e15, 1]

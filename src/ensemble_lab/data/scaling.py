@@ -11,6 +11,8 @@ from ensemble_lab.store import Arrays
 
 # A deviation this small beside the values themselves is rounding noise.
 _NEARLY_CONSTANT = 1e-12
+# A test row may lie any distance out, and many methods square their input in float32.
+_MOST_DEVIATIONS = 1e15
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Scaling:
     def apply(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         """Standardise ``X``. Gaps and constant features become zero."""
         usable = ~np.isnan(X) & (self.deviation > 0)
-        return np.divide(X - self.mean, self.deviation, out=np.zeros(X.shape), where=usable)
+        with np.errstate(over="ignore"):
+            scaled = np.divide(X - self.mean, self.deviation, out=np.zeros(X.shape), where=usable)
+        return scaled.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scaled)
 
     def fill(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         """Only fill the gaps. One huge cell would leave the others equal, once standardised."""
