@@ -6,7 +6,6 @@ dependencies:
   - beautifulsoup4=4
   - filelock
   - jinja2=3.1
-  - liac-arff=2.5
   - matplotlib-base=3.11
   - numba=0.68
   - numpy=2.4

@@ -99,3 +99,10 @@ def test_the_command_answers_for_itself(capsys, arguments, status, text):
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, ensemble_lab; print({'numpy', 'sklearn', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("file", ["leaves.csv", "leaves.tsv.gz", "in/leaves.ZIP"])
+def test_a_table_has_one_name_however_it_is_packed(file):
+    command = snakemake_command(["--data", file])
+    config = json.loads(Path(command[command.index("--configfile") + 1]).read_text())
+    assert (config["run"], list(config["datasets"])) == ("leaves", ["leaves"])

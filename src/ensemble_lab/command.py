@@ -15,6 +15,7 @@ from ensemble_lab.imports import PACKAGE
 from ensemble_lab.keys import digest
 from ensemble_lab.settings import folder_name
 from ensemble_lab.studies.study import studies
+from ensemble_lab.user_tables.context import PACKINGS
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
@@ -146,7 +147,9 @@ def _parser() -> argparse.ArgumentParser:
 
 def _table_config(table: str, label: str | None) -> str:
     """Write ``--data`` and ``--label`` as a config file, since ``--config`` mangles names."""
-    name = Path(table).stem or table
+    file = Path(table)
+    # The name seeds the splits, so it is the same whether or not the file is compressed.
+    name = Path(file.stem if file.suffix.lower() in PACKINGS else file).stem or table
     config = {
         "preset": "paper",
         "run": folder_name(name),

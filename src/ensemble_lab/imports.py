@@ -27,7 +27,6 @@ _DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "PIL": "pillow",
     "yaml": "pyyaml",
-    "arff": "liac-arff",
     "bs4": "beautifulsoup4",
 }
 _providers = cache(metadata.packages_distributions)

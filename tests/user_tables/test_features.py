@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 
@@ -70,3 +71,59 @@ def test_a_table_with_no_feature_left_is_refused_with_the_reasons(refusal):
     message = refusal("n,class\n" + "".join(f"{i},{i % 2}\n" for i in range(8)))
     assert "no feature is left" in message
     assert "only numbers the rows" in message
+
+
+@pytest.mark.parametrize(("tick", "blank"), [("x", ""), ("yes", "?"), ("1", ""), ("2.5", "NA")])
+def test_one_value_against_a_gap_is_a_feature(read, table_with, tick, blank):
+    reading = read(table_with([tick, blank] * 3))
+    assert reading.table.X[:, 0].tolist() == [1, 0] * 3
+    assert "Ticks:    1 column of one value (1) or none (0): x\n" in reading.summary
+    assert "Missing" not in reading.summary
+
+
+def test_a_first_row_with_few_ticks_is_not_taken_for_a_title(read):
+    table = read(",,,a\n" + "x,x,x,b\nx,x,,a\n" * 3, header=False).table
+    assert table.X[:2].tolist() == [[0, 0, 0], [1, 1, 1]]
+
+
+@pytest.mark.parametrize("name", ["", "Unnamed: 0", "...1", "index", "id"])
+def test_row_numbers_that_start_again_are_left_out(read, table_with, name):
+    assert read(table_with([*range(30), *range(8)], name=name)).table.features == ("other",)
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, pd.DataFrame.to_parquet])
+def test_every_level_of_an_unnamed_index_is_left_out(read, save):
+    part = pd.DataFrame({"mass": [0.5, 0.7, 0.1], "class": list("aab")})
+    frame = pd.concat({"spring": part, "autumn": part}).sample(frac=1, random_state=0)
+    name = f"leaves.{save.__name__.removeprefix('to_')}"
+    assert read(save(frame), name).table.features == ("mass",)
+    assert read(name=name, numeric=["column 2"]).table.features == ("column 2", "mass")
+
+
+def test_free_text_is_left_out_with_no_advice_to_encode_it(read, refusal, table_with):
+    content = table_with([f"the lamp was lit {i % 8} times" for i in range(12)])
+    reading = read(content)
+    assert reading.table.features == ("other",)
+    assert reading.warnings[0].endswith("it holds free text, which is not supported.")
+    message = refusal(drop=["other"])
+    assert "free text, which is not supported" in message
+    assert "categorical" not in message
+
+
+def test_long_answers_from_a_short_list_are_categories(read, table_with):
+    answers = ["I agree with this", "I do not agree", "I have no view"]
+    assert read(table_with(answers * 4)).table.X.shape == (12, 4)
+
+
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["north"] * 5 + ["ｎｏｒｔｈ", "south", "south"], ["north", "south"]),
+        (["ｎｏｒｔｈ"] * 5 + ["north", "ｿｳｽ", "ｿｳｽ"], ["north", "ソウス"]),
+        (["x²", "x2"] * 3, ["x2", "x²"]),
+    ],
+)
+def test_text_is_read_in_its_nfkc_form_unless_that_merges_two_common_spellings(
+    read, table_with, cells, names
+):
+    assert read(table_with(cells)).table.features[:-1] == tuple(f"x={name}" for name in names)

@@ -4,14 +4,18 @@ import datetime
 import gzip
 import io
 import unicodedata
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from scipy.io import savemat
+from sklearn.datasets import dump_svmlight_file
 
 from ensemble_lab.data.table import Table
+from ensemble_lab.user_tables.context import PACKINGS
 
 CLEAN = """\
 length,mass,site,species
@@ -84,6 +88,18 @@ def assert_expected(reading):
     assert table.fingerprint() == EXPECTED.fingerprint()
 
 
+def saved(save, *arguments):
+    save(file := io.BytesIO(), *arguments)
+    return file.getvalue()
+
+
+def zipped(*names):
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in names:
+            archive.writestr(name, CLEAN)
+    return file.getvalue()
+
+
 def save_workbook(**sheets):
     workbook = openpyxl.Workbook()
     for name, rows in sheets.items():
@@ -96,6 +112,17 @@ def save_workbook(**sheets):
 @pytest.mark.parametrize("content", TEXT_FORMS.values(), ids=TEXT_FORMS)
 def test_a_text_file_as_people_save_it_gives_the_clean_table(read, content):
     assert_expected(read(content))
+
+
+@pytest.mark.parametrize("ending", PACKINGS)
+def test_a_compressed_file_gives_the_clean_table(read, ending):
+    FRAME.to_csv(f"leaves.tsv{ending}", sep="\t", index=False)
+    assert_expected(read(name=f"leaves.tsv{ending}"))
+
+
+def test_the_format_is_that_of_the_unpacked_file(read):
+    assert_expected(read(gzip.compress(FRAME.to_parquet()), "leaves.parquet.GZ"))
+    assert_expected(read(zipped("a/", "a/leaves.csv", "__MACOSX/a/._leaves.csv"), "leaves.zip"))
 
 
 def test_a_clean_table_draws_no_warning(read):
@@ -122,9 +149,70 @@ def test_a_parquet_file_gives_the_clean_table(read, frame):
     assert_expected(read(frame.to_parquet(), "leaves.parquet"))
 
 
-@pytest.mark.parametrize("content", [ARFF, ARFF.replace("\n", "\r\n").encode("cp1252")])
-def test_an_arff_file_gives_the_clean_table(read, content):
-    assert_expected(read(content, "LEAVES.ARFF"))
+ARFF_FORMS = {
+    "clean": ARFF,
+    "Windows": (ARFF.replace("\n", "\r\n") + "\x1a").encode("cp1252"),
+    "tabs": ARFF.replace(",", "\t"),
+    "blanks": ARFF.replace(",", "  "),
+    "comments": ARFF.replace("\n", " % Ada's, {sic}\n"),
+    "trailing commas": ARFF.replace("Setosa\n", "Setosa,\n"),
+    "quotes": ARFF.replace("Lyon", '"Lyon"').replace("4.9", "'4.9'"),
+    "escapes": ARFF.replace("980,Lyon", r"980,'\114\yon'"),
+    "no space before a list": ARFF.replace("site {", "site{"),
+    "weights of 1": ARFF.replace("Setosa\n", "Setosa, {1}\n"),
+    "empty cells": ARFF.replace("?", ""),
+    "sparse rows": ARFF.replace("7,310,Zürich,Setosa", "{0 7, 1 310, 3 Setosa}, {1}"),
+}
+
+
+@pytest.mark.parametrize("content", ARFF_FORMS.values(), ids=ARFF_FORMS)
+@pytest.mark.parametrize("name", ["LEAVES.ARFF", "leaves.txt"])
+def test_an_arff_file_gives_the_clean_table(read, content, name):
+    assert_expected(reading := read(content, name))
+    assert reading.warnings == []
+
+
+def test_the_weights_in_an_arff_file_are_not_used(read):
+    assert_expected(reading := read(ARFF.replace("Setosa\n", "Setosa,{2.5}\n"), "leaves.arff"))
+    assert reading.warnings == [
+        "leaves.arff: the weights are not used, so these rows count once: 9, 11, 13."
+    ]
+
+
+def arff(kind, cells):
+    rows = [f"{cell},{i % 3},{'ab'[i % 2]}" for i, cell in enumerate(cells)]
+    head = [
+        "@relation r",
+        f"@attribute 'leaf\\'s' {kind}",
+        "@attribute v real",
+        "@attribute c {a,b}",
+    ]
+    return "\n".join([*head, "@data", *rows])
+
+
+@pytest.mark.parametrize("values", ["'?' wax", "EU NA", "mA ma", "1 1.0", "10:00 9:30", "x2 x²"])
+def test_a_declared_value_is_a_value(read, values):
+    names = [value.strip("'") for value in values.split()]
+    frame = pd.DataFrame({"leaf's": pd.Categorical([*names, None, names[0]]), "c": list("abab")})
+    for reading in [
+        read(arff(f"{{{values}}}", [*values.split(), "?", values.split()[0]]), "leaves.arff"),
+        read(frame.to_parquet(), "leaves.parquet"),
+    ]:
+        assert reading.table.features[:2] == tuple(f"leaf's={name}" for name in names)
+        np.testing.assert_array_equal(reading.table.X[:, 0], [1, 0, np.nan, 1])
+
+
+def test_declared_classes_are_taken_as_they_are_spelled(read):
+    content = arff("{'?',mA,ma}", ["'?'", "mA", "ma", "?"] * 2)
+    table = read(content, "leaves.arff", label="leaf's").table
+    assert (table.classes, table.y.tolist()) == (("?", "mA", "ma"), [0, 1, 2] * 2)
+    assert read(name="leaves.arff", label="leaf's", missing=["?"]).table.classes == ("mA", "ma")
+
+
+def test_a_declared_date_is_left_out_whatever_its_format(read):
+    content = arff("date yyyyMMdd", [20240301, 20240304] * 2)
+    assert read(content, "leaves.arff").table.features == ("v",)
+    assert read(name="leaves.arff", numeric=["leaf's"]).table.X[0, 0] == 20240301
 
 
 def test_sparse_arff_has_zeros_and_nominal_numbers_are_categories(read):
@@ -145,6 +233,9 @@ def test_sparse_arff_has_zeros_and_nominal_numbers_are_categories(read):
         ("4.9", "tall", 'row 10, column "length": "tall" is not a number'),
         ("980,Lyon", "980,Nice", 'row 10: "4.9,980,Nice,Érable" has a value that its @attribute'),
         ("980,Lyon", "980", 'row 10: "4.9,980,Érable" has not one value for each'),
+        ("980,Lyon", "980,'Lyon", 'row 10: "4.9,980,\'Lyon,Érable" has not one value for each'),
+        ("4.9,980,Lyon,Érable", "{4 1}", 'row 10: "{4 1}" has not one value for each'),
+        ("\treal", " relational", 'row 4: "@attribute\tlength relational" has a type that is not'),
         ("@RELATION leaves", "@RELATION", 'row 2: "@RELATION" is not valid ARFF'),
     ],
 )
@@ -198,7 +289,20 @@ def test_options_settle_what_cannot_be_inferred(read):
         (CLEAN, "leaves.xlsx", {}, "cannot be read as a workbook"),
         (FRAME.to_parquet()[:-9], "leaves.parquet", {}, "cannot be read as Parquet"),
         (FRAME.to_parquet().replace(b"Lyon", b"Ly\xffn"), "a.pq", {}, "cannot be read as Parquet"),
-        (gzip.compress(CLEAN.encode()), "leaves.csv.gz", {}, "not plain text"),
+        (gzip.compress(CLEAN.encode()), "leaves.csv", {}, "not plain text"),
+        (gzip.compress(CLEAN.encode())[:-9], "leaves.csv.gz", {}, "cannot be unpacked"),
+        *((CLEAN, f"leaves.csv{ending}", {}, "cannot be unpacked") for ending in PACKINGS),
+        (zipped("a.csv", "b.csv"), "leaves.zip", {}, 'holds 2 files, not one: "a.csv", "b.csv"'),
+        (saved(savemat, {"X": EXPECTED.X}), "leaves.mat", {}, "MATLAB files are not read"),
+        (saved(np.savez, EXPECTED.X), "leaves.npz", {}, "CSV and other delimited text, workbooks"),
+        (saved(np.save, EXPECTED.X), "leaves.npy", {}, "NumPy files are not read"),
+        (saved(lambda f: dump_svmlight_file([[0], [2]], [1, 0], f)), "a.txt", {}, "is LIBSVM"),
+        ("+1 1:0.5 3:1\n-1 2:4\n" * 2, "leaves.txt", {"header": False}, "is LIBSVM"),
+        (ARFF[9:].replace("@data", "@inputs mass\n@data"), "leaves.dat", {}, "is KEEL"),
+        ("x\tsort\nc\td\n\tclass\n1\toak\n", "leaves.tab", {}, "is Orange's format"),
+        ("x,sort\ncontinuous,a b\n,class\n1,a\n", "leaves.csv", {}, "is Orange's format"),
+        (FRAME.to_json(orient="records"), "leaves.json", {}, "is JSON"),
+        ("<!DOCTYPE html>\n<p>Sign in, please</p>", "leaves.csv", {}, "is HTML"),
         (CLEAN, "leaves.csv", {"encoding": "ascii"}, "Correct `encoding`"),
         (CLEAN, "leaves.csv", {"encoding": "klingon"}, "Correct `encoding`"),
         (CLEAN, "leaves.csv", {"sheet": "a"}, "Remove `sheet`"),

@@ -22,7 +22,9 @@ def test_classes_keep_their_names_and_have_one_order(read, labels, classes, y):
 
 
 def test_a_class_named_like_a_missing_value_is_reported_and_can_be_left_out(read):
-    assert '"NA" is taken as a class' in read(labelled(["a", "b", "NA"] * 2)).warnings[0]
+    (warning,) = read(labelled(["a", "b", "NA"] * 2)).warnings
+    assert '"NA" is taken as a class' in warning
+    assert '`drop_classes: ["NA"]`' in warning
     assert read(missing=["NA"]).table.classes == ("a", "b")
 
 
@@ -81,3 +83,38 @@ def test_many_numbered_classes_are_accepted_with_a_warning(read):
     reading = read(labelled([*range(40)] * 2))
     assert len(reading.table.classes) == 40
     assert "each is taken as a class" in reading.warnings[0]
+
+
+def test_the_advice_for_classes_of_one_row_leaves_the_features_alone(read, refusal):
+    content = "x,grade\n" + "3,1\n0,2\n?,2\n" * 2 + "1,3.0\n2,best\n"
+    assert '`drop_classes: [3, "best"]`' in refusal(content)
+    assert '`drop_classes: [3, "best"]`' in refusal(drop_classes=[3])
+    reading = read(drop_classes=[3, "BEST"])
+    np.testing.assert_array_equal(reading.table.X[:, 0], [3, 0, np.nan] * 2)
+    assert (reading.table.classes, reading.warnings) == (("1", "2"), [])
+    assert 'Left out: 1 row of the class "3", 1 row of the class "BEST"' in reading.summary
+
+
+def test_a_class_is_dropped_in_the_spellings_that_would_be_merged(read):
+    content = labelled(["oak"] * 6 + ["Oak"] * 2 + ["elm", "ash"] * 2)
+    assert read(content, drop_classes=["oak"], case_sensitive=False).table.classes == ("ash", "elm")
+    assert read(drop_classes=["oak"], case_sensitive=True).table.classes == ("ash", "elm", "Oak")
+
+
+def test_dropping_an_unknown_class_or_every_class_is_refused(refusal):
+    content = labelled(["oak", "elm"] * 2)
+    assert 'no class "oakk". Did you mean "oak"?' in refusal(content, drop_classes=["oakk"])
+    assert "no class is left" in refusal(drop_classes=["oak", "elm"])
+
+
+@pytest.mark.parametrize(
+    "pair", [("low", "low."), ("<=50K", "<=50K."), ("'oak'", "oak"), ("red oak", "red_oak")]
+)
+def test_spellings_that_differ_in_punctuation_stay_apart_with_a_warning(read, table_with, pair):
+    for content in (labelled(pair * 2), table_with(pair * 2)):
+        (warning,) = read(content).warnings
+        assert '"{}" and "{}" are kept apart'.format(*pair) in warning
+
+
+def test_signs_that_carry_meaning_draw_no_warning(read):
+    assert read(labelled(["A+", "A-", "A", "-1", "1", "1.1", "11", ".", ","] * 2)).warnings == []

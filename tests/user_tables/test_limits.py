@@ -1,3 +1,5 @@
+import gzip
+
 import pandas as pd
 import pytest
 
@@ -46,3 +48,9 @@ def test_too_many_rows_are_refused_before_the_cells_are_read(refusal, monkeypatc
         + frame.to_csv(index=False, header=False),
     }
     assert "and the limit is 10 rows" in refusal(content.get(suffix), f"leaves.{suffix}")
+
+
+def test_the_limit_applies_to_what_is_unpacked(refusal, monkeypatch):
+    monkeypatch.setattr(formats, "MAX_TEXT_BYTES", 10**6)
+    content = gzip.compress(b"1,a\n" * 10**6)
+    assert "unpacked, it passes the limit of 1 MB" in refusal(content, "leaves.csv.gz")

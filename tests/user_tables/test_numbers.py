@@ -13,7 +13,8 @@ import pytest
         (["12.3%", "7 %", "-1%", "100%"], [0.123, 0.07, -0.01, 1]),
         (["$1,200.50", "-$3", "$0", "$4"], [1200.5, -3, 0, 4]),
         (["3,50 €", "4 €", "4 €", "0,10 €"], [3.5, 4, 4, 0.1]),
-        (["1", "NA", "n/a", "?", "NaN", "None", "#N/A", ""], [1] + [np.nan] * 7),
+        (["1", "2", "NA", "n/a", "?", "NaN", "None", "#N/A", ""], [1, 2] + [np.nan] * 7),
+        (["１２", "－３．５", "？", "５"], [12, -3.5, np.nan, 5]),
     ],
 )
 def test_numbers_are_read_as_people_write_them(read, table_with, cells, values):
@@ -53,7 +54,7 @@ def test_two_decimal_marks_in_one_column_are_refused(refusal, table_with):
     assert 'row 4, column "x": "3,5" does not fit' in message
 
 
-@pytest.mark.parametrize("word", ["tall", "-", "5 cm", "5%", "1.2.3", "#DIV/0!"])
+@pytest.mark.parametrize("word", ["tall", "-", "5 cm", "5%", "1.2.3", "#DIV/0!", "10²"])
 def test_a_stray_word_among_numbers_is_refused_until_it_is_explained(
     read, refusal, table_with, word
 ):
@@ -61,7 +62,11 @@ def test_a_stray_word_among_numbers_is_refused_until_it_is_explained(
     assert f'leaves.csv, row 4, column "x": "{word}" is not a number' in message
     assert f'`missing: ["{word}"]`' in message
     np.testing.assert_array_equal(read(missing=[word]).table.X[:, 0], [1, 1, np.nan, 4])
-    assert read(categorical=["x"]).table.features[:3] == ("x=1", "x=4", f"x={word}")
+    assert read(categorical=["x"]).table.features[:3] == (
+        "x=1",
+        "x=4",
+        f"x={word.replace('²', '2')}",
+    )
 
 
 def test_measurements_outnumbered_by_one_word_do_not_become_categories(refusal, table_with):
@@ -81,3 +86,35 @@ def test_an_infinite_value_is_refused(refusal, table_with, cell):
 def test_a_number_can_mark_missing_values(read, table_with):
     table = read(table_with(["-999", "-999.00", "-99.9", "1"]), missing=[-999]).table
     np.testing.assert_array_equal(table.X[:, 0], [np.nan, np.nan, -99.9, 1])
+
+
+@pytest.mark.parametrize("word", ["-", "inf"])
+def test_advice_on_missing_keeps_the_marks_that_the_table_uses(read, refusal, table_with, word):
+    content = table_with(["1", "NA", word, "4", "5"]) + '\n"6",?,b'
+    assert f'`missing: ["?", "NA", "{word}"]`' in refusal(content)
+    assert np.isnan(read(missing=["?", "NA", word]).table.X).sum(axis=0).tolist() == [2, 1]
+
+
+@pytest.mark.parametrize("far", ["999999999", "-999", "1e300", "-1.7e308"])
+@pytest.mark.parametrize("near", [[10.5 + i / 4 for i in range(20)], [0, 1] * 10])
+@pytest.mark.parametrize("count", [1, 30])
+def test_a_value_far_from_the_rest_is_kept_with_a_warning(read, table_with, far, near, count):
+    reading = read(table_with(near + [far] * count))
+    assert reading.table.X[20, 0] == float(far)
+    (warning,) = reading.warnings
+    assert warning.startswith(f'leaves.csv, row 22, column "x": "{far}" ({count} cell')
+    assert f'`missing: ["{far}"]`' in warning
+    assert read(missing=[far]).warnings == []
+
+
+def test_codes_on_both_sides_and_in_several_columns_draw_one_warning(read):
+    rows = [f"{i / 7},{i % 5},{i % 2}" for i in range(20)] + ["-999,1,0", "9999,999,1"]
+    (warning,) = read("\n".join(["x,z,class", *rows])).warnings
+    assert '"9999" (1 cell) lies far from the other values, as does "999" in "z"' in warning
+
+
+@pytest.mark.parametrize(
+    "cells", [np.random.default_rng(0).lognormal(0, 2, 2000), [0, 10**6] * 9, [0] * 30 + [5, 9]]
+)
+def test_a_long_tail_or_two_values_are_not_called_far(read, table_with, cells):
+    assert read(table_with(cells)).warnings == []

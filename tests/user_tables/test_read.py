@@ -55,6 +55,7 @@ def test_the_schema_the_reader_and_the_manual_have_the_same_keys():
     ("entry", "valid"),
     [
         ({"separator": "\t", "header": False, "missing": ["-", -999], "drop": [2024]}, True),
+        ({"drop_classes": [3, 0.5, "flax"]}, True),
         ({"separator": "\\t"}, False),
         ({"separator": '"'}, False),
         ({"header": 0}, False),

@@ -16,6 +16,10 @@ properties:
     type: array
     # YAML takes a name such as 2024 for a number.
     items: {type: [string, integer]}
+  drop_classes:
+    description: Classes whose rows are left out.
+    type: array
+    items: {type: [string, number]}
   categorical:
     description: Columns that hold categories, whatever they look like.
     type: array
@@ -25,7 +29,7 @@ properties:
     type: array
     items: {type: [string, integer]}
   separator:
-    description: The one character between the cells of a text file, such as ";" or "\t".
+    description: The one character between the cells of a text file, such as ";"; " " is any run of blanks.
     type: string
     pattern: '^[^"\r\n]$'
     maxLength: 1

@@ -1,10 +1,14 @@
 """The distinct values of a text column, whatever their spelling, and the label's classes."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ensemble_lab.errors import did_you_mean
@@ -14,6 +18,7 @@ from ensemble_lab.user_tables.column import (
     TEXT_MARKS,
     Column,
     Mask,
+    as_mask,
     marked_missing,
     tidied,
 )
@@ -22,6 +27,9 @@ from ensemble_lab.user_tables.numbers import Numerals
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
 _WHOLE_WITH_DECIMALS = re.compile(r"^([-+]?\d+)(?:\.0+|,00?)$")
+
+# Quotes and stops around a word, and the sign between two words. Not the signs of A+ or <50.
+_PUNCTUATION = re.compile(r"""^['"]+|[.,;:'"]+$|(?<=[^\W\d])[-_ ](?=[^\W\d])""")
 
 _CHOOSE = f"To choose another column, set {setting('label')}, or --label on the command line."
 MAX_CLASSES = 250
@@ -41,9 +49,10 @@ def categories_of(column: Column, context: Context) -> Categories:
     """The order of the names depends on neither the rows' order nor the file's format."""
     encoded = column.cells.dictionary_encode()
     indices = np.asarray(encoded.indices)
-    spellings = [
-        _WHOLE_WITH_DECIMALS.sub(r"\1", tidied(cell)) for cell in encoded.dictionary.to_pylist()
-    ]
+    cells = encoded.dictionary.to_pylist()
+    spellings = list(map(_spelling, cells))
+    if column.literal and len(set(spellings)) < len(cells):
+        spellings = cells
     counts: Counter[str] = Counter()
     first_rows: dict[str, int] = {}
     _, firsts, totals = np.unique(indices, return_index=True, return_counts=True)
@@ -52,24 +61,55 @@ def categories_of(column: Column, context: Context) -> Categories:
         first_rows.setdefault(spelling, int(column.rows[first]))
     del counts[""]
 
-    meant = _meant_spellings(counts, first_rows, column.name, context)
+    usual, merged = _usual_forms(counts, column.literal), Counter[str]()
+    first_merged: dict[str, int] = {}
+    for spelling, form in usual.items():
+        merged[form] += counts[spelling]
+        first_merged.setdefault(form, first_rows[spelling])
+    cased = _usual_cases(merged, first_merged, column, context)
+    meant = {spelling: cased[form] for spelling, form in usual.items()}
     names = sorted(set(meant.values()), key=_order)
+    _warn_of_lookalikes(names, column, context)
     code = {name: index for index, name in enumerate(names)}
     codes = [code[meant[spelling]] if spelling else -1 for spelling in spellings]
     return Categories(tuple(names), np.array(codes, dtype=np.int64)[indices])
 
 
-def _meant_spellings(
-    counts: Counter[str], first_rows: dict[str, int], column: str, context: Context
+def _spelling(cell: str) -> str:
+    return _WHOLE_WITH_DECIMALS.sub(r"\1", tidied(cell))
+
+
+def _compatible(spelling: str) -> str:
+    return _spelling(unicodedata.normalize("NFKC", spelling)) or spelling
+
+
+def _groups(spellings: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for spelling in spellings:
+        groups[key(spelling)].append(spelling)
+    return list(groups.values())
+
+
+def _usual_forms(counts: Counter[str], literal: bool) -> dict[str, str]:
+    """Map each spelling to its NFKC form, unless that merges two common ones, as x² and x2."""
+    forms: dict[str, str] = {}
+    for group in _groups(dict(counts.most_common()), _compatible):
+        usual, *others = group
+        merge = all(not literal and _is_stray(o, counts[o], counts[usual]) for o in others)
+        forms |= {spelling: _compatible(usual) if merge else spelling for spelling in group}
+    return forms
+
+
+def _usual_cases(
+    counts: Counter[str], first_rows: dict[str, int], column: Column, context: Context
 ) -> dict[str, str]:
     """Map each spelling to the commonest of those that differ from it in letter case alone."""
     case_sensitive = context.options.case_sensitive
-    groups = defaultdict(list)
-    for spelling, _ in counts.most_common():
-        groups[spelling if case_sensitive else spelling.casefold()].append(spelling)
-
+    if case_sensitive is None and column.literal:
+        case_sensitive = True
+    groups = _groups(dict(counts.most_common()), str if case_sensitive else str.casefold)
     strays = []
-    for usual, *others in groups.values():
+    for usual, *others in groups:
         for other in others if case_sensitive is None else ():
             if not _is_stray(other, counts[other], counts[usual]):
                 raise context.error(
@@ -78,15 +118,25 @@ def _meant_spellings(
                     f"apart, set {setting('case_sensitive', True)}; to merge them, "
                     "`case_sensitive: false`.",
                     row=first_rows[other],
-                    column=column,
+                    column=column.name,
                 )
             strays.append(f"{quoted(other)} (row {first_rows[other]}) as {quoted(usual)}")
     if strays:
         context.warn(
             f"read {listed(strays)}. To keep them apart, set {setting('case_sensitive', True)}.",
-            column=column,
+            column=column.name,
         )
-    return {spelling: group[0] for group in groups.values() for spelling in group}
+    return {spelling: group[0] for group in groups for spelling in group}
+
+
+def _warn_of_lookalikes(names: list[str], column: Column, context: Context) -> None:
+    groups = _groups(names, lambda name: _PUNCTUATION.sub("", _compatible(name)) or name)
+    if pairs := [" and ".join(map(quoted, group)) for group in groups if len(group) > 1]:
+        context.warn(
+            f"{listed(pairs)} are kept apart, though they look alike. If they mean the same, "
+            "spell them in one way.",
+            column=column.name,
+        )
 
 
 def _is_stray(spelling: str, count: int, usual_count: int) -> bool:
@@ -101,14 +151,45 @@ def _order(name: str) -> tuple[float, str, str]:
 
 
 def labelled_rows(label: Column, context: Context) -> Mask:
-    labelled = label.filled & ~marked_missing(label, SURE_MARKS, context)
+    """The rows that have a class, unless ``drop_classes`` names it."""
+    marked = marked_missing(label, () if label.literal else SURE_MARKS, context)
+    context.marks_met.update(label.texts(marked))
+    labelled = label.filled & ~marked
     if not labelled.any() or label.declared == "nested":
         raise context.error(f"the label holds no class names. {_CHOOSE}", column=label.name)
     if rows := label.rows[~labelled].tolist():
         what = f"{counted(len(rows), 'row')} without a label"
         context.left_out.append(what)
         context.warn(f"left out {what}: {listed(rows)}.", column=label.name)
+    for name in map(str, context.options.drop_classes):
+        dropped = _rows_of_class(name, label, context) & labelled
+        context.left_out.append(f"{counted(dropped.sum(), 'row')} of the class {quoted(name)}")
+        labelled &= ~dropped
+    if not labelled.any():
+        raise context.error(f"no class is left. Correct {setting('drop_classes')}.")
     return labelled
+
+
+def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
+    """Its spellings are those that would be merged with it, or else those in any letter case."""
+    cells = label.texts(label.filled)
+    found = [cell for cell in cells if _compatible(cell).casefold() == _compatible(name).casefold()]
+    sensitive = context.options.case_sensitive
+    if sensitive or (sensitive is None and label.literal):
+        found = [cell for cell in found if _compatible(cell) == _compatible(name)] or found
+    if not found:
+        raise context.error(
+            f"there is no class {quoted(name)}.{did_you_mean(name, cells[:MAX_CLASSES])} "
+            f"Correct {setting('drop_classes')}.",
+            column=label.name,
+        )
+    return as_mask(pc.is_in(label.cells, pa.array(found)))
+
+
+def _dropping(names: Iterable[str], context: Context) -> str:
+    """The setting that also leaves these classes out. A number is typed without quotes."""
+    typed = [int(name) if re.fullmatch(r"0|-?[1-9][0-9]{0,9}", name) else name for name in names]
+    return setting("drop_classes", [*context.options.drop_classes, *typed])
 
 
 def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Categories:
@@ -129,7 +210,7 @@ def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Cate
         if name.lower() in TEXT_MARKS and context.options.missing is None:
             context.warn(
                 f"{quoted(name)} is taken as a class. If it means that the label is missing, "
-                f"set {setting('missing', [name])}.",
+                f"set {_dropping([name], context)}.",
                 column=label.name,
             )
     return classes
@@ -179,8 +260,8 @@ def _check_two_rows_each(classes: Categories, label: Column, context: Context) -
     likewise = f" The same goes for {listed([quoted(o) for o in others])}." if others else ""
     raise context.error(
         f"the class {quoted(name)} has only one row, and each class needs two: one to train on "
-        f"and one to test.{did_you_mean(name, common)}{likewise} Correct or remove the row, or "
-        f"name the class in `missing` to leave it out. {_CHOOSE}",
+        f"and one to test.{did_you_mean(name, common)}{likewise} Correct the row or, to leave it "
+        f"out, set {_dropping([name, *others], context)}. {_CHOOSE}",
         row=int(label.rows[lone[0]]),
         column=label.name,
     )

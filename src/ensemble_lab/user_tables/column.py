@@ -17,11 +17,11 @@ from ensemble_lab.errors import did_you_mean
 from ensemble_lab.user_tables.context import Context, listed, quoted, setting
 
 Mask = NDArray[np.bool_]
+Record = tuple[int, Sequence[str]]
+Declared = Literal["categories", "text", "dates", "index", "nested"] | None
 
 # Spaces of every width, a byte-order mark left by joining files, and DOS's end-of-file mark.
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff\x1a"
-
-Record = tuple[int, Sequence[str]]
 
 # Python's strings take ten times the memory of Arrow's, so few are alive at a time.
 _CELLS_AT_ONCE = 100_000
@@ -49,18 +49,35 @@ class Column:
     cells: pa.Array
     rows: NDArray[np.int64]
     stored: Mask
-    declared: Literal["categories", "index", "nested"] | None = None
+    declared: Declared = None
 
     @cached_property
     def filled(self) -> Mask:
         return as_mask(pc.not_equal(self.cells, ""))
 
+    @cached_property
+    def plain(self) -> pa.Array:
+        """The cells with ordinary digits, signs and spaces in place of full-width or thin ones."""
+        if pc.all(pc.string_is_ascii(self.cells)).as_py():
+            return self.cells
+        # 10² is not 102.
+        raised = pc.match_substring_regex(self.cells, r"\p{No}")
+        return pc.if_else(raised, self.cells, pc.utf8_normalize(self.cells, "NFKD"))
+
+    @property
+    def literal(self) -> bool:
+        """Whether the file vouches for each cell: none is a slip, or a mark for a gap."""
+        return self.declared in ("categories", "text")
+
     def matches(self, pattern: str) -> Mask:
         """Which cells match as a whole, in any letter case."""
-        return as_mask(pc.match_substring_regex(self.cells, f"(?i)^(?:{pattern})$"))
+        return as_mask(pc.match_substring_regex(self.plain, f"(?i)^(?:{pattern})$"))
 
     def mostly(self, mask: Mask) -> bool:
         return bool(2 * mask.sum() > self.filled.sum())
+
+    def texts(self, mask: Mask) -> list[str]:
+        return self.cells.filter(mask).unique().to_pylist()
 
     def distinct(self, mask: Mask) -> int:
         return len(self.cells.filter(mask).unique())
@@ -123,7 +140,8 @@ def marked_missing(column: Column, usual: Collection[str], context: Context) -> 
     """The cells that hold one of the user's ``missing`` marks, or by default a ``usual`` one."""
     own = context.options.missing
     marks = list(usual) if own is None else [s for mark in own for s in _spellings(str(mark))]
-    return as_mask(pc.is_in(pc.utf8_lower(column.cells), pa.array(marks, pa.string())))
+    marks += [unicodedata.normalize("NFKD", mark) for mark in marks]
+    return as_mask(pc.is_in(pc.utf8_lower(column.plain), pa.array(marks, pa.string())))
 
 
 def _spellings(mark: str) -> list[str]:
@@ -142,7 +160,8 @@ def tidied(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    return tidied(text).casefold()
+    # A header may start with the "#" of a comment.
+    return unicodedata.normalize("NFKC", tidied(text)).casefold().lstrip("# ")
 
 
 def find_columns(
@@ -164,7 +183,7 @@ def check_unique(names: Sequence[str], context: Context) -> None:
 def _find(wanted: str, key: str, names: Sequence[str], context: Context) -> str:
     if wanted in names:
         return wanted
-    alike = sorted({name for name in names if name.casefold() == wanted.casefold()})
+    alike = sorted({name for name in names if folded(name) == folded(wanted)})
     if len(alike) == 1:
         return alike[0]
     where = setting(key) + (", or --label on the command line" if key == "label" else "")

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 from ensemble_lab.errors import InputError
 
+# The endings of compressed files. The ending before it gives the format.
+PACKINGS = (".gz", ".bz2", ".xz", ".zip")
+
 MAX_ROWS = 1_000_000
 MAX_FEATURES = 10_000
 MAX_CELLS = 50_000_000
@@ -26,6 +29,7 @@ class Options:
     sheet: str | None = None
     missing: Sequence[str | float] | None = None
     case_sensitive: bool | None = None
+    drop_classes: Sequence[str | float] = ()
 
 
 @dataclass
@@ -38,6 +42,7 @@ class Context:
     warnings: list[str] = field(default_factory=list)
     # Semicolons come from countries where 1.234 may be a thousand and more.
     point_may_group: bool = False
+    marks_met: set[str] = field(default_factory=set)
 
     def error(self, text: str, *, row: int | None = None, column: str | None = None) -> InputError:
         return InputError(self._placed(text, row, column))
@@ -45,12 +50,9 @@ class Context:
     def warn(self, text: str, *, row: int | None = None, column: str | None = None) -> None:
         self.warnings.append(self._placed(text, row, column))
 
-    def check_bytes(self, size: int, limit: int) -> None:
-        if size > limit:
-            raise self.error(
-                f"the file has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
-                "Save fewer rows or columns."
-            )
+    def missing_with(self, mark: str) -> str:
+        """The setting that adds a mark. It replaces the usual ones, so it keeps those in use."""
+        return setting("missing", [*(self.options.missing or sorted(self.marks_met)), mark])
 
     def check_outline(self, rows: int, columns: int) -> None:
         """Refuse a file that is clearly too large, before its cells are converted."""

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, groupby, islice, pairwise
+from statistics import mode
 from typing import TYPE_CHECKING
 
 from ensemble_lab.plurals import counted
@@ -41,7 +42,7 @@ def delimited_columns(lines: list[str], context: Context) -> list[Column]:
 
     width, _ = _longest_run([line.rstrip(separator) for line in head], separator)
     context.check_outline(len(filled), width)
-    return headed_columns(_records(lines, separator, context), context)
+    return headed_columns(_records(lines, separator, context), context, separator)
 
 
 def _likeliest_separator(lines: list[str]) -> str:
@@ -50,7 +51,8 @@ def _likeliest_separator(lines: list[str]) -> str:
     spaces = runs.pop(" ")
     best = max(runs, key=runs.__getitem__)
     used = sum(best in line for line in lines)
-    if spaces > runs[best] and 2 * used < len(lines):
+    doubled = best == "\t" and any("\t\t" in line.strip() for line in lines)
+    if spaces > runs[best] and (doubled or 2 * used < len(lines)):
         return " "
     return best if runs[best] else ","
 
@@ -66,7 +68,9 @@ def _longest_run(lines: list[str], separator: str) -> tuple[int, int]:
 
 
 def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> "_csv.Reader":
-    ended = (f"{line.strip() if separator == ' ' else line}\n" for line in lines)
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    ended = (f"{line}\n" for line in lines)
     return csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -89,9 +93,9 @@ def _records(lines: list[str], separator: str, context: Context) -> Iterator[Rec
 
 
 def headed_columns(
-    records: Iterable[Record], context: Context, *, stores_numbers: bool = False
+    records: Iterable[Record], context: Context, separator: str = ""
 ) -> list[Column]:
-    """The columns below the header. One without a name has the name ""."""
+    """The columns below the header. One without a name is "". A sheet has no separator."""
     header = context.options.header
     remaining = non_empty(records)
     if not isinstance(header, bool | None):
@@ -105,16 +109,17 @@ def headed_columns(
     if not head:
         return []
 
-    start = _title_length([cells for _, cells in head]) if isinstance(header, bool | None) else 0
+    rows = [cells for _, cells in head]
+    start = _title_length(rows, header is False) if isinstance(header, bool | None) else 0
     if start:
         context.left_out.append(f"{counted(start, 'row')} above the table")
     if header is False:
-        names = [""] * max(_width(cells) for _, cells in head[start:])
+        # One row that is too long must not leave all the others without a label.
+        names = [""] * min(max(map(_width, rows[start:])), mode(map(len, rows[start:])))
     else:
-        row, names = head[start]
-        names = names[: _width(names)]
+        row, names = head[start][0], _names(rows[start], rows[start + 1 :])
         start += 1
-        if header is None and _looks_like_data(names, [cells for _, cells in head[start:]]):
+        if header is None and _looks_like_data(names, rows[start:]):
             raise context.error(
                 f"this row ({listed([quoted(name) for name in names], 5)}) looks like data, not "
                 f"like column names. If there are no names, set {setting('header', False)}. "
@@ -122,19 +127,47 @@ def headed_columns(
                 row=row,
             )
         context.form.append(f"column names in row {row}")
-    body = _fitted(chain(head[start:], remaining), names, context)
-    return to_columns(names, body, stores_numbers=stores_numbers)
+        if separator == " " and rows[start:] and max(map(len, rows[start:])) < len(names):
+            raise context.error(
+                f"there are {len(names)} names, and no row has as many cells. Put names that hold "
+                f"spaces in quotes or, if this is a title, set {setting('header')}.",
+                row=row,
+            )
+    body = _fitted(chain(head[start:], remaining), names, separator, context)
+    return to_columns(names, body, stores_numbers=not separator)
 
 
-def _title_length(rows: list[list[str]]) -> int:
+def _names(cells: list[str], below: list[list[str]]) -> list[str]:
+    """Undo what NumPy and R do to a header."""
+    width = max(map(_width, below), default=0)
+    if cells[0] == "#" and len(cells) > max(map(len, below), default=0):
+        cells = cells[1:] or cells
+    cells = [cells[0].removeprefix("# "), *cells[1:]]
+    # R gives each row a name of its own, and leaves that column out of the header.
+    firsts = {row[0] for row in below if row[0].isdecimal() or not _NUMERAL.fullmatch(row[0])}
+    if len(firsts) == len(below) and {len(row) for row in below} == {len(cells) + 1} == {width}:
+        cells = ["", *cells]
+    return cells[: _width(cells)]
+
+
+def _title_length(rows: list[list[str]], headless: bool) -> int:
     """How many rows stand above the first that spans most of the table."""
     filled = [sum(map(bool, cells)) for cells in rows]
-    usual = sorted(filled)[len(filled) * 3 // 4]
-    start = next(index for index, count in enumerate(filled) if 2 * count > usual)
+    usual, width = (sorted(each)[len(rows) * 3 // 4] for each in (filled, map(_width, rows)))
+
+    def spans(cells: list[str], count: int) -> bool:
+        # Data with many gaps, or names after those of an index, still reach the last column.
+        names = count > 1 and all(cells[width - count : width])
+        return 2 * count > usual or (_width(cells) == width and (headless or names))
+
+    start = list(map(spans, rows, filled)).index(True)
+    comment = [cells[0].partition(" ")[0] == "#" for cells in rows]
+    while start + 1 < len(rows) and comment[start] and (headless or comment[start + 1]):
+        start += 1
     # A line like "Exported, 2024" can span most of a narrow table; the names are fuller still.
     while (
         start + 2 < len(rows)
-        and filled[start + 1] > filled[start]
+        and (filled[start + 1] > filled[start] or comment[start])
         and not any(map(_NUMERAL.fullmatch, rows[start + 1]))
         and any(map(_NUMERAL.fullmatch, rows[start + 2]))
     ):
@@ -165,15 +198,22 @@ def _counts_up(numerals: list[str]) -> bool:
     return len(steps) == 1 and min(steps) > 0
 
 
-def _fitted(records: Iterable[Record], names: list[str], context: Context) -> Iterator[Record]:
+def _fitted(
+    records: Iterable[Record], names: list[str], separator: str, context: Context
+) -> Iterator[Record]:
     """Refuse rows that are too long, whose cells may have slipped into the wrong columns."""
     short, repeated = [], []
     for row, cells in records:
         if len(cells) > len(names) and (width := _width(cells)) > len(names):
+            advice = (
+                "Name every column, and quote any text that holds the separator. If the table "
+                f"was misread, set `header` or {setting('separator')}."
+            )
+            if separator == "\t" and "" in cells[:width]:
+                advice = f"Remove its doubled tab, or set {setting('separator', ' ')}."
             raise context.error(
                 f"this row has {width} cells, but the table has {counted(len(names), 'column')}. "
-                "Name every column, and quote any text that holds the separator. If the table "
-                f"was misread, set `header` or {setting('separator')}.",
+                + advice,
                 row=row,
             )
         if cells[0].strip(BLANKS) == names[0] and list(cells[: len(names)]) == names:

@@ -13,22 +13,21 @@ from ensemble_lab.user_tables.column import (
     TEXT_MARKS,
     USUAL_MARKS,
     Column,
+    Mask,
     marked_missing,
 )
 from ensemble_lab.user_tables.context import Context, limit_passed, quoted, setting
-from ensemble_lab.user_tables.numbers import Numerals, number_values
+from ensemble_lab.user_tables.numbers import Numerals, number_values, warn_of_far_values
 
 _MEASUREMENT = r"[-+<>~$€£¥(]?\s?\d[\d.,]*\s?[\pL°%$€£¥/²³)]*"
 _MOST_NUMBERLIKE_CATEGORIES = 10
 _MOST_USUAL_CATEGORIES = 100
 
-Feature = NDArray[np.float64] | Categories
-
 # With fewer rows, a real feature is too often all different by chance.
 _FEWEST_ROWS = 6
 
 _ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?id|id[\W_].*|#|n[or]\.?|idx|index|row([\W_]?n\w+)?|unnamed: 0)|.*[a-z]I[dD]"
+    r"(?i:(.*[\W_])?id|id[\W_].*|#|n[or]\.?|idx|index|row([\W_]?n\w+)?|level_0)|.*[a-z]I[dD]"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = "|".join(
@@ -40,6 +39,9 @@ _DAY = "|".join(
     ]
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
+
+# Numbers, ticks or categories.
+Feature = NDArray[np.float64] | Mask | Categories
 
 
 @dataclass(frozen=True)
@@ -57,19 +59,30 @@ def features_of(
     numeric: list[Numerals] = []
     found: dict[str, Feature] = {}
     for column in columns:
-        numerals = Numerals.of(column.emptied(marked_missing(column, USUAL_MARKS, context)))
-        if _holds_numbers(numerals, kinds):
+        if column.declared == "dates" and column.name not in {*kinds.numeric, *kinds.categorical}:
+            _leave_out(column, "holds dates or times", "categorical", context)
+            continue
+        marked = marked_missing(column, USUAL_MARKS, context)
+        if _holds_numbers(numerals := Numerals.of(column.emptied(marked)), kinds):
+            context.marks_met.update(column.texts(marked))
             numeric.append(numerals)
         elif categories := _text_feature(column, column.name in kinds.categorical, context):
             found[column.name] = categories
 
+    measured = []
     for numerals, values in zip(numeric, number_values(numeric, context), strict=True):
         column = numerals.column
         if column.name not in kinds.numeric and _numbers_rows(column, values, rows_in_file):
             _leave_out(column, "only numbers the rows", "numeric", context)
         else:
             found[column.name] = values
-    return {column.name: found[column.name] for column in columns if column.name in found}
+            measured.append((column, values))
+    warn_of_far_values(measured, context)
+    return {c.name: _ticks_or_same(found[c.name]) for c in columns if c.name in found}
+
+
+def gaps(feature: Feature) -> Mask:
+    return feature.codes < 0 if isinstance(feature, Categories) else np.isnan(feature)
 
 
 def encoded(
@@ -87,7 +100,15 @@ def encoded(
         _one_hot(feature) if isinstance(feature, Categories) else feature
         for feature in features.values()
     ]
-    return np.column_stack(blocks), tuple(name for made in names.values() for name in made)
+    X = np.column_stack(blocks).astype(np.float64, copy=False)
+    return X, tuple(name for made in names.values() for name in made)
+
+
+def _ticks_or_same(feature: Feature) -> Feature:
+    """One value or a gap says yes or no. Filling the gaps would make the column constant."""
+    known = ~gaps(feature)
+    values = (feature.codes if isinstance(feature, Categories) else feature)[known]
+    return known if not known.all() and values.min() == values.max() else feature
 
 
 def _check_size(rows: int, widths: dict[str, int], context: Context) -> None:
@@ -130,15 +151,19 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
             f"or set {setting('drop', [column.name])}.",
             column=column.name,
         )
-    marked = marked_missing(column, TEXT_MARKS, context)
+    marked = marked_missing(column, () if column.literal else TEXT_MARKS, context)
+    context.marks_met.update(column.texts(marked))
     known = column.emptied(marked)
     if not known.filled.any():
         _leave_out(column, "is empty", None, context)
         return None
-    if not chosen and _holds_dates(known):
-        _leave_out(column, "holds dates or times", "categorical", context)
-        return None
     if not chosen and column.declared != "categories":
+        if _holds_dates(known):
+            _leave_out(column, "holds dates or times", "categorical", context)
+            return None
+        if _holds_sentences(known):
+            _leave_out(column, "holds free text, which is not supported", None, context)
+            return None
         _check_not_measurements(known, context)
     if not chosen and _names_rows(known):
         _leave_out(column, "only names the rows", "categorical", context)
@@ -184,11 +209,14 @@ def _leave_out(column: Column, reason: str, keeping_key: str | None, context: Co
 def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int) -> bool:
     """Whether these are whole numbers that count the rows, in any order, or are named as an id."""
     rows = len(values)
-    if rows < _FEWEST_ROWS or (values != np.round(values)).any():
+    if (values != np.round(values)).any():
         return False
+    if column.declared == "index" or rows < _FEWEST_ROWS:
+        return column.declared == "index"
     distinct = len(np.unique(values))
-    if _ID_NAME.fullmatch(column.name) or column.declared == "index":
-        return distinct >= 0.9 * rows
+    if _ID_NAME.fullmatch(column.name):
+        # The count starts again where two tables were joined.
+        return bool(max(distinct, np.sum(np.diff(values) == 1)) >= 0.9 * rows)
     return distinct == rows and bool(np.ptp(values) < rows_in_file)
 
 
@@ -196,7 +224,12 @@ def _names_rows(column: Column) -> bool:
     """Whether nearly every row has a text of its own."""
     filled = int(column.filled.sum())
     enough = filled >= max(_FEWEST_ROWS, len(column.rows) / 2)
-    return enough and column.distinct(column.filled) >= 0.9 * filled
+    return column.declared == "index" or (enough and column.distinct(column.filled) >= 0.9 * filled)
+
+
+def _holds_sentences(column: Column) -> bool:
+    varied = column.distinct(column.filled) >= max(_FEWEST_ROWS, column.filled.sum() / 2)
+    return varied and column.mostly(column.matches(r"(?s)(?:\S+\s+){3}.+"))
 
 
 def _holds_dates(column: Column) -> bool:

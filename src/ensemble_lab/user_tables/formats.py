@@ -1,7 +1,15 @@
 """Open a file of any format as named columns."""
 
+import bz2
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,25 +19,56 @@ from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from ensemble_lab.errors import InputError, did_you_mean
+from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.arff import arff_columns
 from ensemble_lab.user_tables.column import Column, StoredNumber, folded, tidied, trimmed
-from ensemble_lab.user_tables.context import Context, listed, quoted, setting
+from ensemble_lab.user_tables.context import PACKINGS, Context, listed, quoted, setting
 from ensemble_lab.user_tables.delimited import delimited_columns, headed_columns
 
 MAX_TEXT_BYTES = 1_000_000_000
 # A workbook is compressed, and is unpacked whole before its size in cells is known.
 MAX_WORKBOOK_BYTES = 200_000_000
 
+_READ = "The formats that are read are CSV and other delimited text, workbooks, Parquet and ARFF."
+_OTHER_ENDINGS = {
+    "MATLAB": ".mat",
+    "NumPy": ".npy .npz",
+    "R": ".rds .rda .rdata",
+    "SPSS": ".sav",
+    "Stata": ".dta",
+    "SAS": ".sas7bdat .xpt",
+    "HDF5": ".h5 .hdf5",
+    "Feather": ".feather .arrow",
+    "pickle": ".pkl .pickle",
+    "tar": ".tar .tgz",
+}
+# How the text starts. Read as a table, each would give nonsense.
+_OTHER_TEXTS = {
+    "KEEL": r"(?is)\s*@relation\s.*\n@(?:in|out)puts?\s",
+    "LIBSVM": r"(?:#.*\n|[-+\d. ]*\n)*[-+\d.,]+(?:[ \t]+\w+:[-+.\deE]+)+[ \t]*[#\n]",
+    "Orange's format, with type rows below the names": (
+        r".*\n(?=.*\b(?:[cd]|continuous|discrete)\b).*\n[\t, ]*(?:(?:class|meta|ignore)[\t, ]*)+\n"
+    ),
+    "JSON": r'\s*(?:\[\s*[\[{]|\{\s*")',
+    "HTML or XML": r"(?i)\s*<(?:\?xml|!doctype|html)",
+}
+_SIGNS_INSPECTED = 200_000
+# The names that pandas and R give to a column of row names when they read it back.
+_UNNAMED = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
+
 
 def open_columns(path: Path, context: Context) -> list[Column]:
     """The columns that have a name or a value, in the rows that have a value."""
-    read, options = _FORMATS.get(path.suffix.lower(), (_text, "separator encoding header"))
-    for option in ("encoding", "header", "separator", "sheet"):
-        if option not in options and getattr(context.options, option) is not None:
-            raise context.error(f"its format has no {option}. Remove {setting(option)}.")
     try:
         _check_is_file(path, context)
-        columns = read(path, context)
+        with path.open("rb") as stored:
+            name, file = _unpacked(path, stored, context)
+            ending = name.suffix.lower()
+            read, options = _FORMATS.get(ending, (_text, "separator encoding header"))
+            for option in ("encoding", "header", "separator", "sheet"):
+                if option not in options and getattr(context.options, option) is not None:
+                    raise context.error(f"its format has no {option}. Remove {setting(option)}.")
+            columns = read(file, ending, context)
     except OSError as error:
         raise context.error(f"the file cannot be read ({error.strerror}).") from None
 
@@ -37,9 +76,10 @@ def open_columns(path: Path, context: Context) -> list[Column]:
     if not used.any():
         raise context.error("the table is empty. It needs a row of column names and rows of data.")
     columns = [column for column in columns if tidied(column.name) or column.filled.any()]
-    if not columns[0].name and context.options.header is not False:
-        # This is how pandas and R save their row names.
-        columns[0] = replace(columns[0], declared="index")
+    for index, column in enumerate(columns):
+        if context.options.header is False or not _UNNAMED.fullmatch(column.name):
+            break
+        columns[index] = replace(column, declared="index")
     return [
         replace(column.only(used), name=tidied(column.name) or f"column {position}")
         for position, column in enumerate(columns, start=1)
@@ -57,24 +97,65 @@ def _check_is_file(path: Path, context: Context) -> None:
         )
 
 
-def _text(path: Path, context: Context) -> list[Column]:
-    return delimited_columns(_lines(path, context), context)
+def _unpacked(path: Path, stored: IO[bytes], context: Context) -> tuple[PurePath, IO[bytes]]:
+    """The name that tells the format, and the content."""
+    if (packing := path.suffix.lower()) not in PACKINGS:
+        return path, stored
+    try:
+        if packing == ".zip":
+            archive = zipfile.ZipFile(stored)
+            # macOS adds hidden files of its own.
+            names = [name for name in archive.namelist() if not re.search(r"(^|/)(\.|$)", name)]
+            if len(names) != 1:
+                raise context.error(
+                    f"the archive holds {counted(len(names), 'file')}, not one: "
+                    f"{listed([quoted(name) for name in names])}. Unpack the table."
+                )
+            name, file = names[0], archive.open(names[0])
+        else:
+            module: Any = {".gz": gzip, ".bz2": bz2, ".xz": lzma}[packing]
+            name, file = path.stem, module.open(stored)
+        content = file.read(MAX_TEXT_BYTES + 1)
+    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.error) as error:
+        raise context.error(f"this cannot be unpacked ({error}).") from None
+    if len(content) > MAX_TEXT_BYTES:
+        raise context.error(
+            f"unpacked, it passes the limit of {MAX_TEXT_BYTES / 1e6:,.0f} MB. "
+            "Save fewer rows or columns."
+        )
+    return PurePath(name), io.BytesIO(content)
 
 
-def _arff(path: Path, context: Context) -> list[Column]:
-    return arff_columns(_lines(path, context), context)
+def _check_size(file: IO[bytes], limit: int, context: Context) -> None:
+    if (size := file.seek(0, io.SEEK_END)) > limit:
+        raise context.error(
+            f"the file has {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
+            "Save fewer rows or columns."
+        )
+    file.seek(0)
 
 
-def _lines(path: Path, context: Context) -> list[str]:
-    """The lines without their ends, whichever system wrote them."""
-    context.check_bytes(path.stat().st_size, MAX_TEXT_BYTES)
-    text = _decoded(path.read_bytes(), context)
+def _text(file: IO[bytes], ending: str, context: Context) -> list[Column]:
+    """The columns of a delimited or an ARFF file, whichever system ended its lines."""
+    _check_size(file, MAX_TEXT_BYTES, context)
+    for tool, endings in _OTHER_ENDINGS.items():
+        if ending in endings.split() and b"\0" in file.read(_SIGNS_INSPECTED):
+            raise context.error(f"{tool} files are not read. Save the table as CSV. {_READ}")
+    file.seek(0)
+    text = _decoded(file.read(), context)
     if "\0" in text:
         raise context.error(
-            "this is not plain text. Give a workbook or a Parquet file its usual ending, and "
-            f"unpack a compressed file. If it is text, set {setting('encoding')}."
+            f"this is not plain text. {_READ} Give the file its usual ending. If it is text, "
+            f"set {setting('encoding')}."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff").split("\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+    start, lines = text[:_SIGNS_INSPECTED], text.split("\n")
+    del text
+    for other, signs in _OTHER_TEXTS.items():
+        if re.match(signs, start):
+            raise context.error(f"this is {other}, which is not read. Save it as CSV. {_READ}")
+    is_arff = ending == ".arff" or re.match(r"(?i)(?:%.*\n|\s)*@relation\s", start)
+    return (arff_columns if is_arff else delimited_columns)(lines, context)
 
 
 def _decoded(raw: bytes, context: Context) -> str:
@@ -88,10 +169,10 @@ def _decoded(raw: bytes, context: Context) -> str:
     return decoded.unicode_markup or ""
 
 
-def _workbook(path: Path, context: Context) -> list[Column]:
-    context.check_bytes(path.stat().st_size, MAX_WORKBOOK_BYTES)
+def _workbook(file: IO[bytes], ending: str, context: Context) -> list[Column]:
+    _check_size(file, MAX_WORKBOOK_BYTES, context)
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+        with CalamineWorkbook.from_filelike(file) as workbook:
             sheet = _chosen_sheet(workbook, context)
     except CalamineError as error:
         raise context.error(
@@ -103,7 +184,7 @@ def _workbook(path: Path, context: Context) -> list[Column]:
     context.form.append(f"sheet {quoted(sheet.name)}")
     context.check_outline(sheet.height, sheet.width)
     rows = (list(map(_cell_text, cells)) for cells in sheet.to_python(skip_empty_area=False))
-    return headed_columns(enumerate(rows, start=1), context, stores_numbers=True)
+    return headed_columns(enumerate(rows, start=1), context)
 
 
 def _chosen_sheet(workbook: CalamineWorkbook, context: Context) -> CalamineSheet | None:
@@ -139,20 +220,17 @@ def _cell_text(cell: object) -> str:
     return str(cell)
 
 
-def _parquet(path: Path, context: Context) -> list[Column]:
-    with path.open("rb") as stream:
-        try:
-            file = pq.ParquetFile(stream)
-            context.check_outline(file.metadata.num_rows, file.metadata.num_columns)
-            table = file.read(use_threads=False)
-            table.validate(full=True)
-            index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-        except InputError:
-            raise
-        except (pa.ArrowException, OSError, ValueError) as error:
-            raise context.error(
-                f"this cannot be read as Parquet ({error}). Save it again."
-            ) from None
+def _parquet(file: IO[bytes], ending: str, context: Context) -> list[Column]:
+    try:
+        parquet = pq.ParquetFile(file)
+        context.check_outline(parquet.metadata.num_rows, parquet.metadata.num_columns)
+        table = parquet.read(use_threads=False)
+        table.validate(full=True)
+        index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise context.error(f"this cannot be read as Parquet ({error}). Save it again.") from None
     # pandas stores its index last, where it would be taken for the label.
     named = sorted(
         zip(table.column_names, table.columns, strict=True), key=lambda pair: pair[0] not in index
@@ -183,5 +261,5 @@ def _column(name: str, values: pa.Array) -> Column:
 _FORMATS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], (_workbook, "sheet header")),
     **dict.fromkeys([".parquet", ".pq"], (_parquet, "")),
-    ".arff": (_arff, "encoding"),
+    ".arff": (_text, "encoding"),
 }

@@ -12,13 +12,15 @@ from numpy.typing import NDArray
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.column import Column, Mask, as_mask
-from ensemble_lab.user_tables.context import Context, quoted, setting
+from ensemble_lab.user_tables.context import Context, listed, quoted, setting
 
-_GROUPING = " \xa0\u2009\u202f'’"
+_GROUPING = " '’"
 _UNITS = "%$€£¥"
-
 _MARKS = {".": "point", ",": "comma"}
 _INFINITY = r"[-+]?(?:inf|infinity|∞)"
+# How many times farther from the middle a value must lie than the next one in.
+_FAR = 20
+_FEWEST_FOR_FAR = 10
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -35,14 +37,15 @@ class Numerals:
     """``fits[mark]`` marks the cells of ``column`` that are numbers with that decimal mark."""
 
     column: Column
+    bare: pa.Array
     fits: dict[str, Mask]
 
     @classmethod
     def of(cls, column: Column) -> Self:
-        column = _undecorated(column)
-        point = column.matches(_PATTERNS["."])
-        comma = np.where(column.stored, point, column.matches(_PATTERNS[","]))
-        return cls(column, {".": point, ",": comma})
+        bare = replace(column, cells=_undecorated(column))
+        point = bare.matches(_PATTERNS["."])
+        comma = np.where(column.stored, point, bare.matches(_PATTERNS[","]))
+        return cls(column, bare.cells, {".": point, ",": comma})
 
     @cached_property
     def numbers(self) -> Mask:
@@ -55,11 +58,11 @@ class Numerals:
     def two_way(self, sign: str) -> Mask:
         """The cells where ``sign`` may mark decimals or thousands, as in 1,234."""
         both = self.fits["."] & self.fits[","] & ~self.column.stored
-        return both & as_mask(pc.match_substring(self.column.cells, sign)) if both.any() else both
+        return both & as_mask(pc.match_substring(self.bare, sign)) if both.any() else both
 
     def values(self, mark: str) -> NDArray[np.float64]:
         """Correctly rounded; NaN where a cell is not a number."""
-        cells = self.column.cells
+        cells = self.bare
         plain = pc.replace_substring(pc.replace_substring(cells, _OTHER[mark], ""), mark, ".")
         plain = pc.if_else(self.fits[mark], pc.if_else(self.column.stored, cells, plain), "nan")
         if pc.any(pc.match_substring_regex(plain, f"[{_GROUPING}]")).as_py():
@@ -68,18 +71,18 @@ class Numerals:
         return np.asarray(plain.cast(pa.float64())) + 0.0
 
 
-def _undecorated(column: Column) -> Column:
+def _undecorated(column: Column) -> pa.Array:
     """Undo a spreadsheet's display: a typeset minus, and a unit that every cell has."""
-    cells = pc.replace_substring(column.cells, "−", "-")
+    cells = pc.replace_substring(column.plain, "−", "-")
     written = column.filled & ~column.stored
     for unit in _UNITS:
-        if unit in column.first(written)[1] and (
+        if unit in cells[int(written.argmax())].as_py() and (
             as_mask(pc.match_substring(cells, unit))[written].all()
         ):
             # A spreadsheet holds 12% as 0.12, so that is what its CSV file must give too.
             meaning = "e-2" if unit == "%" else ""
-            cells = pc.replace_substring_regex(cells, f"[ \xa0\u202f]?[{unit}][ \xa0]?", meaning)
-    return replace(column, cells=cells)
+            cells = pc.replace_substring_regex(cells, f" ?[{unit}] ?", meaning)
+    return cells
 
 
 def number_values(columns: Sequence[Numerals], context: Context) -> list[NDArray[np.float64]]:
@@ -107,10 +110,9 @@ def _check_no_words(numerals: Numerals, context: Context) -> None:
         return
     row, word = column.first(words)
     others = f" (nor are {counted(words.sum() - 1, 'more cell')})" if words.sum() > 1 else ""
-    marks = [*(context.options.missing or ()), word]
     raise context.error(
         f"{quoted(word)} is not a number{others}. Correct it or, if it means a missing value, "
-        f"set {setting('missing', marks)}. If the column holds categories, name it in "
+        f"set {context.missing_with(word)}. If the column holds categories, name it in "
         "`categorical`; to leave it out, in `drop`.",
         row=row,
         column=column.name,
@@ -166,8 +168,38 @@ def _values(numerals: Numerals, mark: str, context: Context) -> NDArray[np.float
         row, cell = column.first(infinite)
         raise context.error(
             f"{quoted(cell)} is infinite. Correct it or, to take it as a missing value, "
-            f"set {setting('missing', [*(context.options.missing or ()), cell])}.",
+            f"set {context.missing_with(cell)}.",
             row=row,
             column=column.name,
         )
     return values
+
+
+def warn_of_far_values(
+    columns: Sequence[tuple[Column, NDArray[np.float64]]], context: Context
+) -> None:
+    """A code such as 999999 for a gap leaves the real values nearly equal, once they are scaled."""
+    large = (each for each in columns if each[0].filled.sum() >= _FEWEST_FOR_FAR)
+    far = [(column, mask) for column, values in large if (mask := _farthest(values)).any()]
+    if far:
+        (column, mask), *others = far
+        row, cell = column.first(mask)
+        more = [f"{quoted(each.first(cells)[1])} in {quoted(each.name)}" for each, cells in others]
+        context.warn(
+            f"{quoted(cell)} ({counted(mask.sum(), 'cell')}) lies far from the other values"
+            f"{f', as does {listed(more)}' if more else ''}. Scaling leaves those others nearly "
+            "equal, which harms every method but the forest. If it means a missing value, "
+            f"set {context.missing_with(cell)}.",
+            row=row,
+            column=column.name,
+        )
+
+
+def _farthest(values: NDArray[np.float64]) -> Mask:
+    """The cells of the outermost value, if a wide gap parts it from most. A long tail has none."""
+    distinct = np.unique(values[~np.isnan(values)])
+    middle = (len(distinct) - 1) // 2
+    # Halved, so that nothing overflows.
+    distances = np.abs(distinct / 2 - distinct[middle] / 2)
+    outer = np.sort(distances)[max(middle, 1) :]
+    return (values == distinct[distances.argmax()]) & (outer[1:] / _FAR > outer[:-1]).any()

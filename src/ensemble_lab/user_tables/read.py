@@ -12,7 +12,7 @@ from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import Categories, classes_of, labelled_rows
 from ensemble_lab.user_tables.column import Column, check_unique, find_columns
 from ensemble_lab.user_tables.context import Context, Options, listed, quoted, setting
-from ensemble_lab.user_tables.features import Feature, Kinds, encoded, features_of
+from ensemble_lab.user_tables.features import Feature, Kinds, encoded, features_of, gaps
 from ensemble_lab.user_tables.formats import open_columns
 
 
@@ -84,16 +84,14 @@ def _label_column(columns: list[Column], labels: set[str], context: Context) -> 
 def _summarise(
     table: Table, features: dict[str, Feature], label: str, *, by_default: bool, context: Context
 ) -> str:
-    numbers = [name for name, feature in features.items() if not isinstance(feature, Categories)]
     texts = {name: feature for name, feature in features.items() if isinstance(feature, Categories)}
-    gaps = sum(
-        int((feature.codes < 0 if isinstance(feature, Categories) else np.isnan(feature)).sum())
-        for feature in features.values()
-    )
+    types = {name: f.dtype.kind for name, f in features.items() if not isinstance(f, Categories)}
+    numbers, ticks = ([name for name in types if types[name] == kind] for kind in "fb")
+    missing = sum(int(gaps(feature).sum()) for feature in features.values())
     counts = zip(table.classes, np.bincount(table.y), strict=True)
     default = " (the last column, as no label was given)" if by_default else ""
     encoded = [f"{name} ({len(text.names)})" for name, text in texts.items()]
-    indicators = counted(len(table.features) - len(numbers), "feature")
+    indicators = counted(len(table.features) - len(types), "feature")
     lines = {
         "Read as": ", ".join(context.form),
         "Label": quoted(label) + default,
@@ -101,7 +99,10 @@ def _summarise(
         "Numbers": numbers and f"{counted(len(numbers), 'column')}: {listed(numbers)}",
         "Text": texts
         and f"{counted(len(texts), 'column')}, one-hot encoded as {indicators}: {listed(encoded)}",
-        "Missing": gaps and f"{counted(gaps, 'cell')}, filled from each split's training part",
+        "Ticks": ticks
+        and f"{counted(len(ticks), 'column')} of one value (1) or none (0): {listed(ticks)}",
+        "Missing": missing
+        and f"{counted(missing, 'cell')}, filled from each split's training part",
         "Left out": listed(context.left_out, 20) or "nothing",
     }
     title = (
