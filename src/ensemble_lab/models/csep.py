@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ensemble_lab.class_indices import whole_numbers
 from ensemble_lab.errors import InputError
 
 
@@ -33,7 +34,7 @@ def csep_weights(outputs: ArrayLike, y: ArrayLike, code: ArrayLike) -> NDArray[n
     array([[1., 0.],
            [1., 0.]])
     """
-    outputs, y, code = np.asarray(outputs), np.asarray(y), np.asarray(code)
+    outputs, y, code = np.asarray(outputs), whole_numbers("y", np.asarray(y)), np.asarray(code)
     _check(outputs, y, code)
     right = (outputs > 0.5) == code.astype(bool)[y]
     members = [y == index for index in range(len(code))]
