@@ -1,13 +1,18 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
@@ -117,8 +122,56 @@ def test_a_subclass_of_the_network_is_fitted_in_its_own_way():
 def test_gaps_reach_a_classifier_that_takes_them():
     gaps = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
     assert ecoc(DecisionTreeClassifier()).fit(gaps, y).score(gaps, y) > 0.95
-    with pytest.raises(ValueError, match="NaN"):
-        ecoc().fit(gaps, y)
+    imputing = make_pipeline(SimpleImputer(), GaussianNB())
+    filled = SimpleImputer().fit_transform(gaps)
+    assert_allclose(
+        ecoc(imputing).fit(gaps, y).decision_function(gaps),
+        ecoc(GaussianNB()).fit(filled, y).decision_function(filled),
+    )
+    for estimator in (None, NearestRow()):
+        for table in (gaps, pd.DataFrame(gaps)):
+            with pytest.raises(ValueError, match="NaN"):
+                ecoc(estimator).fit(table, y)
+
+
+def test_a_data_frame_reaches_a_classifier_with_its_names_and_its_text():
+    frame = pd.DataFrame({"noise": X[:, 0], "kind": np.array(["p", "q", "r"])[y]}, index=y)
+    by_name = make_pipeline(make_column_transformer((OneHotEncoder(), ["kind"])), SVC())
+    model = ecoc(by_name, bootstrap=True, weighting="csep").fit(frame, y)
+    assert_array_equal(model.predict(frame), y)
+    assert model.feature_names_in_.tolist() == ["noise", "kind"]
+    with pytest.raises(ValueError, match="column.* the dataframe"):
+        model.fit(frame[["noise"]], y)
+
+
+def test_a_classifier_that_is_written_for_arrays_gets_a_data_frames_values():
+    frame = pd.DataFrame(X, columns=list("abcd"))
+    named, plain = ecoc(NearestRow()).fit(frame[TRAIN], y[TRAIN]), ecoc(NearestRow())
+    assert_array_equal(named.predict(frame), plain.fit(X[TRAIN], y[TRAIN]).predict(X))
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, sparse.csc_matrix, sparse.coo_matrix])
+def test_a_sparse_matrix_reaches_a_classifier_that_takes_it(form):
+    model = ecoc(MultinomialNB(), bootstrap=True, weighting="csep")
+    expected = model.fit(X, y).decision_function(X)
+    assert_allclose(model.fit(form(X), y).decision_function(form(X)), expected)
+    with pytest.raises(TypeError, match="dense"):
+        ecoc().fit(form(X), y)
+
+
+@pytest.mark.parametrize("form", [list, pd.Series])
+def test_texts_reach_a_pipeline_that_counts_words(form):
+    texts = form([["red oak", "tall elm", "old ash"][index] for index in y])
+    model = ecoc(make_pipeline(CountVectorizer(), MultinomialNB()), bootstrap=True)
+    assert_array_equal(model.fit(texts, y).predict(texts), y)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("decoding", ["l1", "hamming"])
+def test_a_score_of_nan_is_an_error(decoding):
+    model = ecoc(GaussianNB(), decoding=decoding).fit(np.ones_like(X), y)
+    with pytest.raises(ValueError, match="GaussianNB gave NaN as its score for 150 rows"):
+        model.predict(X)
 
 
 def test_more_than_255_classes_are_told_apart():

@@ -8,11 +8,13 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import load_iris
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import check_is_fitted
 
 from ensemble_lab import ECOCClassifier, ForestRIClassifier, LMNetClassifier
 from ensemble_lab.imports import trace
@@ -68,3 +70,17 @@ def test_forests_and_networks_are_keyed_by_separate_code():
     assert {"ensemble_lab.models.kernel", "ensemble_lab.models.marquardt.cholesky"} <= ecoc
     shared = {f"ensemble_lab.models.{name}" for name in ("parameters", "native", "threads")}
     assert ecoc & forest == shared
+
+
+@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST], ids=repr)
+def test_a_failed_fit_leaves_the_estimator_as_it_was(estimator):
+    fresh, fitted = clone(estimator), clone(estimator).fit(X, y)
+    before = fitted.predict(X)
+    for model in (fresh, fitted):
+        with pytest.raises(ValueError, match="continuous"):
+            model.fit(X.iloc[:, :2], X.iloc[:, 0])
+    with pytest.raises(NotFittedError):
+        check_is_fitted(fresh)
+    with pytest.raises(ValueError, match="feature names"):
+        fitted.predict(X.iloc[:, :2])
+    assert_array_equal(fitted.predict(X), before)

@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris, load_wine
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.exceptions import NotFittedError
 from sklearn.tree import DecisionTreeClassifier
 
 from ensemble_lab import ForestRIClassifier
@@ -128,14 +127,6 @@ def test_the_layout_of_the_table_in_memory_does_not_matter():
     for table in np.asfortranarray(X_train), backwards, X_train.astype(">f8"):
         model = ForestRIClassifier(9, random_state=0).fit(table, y_train)
         assert_array_equal(model.votes(table), forest(9).votes(X_train))
-
-
-def test_a_failed_fit_leaves_no_trees_to_read_a_narrower_table():
-    model = forest(3, max_features=5)
-    with pytest.raises(ValueError, match="max_features must be"):
-        model.fit(X_train[:, :2], y_train)
-    with pytest.raises(NotFittedError):
-        model.predict(X_test[:, :2])
 
 
 def test_a_memory_mapped_forest_predicts(tmp_path):

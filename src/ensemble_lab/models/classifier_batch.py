@@ -1,16 +1,21 @@
 """Train and run copies of any classifier, each on its own two-class view of one table."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from scipy.special import expit
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
 from ensemble_lab.errors import InputError
+from ensemble_lab.plurals import counted
 
 
 @dataclass(frozen=True)
@@ -18,15 +23,27 @@ class Classifiers:
     """Classifiers trained on the labels 0 and 1."""
 
     members: list[Any]
+    # Whether they were trained on a DataFrame. Older pickles lack it.
+    named: bool = False
 
-    def outputs(self, X: NDArray[np.float64]) -> NDArray[np.floating]:
+    def outputs(self, X: Any) -> NDArray[np.floating]:
         """Rows × classifiers, in [0, 1]."""
-        return np.column_stack([_score(member, X) for member in self.members])
+        rows = X if self.named else _plain(X)
+        return np.column_stack([_score(member, rows) for member in self.members])
+
+
+def takes_gaps(estimator: Any) -> bool:
+    """A pipeline's tags do not say so, even where it starts with an imputer."""
+    if not isinstance(estimator, BaseEstimator):
+        return False
+    parts = estimator, *estimator.get_params().values()
+    piped = any(isinstance(part, Pipeline) for part in parts)
+    return piped or get_tags(estimator).input_tags.allow_nan
 
 
 def train_classifiers(
     estimator: Any,
-    X: NDArray[np.float64],
+    X: Any,
     sides: NDArray[np.bool_],
     counts: NDArray[np.int32],
     *,
@@ -37,12 +54,42 @@ def train_classifiers(
     if isinstance(estimator, type) or not hasattr(estimator, "fit"):
         raise InputError(f"estimator must be a classifier, such as SVC(), not {estimator!r}.")
     copies = [_seeded_copy(estimator, rng) for _ in sides]
+    named = hasattr(X, "iloc") and _takes_names(copies, X, sides, counts)
+    rows = X if named else _plain(X)
     # Processes: in threads, libsvm and liblinear would draw from one random stream.
     members = Parallel(n_jobs)(
-        delayed(_fit)(copy, X, side, count)
+        delayed(_fit)(copy, rows, side, count)
         for copy, side, count in zip(copies, sides, counts, strict=True)
     )
-    return Classifiers(members)
+    return Classifiers(members, named)
+
+
+def _takes_names(
+    copies: list[Any], frame: Any, sides: NDArray[np.bool_], counts: NDArray[np.int32]
+) -> bool:
+    """Try it on one column: a classifier that is written for arrays declares that nowhere."""
+    mixed = (index for index, side in enumerate(sides) if len({*side[counts[index] > 0]}) > 1)
+    column = next(mixed, 0)
+    errors = []
+    for rows in (frame, _plain(frame)):
+        try:
+            member = _fit(clone(copies[column]), rows, sides[column], counts[column])
+            _score(member, _safe_indexing(rows, [0, 1]))
+        except Exception as error:
+            errors.append(error)
+        else:
+            return rows is frame
+    raise errors[0]
+
+
+def _plain(X: Any) -> Any:
+    """Without names, and in float64 if it holds numbers alone."""
+    if isinstance(X, list):
+        return X
+    rows = X if issparse(X) else np.asarray(X)
+    with suppress(ValueError, TypeError):
+        return rows.astype(np.float64, copy=False)
+    return rows
 
 
 def _seeded_copy(estimator: Any, rng: np.random.Generator) -> Any:
@@ -53,18 +100,16 @@ def _seeded_copy(estimator: Any, rng: np.random.Generator) -> Any:
     return copy
 
 
-def _fit(
-    copy: Any, X: NDArray[np.float64], side: NDArray[np.bool_], count: NDArray[np.int32]
-) -> Any:
+def _fit(copy: Any, X: Any, side: NDArray[np.bool_], count: NDArray[np.int32]) -> Any:
     # Rows are repeated, since not every classifier takes weights.
     labels = side.repeat(count).astype(np.int64)
     if labels.min() == labels.max():
         copy = DummyClassifier(strategy="constant", constant=int(labels[0]))
-    copy.fit(X.repeat(count, axis=0), labels)
+    copy.fit(_safe_indexing(X, np.arange(len(count)).repeat(count)), labels)
     return copy
 
 
-def _score(member: Any, X: NDArray[np.float64]) -> NDArray[np.float64]:
+def _score(member: Any, X: Any) -> NDArray[np.float64]:
     if isinstance(member, DummyClassifier) and member.n_classes_ == 1:
         scores = member.predict(X)
     elif hasattr(member, "predict_proba"):
@@ -73,4 +118,11 @@ def _score(member: Any, X: NDArray[np.float64]) -> NDArray[np.float64]:
         scores = expit(member.decision_function(X))
     else:
         scores = member.predict(X)
-    return np.asarray(scores, np.float64).reshape(len(X)).clip(0, 1)
+    scores = np.asarray(scores, np.float64).reshape(X.shape[0] if issparse(X) else len(X))
+    if (undefined := np.isnan(scores)).any():
+        raise InputError(
+            f"{type(member).__name__} gave NaN as its score for {counted(undefined.sum(), 'row')}, "
+            f"first for row {undefined.argmax()}, so no class can be predicted. Check its "
+            "settings, and X for gaps and constant features."
+        )
+    return scores.clip(0, 1)

@@ -58,7 +58,7 @@ def column_samples(
 def column_weights(
     weighting: str,
     columns: Any,
-    X: NDArray[np.float64],
+    X: Any,
     y: NDArray[np.integer],
     code: NDArray[np.int64],
 ) -> NDArray[np.float64]:

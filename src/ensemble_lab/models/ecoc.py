@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, get_tags
+from sklearn.utils import Tags, assert_all_finite, get_tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.models.classifier_batch import Classifiers, train_classifiers
+from ensemble_lab.models.classifier_batch import Classifiers, takes_gaps, train_classifiers
 from ensemble_lab.models.codes import (
     DECODINGS,
     WEIGHTINGS,
@@ -20,6 +20,7 @@ from ensemble_lab.models.codes import (
     column_weights,
     random_code,
 )
+from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.network import LMNetClassifier
 from ensemble_lab.models.network_batch import Networks, train_networks
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count, generator
@@ -38,7 +39,8 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
     estimator : classifier, default=None
         ``LMNetClassifier()`` if None. Its score is ``predict_proba``, or else the logistic
         function of ``decision_function``, or else ``predict``. Every ``random_state`` in it is
-        replaced by one drawn for its column.
+        replaced by one drawn for its column. It gets DataFrames, sparse matrices and texts as
+        they are, and gaps if it is a pipeline or its tags allow them.
     n_estimators : int, default=200
         Columns of the random code, each with half the classes on either side.
     code : array of shape (classes, columns), default=None
@@ -98,18 +100,23 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Train on ``X``, rows × features, and a label for each row."""
         self._check_parameters()
-        rows, labels = validate_data(self, X, y, **self._accepted_input())
-        check_classification_targets(labels)
-        classes, indices = np.unique(labels, return_inverse=True)
-        if len(classes) == 1:
-            raise InputError("y has one class. A code needs at least two.")
-        rng = generator(self.random_state)
-        if self.code is None:
-            code = random_code(len(classes), int(self.n_estimators), rng)
-        else:
-            code = check_code(self.code, len(classes))
-        self._columns = self._train(rows, *column_samples(code, indices, self.bootstrap, rng), rng)
-        self.weights_ = column_weights(self.weighting, self._columns, rows, indices, code)
+        with undone_on_failure(self):
+            labels = validate_data(self, y=y)
+            rows = self._rows(X, reset=True, networks=type(self._base()) is LMNetClassifier)
+            check_consistent_length(rows, labels)
+            check_classification_targets(labels)
+            classes, indices = np.unique(labels, return_inverse=True)
+            if len(classes) == 1:
+                raise InputError("y has one class. A code needs at least two.")
+            rng = generator(self.random_state)
+            if self.code is None:
+                code = random_code(len(classes), int(self.n_estimators), rng)
+            else:
+                code = check_code(self.code, len(classes))
+            self._columns = self._train(
+                rows, *column_samples(code, indices, self.bootstrap, rng), rng
+            )
+            self.weights_ = column_weights(self.weighting, self._columns, rows, indices, code)
         self.classes_, self.code_ = classes, code
         return self
 
@@ -135,14 +142,17 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         if not (self.estimator is None or hasattr(self.estimator, "fit")):
             raise InputError(f"estimator must be a classifier, not {self.estimator!r}.")
 
+    def _base(self) -> Any:
+        return LMNetClassifier() if self.estimator is None else self.estimator
+
     def _train(
         self,
-        X: NDArray[np.float64],
+        X: Any,
         sides: NDArray[np.bool_],
         counts: NDArray[np.int32],
         rng: np.random.Generator,
     ) -> Networks | Classifiers:
-        base = LMNetClassifier() if self.estimator is None else self.estimator
+        base = self._base()
         # A subclass may train in its own way.
         if type(base) is not LMNetClassifier:
             return train_classifiers(base, X, sides, counts, rng=rng, n_jobs=self.n_jobs)
@@ -161,15 +171,32 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
 
     def _distances(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self, "code_")
-        rows = validate_data(self, X, reset=False, **self._accepted_input())
+        rows = self._rows(X, reset=False, networks=isinstance(self._columns, Networks))
         return code_distances(self._columns.outputs(rows), self.code_, self.weights_, self.decoding)
 
-    def _accepted_input(self) -> dict[str, Any]:
-        gaps = get_tags(self).input_tags.allow_nan
-        return {"dtype": np.float64, "ensure_all_finite": "allow-nan" if gaps else True}
+    def _rows(self, X: ArrayLike, *, reset: bool, networks: bool) -> Any:
+        """Floats for the networks. Another classifier judges its input itself, gaps aside."""
+        if networks:
+            return validate_data(self, X, reset=reset, dtype=np.float64)
+        # A list of texts, for a pipeline that counts words, is not a table yet.
+        texts = isinstance(X, list) and all(isinstance(row, str) for row in X)
+        rows = validate_data(
+            self,
+            X,
+            reset=reset,
+            skip_check_array=texts or hasattr(X, "iloc"),
+            accept_sparse="csr",
+            dtype=None,
+            ensure_all_finite=False,
+        )
+        if not (texts or takes_gaps(self.estimator)):
+            values = np.asarray(rows) if hasattr(rows, "iloc") else rows
+            assert_all_finite(values, estimator_name=type(self.estimator).__name__, input_name="X")
+        return rows
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if isinstance(self.estimator, BaseEstimator):
-            tags.input_tags.allow_nan = get_tags(self.estimator).input_tags.allow_nan
+            taken = get_tags(self.estimator).input_tags
+            tags.input_tags.allow_nan, tags.input_tags.sparse = taken.allow_nan, taken.sparse
         return tags

@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count
 from ensemble_lab.models.threads import thread_count
 from ensemble_lab.models.tree_batch import (
@@ -77,20 +78,19 @@ class ForestRIClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Grow the trees on ``X``, rows × features, and a label for each row."""
         self._check_parameters()
-        # If this fit fails, the last one's trees must not read a table of another width.
-        self.__dict__.pop("classes_", None)
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        classes, indices = np.unique(labels, return_inverse=True)
-        batches = grow_trees(
-            rows,
-            indices,
-            lambda batch: batch,
-            trees=int(self.n_estimators),
-            max_features=self.max_features,
-            seed=self.random_state,
-            threads=thread_count(self.n_jobs),
-        )
+        with undone_on_failure(self):
+            rows, labels = validate_data(self, X, y, dtype=np.float64)
+            check_classification_targets(labels)
+            classes, indices = np.unique(labels, return_inverse=True)
+            batches = grow_trees(
+                rows,
+                indices,
+                lambda batch: batch,
+                trees=int(self.n_estimators),
+                max_features=self.max_features,
+                seed=self.random_state,
+                threads=thread_count(self.n_jobs),
+            )
         # Plain arrays by name, so that a pickle depends on no other class.
         self._arrays = join(batches)._asdict()
         self.classes_ = classes

@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ensemble_lab.errors import InputError
+from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.network_batch import train_networks
 from ensemble_lab.models.parameters import RandomState, check_count, generator
 
@@ -55,19 +56,22 @@ class LMNetClassifier(ClassifierMixin, BaseEstimator):
         """Train on ``X``, rows × features, and a label for each row."""
         self._check_parameters()
         hidden, cap = int(self.hidden), int(self.max_epochs)
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
-        classes, indices = np.unique(labels, return_inverse=True)
-        if len(classes) == 1:
-            raise InputError("y has one class. A network needs two.")
-        if len(classes) > 2:
-            raise InputError(
-                f"Only binary classification is supported. y has {len(classes)} classes: "
-                "use ECOCClassifier(LMNetClassifier())."
+        with undone_on_failure(self):
+            rows, labels = validate_data(self, X, y, dtype=np.float64)
+            check_classification_targets(labels)
+            classes, indices = np.unique(labels, return_inverse=True)
+            if len(classes) == 1:
+                raise InputError("y has one class. A network needs two.")
+            if len(classes) > 2:
+                raise InputError(
+                    f"Only binary classification is supported. y has {len(classes)} classes: "
+                    "use ECOCClassifier(LMNetClassifier())."
+                )
+            sides, counts = indices[None] == 1, np.ones((1, len(rows)), np.int32)
+            rng = generator(self.random_state)
+            [self._network] = train_networks(
+                rows, sides, counts, hidden=hidden, caps=[cap], rng=rng
             )
-        sides, counts = indices[None] == 1, np.ones((1, len(rows)), np.int32)
-        rng = generator(self.random_state)
-        [self._network] = train_networks(rows, sides, counts, hidden=hidden, caps=[cap], rng=rng)
         self.classes_ = classes
         return self
 
