@@ -62,4 +62,4 @@ def _bases_differ(matrix: NDArray[np.integer], y: NDArray[np.integer]) -> bool:
     wide = y.astype(np.int64)
     aligned = wide - 1 if y.min() else wide + 1, np.searchsorted(classes, y)
     agreeing = max(np.count_nonzero((matrix == each) & (matrix >= 0)) for each in aligned)
-    return agreeing > max(np.count_nonzero(matrix == y), np.count_nonzero(matrix >= 0) / 2)
+    return bool(agreeing > max(np.count_nonzero(matrix == y), np.count_nonzero(matrix >= 0) / 2))

@@ -43,7 +43,8 @@ def tally(predictions: Counts, y: Counts, classes: int) -> Counts:
     """Hits, actual and predicted counts, … × 3 × classes, of predictions (… × rows, or −1)."""
     counts = np.empty((*predictions.shape[:-1], 3, classes), np.int64)
     for index in np.ndindex(predictions.shape[:-1]):
-        said = predictions[index]
-        parts = y[said == y], y[said >= 0], said[said >= 0]
-        counts[index] = [np.bincount(part, minlength=classes) for part in parts]
+        cells = (predictions[index].astype(np.int64) + 1) * classes + y
+        # Predicted × true, after the line of the rows that were not tested.
+        confusion = np.bincount(cells, minlength=(classes + 1) * classes).reshape(-1, classes)[1:]
+        counts[index] = confusion.diagonal(), confusion.sum(axis=0), confusion.sum(axis=1)
     return counts

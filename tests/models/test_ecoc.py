@@ -140,7 +140,7 @@ def test_a_data_frame_reaches_a_classifier_with_its_names_and_its_text():
     model = ecoc(by_name, bootstrap=True, weighting="csep").fit(frame, y)
     assert_array_equal(model.predict(frame), y)
     assert model.feature_names_in_.tolist() == ["noise", "kind"]
-    with pytest.raises(ValueError, match="column.* the dataframe"):
+    with pytest.raises(ValueError, match=r"column.* the dataframe"):
         model.fit(frame[["noise"]], y)
 
 

@@ -41,10 +41,12 @@ def cross_fit(
     return chosen
 
 
-def _tally(
-    predictions: Classes, y: Classes, rows: NDArray[np.bool_] | slice = slice(None)
-) -> Classes:
-    return tally(predictions[..., rows], y[rows], int(max(y.max(), predictions.max())) + 1)
+def _tally(predictions: Classes, y: Classes, rows: NDArray[np.bool_] | None = None) -> Classes:
+    classes = int(max(y.max(), predictions.max())) + 1
+    if rows is None:
+        return tally(predictions, y, classes)
+    # A repeat at a time. Indexing would copy them all, and with each row's cells far apart.
+    return np.array([tally(each.compress(rows, axis=-1), y[rows], classes) for each in predictions])
 
 
 def _best(metric: Metric, counts: Classes) -> Classes:
