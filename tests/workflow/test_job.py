@@ -8,17 +8,20 @@ import pytest
 from ensemble_lab.keys import job_key
 
 SCRIPT = """
+import os
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import joblib
+
 from ensemble_lab.workflow.job import running
 
 snakemake = SimpleNamespace(
-    rule="r", input=[], output=["out"], log=["log"], params={}, wildcards={"key": sys.argv[1]}
+    rule="r", threads=1, input=[], output=["out"], log=["log"], params={}, wildcards={"key": sys.argv[1]}
 )
 with running():
-    print("chatter")
+    print("chatter", os.environ["NUMBA_NUM_THREADS"], joblib.cpu_count(only_physical_cores=True))
     Path("out").touch()
     if sys.argv[2] == "edit":
         Path(__file__).write_text("VALUE = 2")
@@ -36,3 +39,12 @@ def test_an_output_stands_only_under_its_true_key(tmp_path, fault):
     assert (tmp_path / "out").exists() == (done.returncode == 0) == (fault == "none")
     assert ("chatter" in log) == (fault != "stale key")
     assert ("changed while this run was under way" in log) == (fault != "none")
+
+
+def test_a_library_that_counts_the_cores_finds_the_jobs_threads(tmp_path):
+    """LightGBM asks joblib in this way, whatever OMP_NUM_THREADS says."""
+    script = tmp_path / "script.py"
+    script.write_text(SCRIPT)
+    key = job_key(script, [], {})
+    subprocess.run([sys.executable, script, key, "none"], cwd=tmp_path, check=True)
+    assert "chatter 1 1\n" in (tmp_path / "log").read_text()

@@ -15,6 +15,13 @@ from ensemble_lab.errors import InputError
 from ensemble_lab.files import locked, remove, write
 from ensemble_lab.keys import job_key, read_code_anew
 
+_THREAD_LIMITS = (
+    "LOKY_MAX_CPU_COUNT",
+    "NUMBA_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+)
+
 log = logging.getLogger("ensemble_lab")
 
 
@@ -28,6 +35,8 @@ def running() -> Iterator[Any]:
     script = sys.modules["__main__"]
     job, started = script.snakemake, time.monotonic()
     params = dict(job.params.items())
+    # Snakemake limits OpenMP and BLAS. LightGBM and `n_jobs=-1` ask joblib instead.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(job.threads)))
     if not params.get("users_code"):
         # Collecting garbage takes a fifth of the time of drawing, and of importing numba.
         gc.set_threshold(20_000)
