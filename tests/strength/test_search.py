@@ -103,3 +103,25 @@ def test_bad_settings_are_refused_by_name(noisy_votes, setting, message):
 def test_the_docstring_example_runs():
     failed, attempted = doctest.testmod(search)
     assert attempted > failed == 0
+
+
+def test_a_result_too_large_to_hold_is_refused_at_once():
+    with pytest.raises(ValueError, match=r"17\.5 GB, and the limit is 4 GB. Lower generations"):
+        select_trees(np.zeros((500, 2), int), [0, 0], 200, generations=10_000, population=1_000)
+
+
+def test_forgetting_measured_subforests_bounds_their_number_and_changes_nothing(monkeypatch):
+    rng = np.random.default_rng(0)
+    votes, y = rng.integers(3, size=(60, 90)), rng.integers(3, size=90)
+    rules = {"generations": 40, "population": 20, "mutation": 0.1, "random_state": 0}
+    expected, held, measure = select_trees(votes, y, 9, **rules), [], search._measure_once
+
+    def counting(scorer, subforests, known):
+        held.append(len(known))
+        return measure(scorer, subforests, known)
+
+    monkeypatch.setattr(search, "_measure_once", counting)
+    monkeypatch.setattr(search, "_MOST_KNOWN_BYTES", 50 * (8 * 9 + 250))
+    found = select_trees(votes, y, 9, **rules)
+    assert 30 < max(held) <= 50
+    assert found.drop(columns="trees").equals(expected.drop(columns="trees"))

@@ -1,5 +1,6 @@
 """What remains of the study's findings when choosing and scoring use different rows."""
 
+from collections import deque
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ from ensemble_lab.errors import InputError
 from ensemble_lab.models.parameters import check_count
 from ensemble_lab.seeds import derive_seed
 from ensemble_lab.studies.strength.breeding import random_subforests
-from ensemble_lab.studies.strength.measures import Floats, Measures, Scorer, checked_votes, ratio
+from ensemble_lab.studies.strength.measures import Floats, Scorer, checked_votes, ratio
 from ensemble_lab.studies.strength.regression import fit_line
-from ensemble_lab.studies.strength.search import best_first, check_size, select_trees
+from ensemble_lab.studies.strength.search import best_first, check_size, evolve
 
 
 def check_relation(
@@ -67,11 +68,12 @@ def check_selection(
         chosen: dict[str, NDArray[np.integer]] = {}
         for objective in ("error", "ratio"):
             stream = _stream(seed, "selection", halving, objective)
-            found = select_trees(
-                votes[:, seen], y[seen], size, objective=objective, random_state=stream, **search
+            steps = evolve(
+                votes[:, seen], y[seen], size, objective=objective, seed=stream, **search
             )
-            best = best_first(found[list(Measures._fields)].to_numpy().T, objective)[0]
-            chosen[objective] = np.array([found["trees"].iloc[best]])
+            # The best so far is always kept, so the last generation has it.
+            [(last, measures)] = deque(steps, maxlen=1)
+            chosen[objective] = last[best_first(measures, objective)[:1]]
         chosen["random"] = random_subforests(subforests, size, len(votes), rng)
         chosen["forest"] = np.arange(len(votes))[None]
 

@@ -1,7 +1,8 @@
 """The genetic search for sub-forests of Bernard, Heutte and Adam (2010)."""
 
+from collections.abc import Iterator, Sequence
 from numbers import Real
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,10 @@ from ensemble_lab.studies.strength.breeding import Subforests, breed, random_sub
 from ensemble_lab.studies.strength.measures import Floats, Measures, Scorer, ratio
 
 Objective = Literal["error", "ratio"]
+
+MAX_RESULT_BYTES = 4e9
+# Repeats are mostly of recent sub-forests, so forgetting costs little.
+_MOST_KNOWN_BYTES = 50e6
 
 
 def select_trees(
@@ -46,32 +51,59 @@ def select_trees(
     >>> len(found), float(best["error"]), best["trees"].tolist()
     (100, 0.0, [0, 1, 3])
     """
-    check_count("generations", generations)
-    check_count("population", population)
+    count = check_count("generations", generations) * check_count("population", population)
+    # A row holds its trees, an array's header and four numbers.
+    if (needed := count * (8 * check_count("size", size) + 150)) > MAX_RESULT_BYTES:
+        raise InputError(
+            f"{count:,} sub-forests of {size} trees would take {needed / 1e9:.1f} GB, and the limit "
+            f"is {MAX_RESULT_BYTES / 1e9:.0f} GB. Lower generations or population."
+        )
+    rules = generations, population, mutation, crossover, selection
+    steps = evolve(votes, y, size, *rules, objective=objective, seed=random_state)
+    trees, measures = [], []
+    for subforests, measured in steps:
+        trees += list(subforests)
+        measures.append(measured)
+    return pd.DataFrame(measures_by_name(measures) | {"trees": trees})
+
+
+def evolve(
+    votes: ArrayLike,
+    y: ArrayLike,
+    size: int,
+    generations: int = 300,
+    population: int = 50,
+    mutation: float = 0.01,
+    crossover: float = 0.6,
+    selection: float = 0.8,
+    *,
+    objective: Objective,
+    seed: Any,
+) -> Iterator[tuple[Subforests, Floats]]:
+    """Each generation's sub-forests and their measures, in bounded memory."""
     _check_rules(mutation, crossover, selection, objective)
     scorer = Scorer(votes, y)
     check_size(size, scorer.trees)
-    rng = np.random.default_rng(random_state)
+    rng = np.random.default_rng(seed)
     pool_size = max(1, round(selection * population))
-
-    subforests = np.empty((generations, population, size), dtype=np.int64)
-    measures = np.empty((3, generations, population))
-    subforests[0] = random_subforests(population, size, scorer.trees, rng)
+    subforests = random_subforests(population, size, scorer.trees, rng)
     known: dict[bytes, Floats] = {}
-    measures[:, 0] = _measure_once(scorer, subforests[0], known)
-    for g in range(1, generations):
-        pool = subforests[g - 1, best_first(measures[:, g - 1], objective)[:pool_size]]
-        subforests[g, 0] = pool[0]
-        subforests[g, 1:] = breed(pool, population - 1, scorer.trees, crossover, mutation, rng)
-        measures[:, g] = _measure_once(scorer, subforests[g], known)
+    for _ in range(generations):
+        if len(known) * (8 * size + 250) > _MOST_KNOWN_BYTES:
+            known.clear()
+        measures = _measure_once(scorer, subforests, known)
+        yield subforests, measures
+        pool = subforests[best_first(measures, objective)[:pool_size]]
+        children = breed(pool, population - 1, scorer.trees, crossover, mutation, rng)
+        subforests = np.vstack([pool[:1], children])
 
-    return pd.DataFrame(
-        {
-            "generation": np.repeat(np.arange(generations), population),
-            **dict(zip(Measures._fields, measures.reshape(3, -1), strict=True)),
-            "trees": list(subforests.reshape(-1, size)),
-        }
-    )
+
+def measures_by_name(generations: Sequence[Floats]) -> dict[str, NDArray[Any]]:
+    numbers = np.repeat(np.arange(len(generations)), generations[0].shape[1])
+    return {
+        "generation": numbers,
+        **dict(zip(Measures._fields, np.hstack(generations), strict=True)),
+    }
 
 
 def _measure_once(scorer: Scorer, subforests: Subforests, known: dict[bytes, Floats]) -> Floats:

@@ -26,7 +26,8 @@ class StrengthResults:
 
     forest: dict[str, float]  # error, strength and correlation of the whole forest
     trees: int
-    clouds: dict[int, pd.DataFrame]  # by size: generation, error, strength, correlation
+    # By size: generation, error, strength and correlation, or their file. A search can be large.
+    clouds: dict[int, pd.DataFrame | Path]
     relation: dict[str, float]  # of check_relation, at the smallest size
     selection: pd.DataFrame  # of check_selection, at the smallest size
 
@@ -44,7 +45,7 @@ def read(folder: Path, record: Record) -> Results:
         sets[dataset["name"]] = StrengthResults(
             forest=strength_correlation(forest["votes"], forest["y"])._asdict(),
             trees=len(forest["votes"]),
-            clouds={int(size): pd.DataFrame(load(folder / searches[size])) for size in searches},
+            clouds={int(size): folder / searches[size] for size in searches},
             relation={name: float(r) for name, r in load(folder / dataset["relation"]).items()},
             selection=pd.DataFrame(load(folder / dataset["selection"])),
         )
@@ -59,8 +60,9 @@ def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record
 
 
 def _cloud(result: StrengthResults, size: int) -> tuple[Floats, Floats]:
-    cloud = result.clouds[size]
-    return ratio(cloud["strength"], cloud["correlation"]), cloud["error"].to_numpy(np.float64)
+    stored = result.clouds[size]
+    cloud = load(stored) if isinstance(stored, Path) else stored
+    return ratio(cloud["strength"], cloud["correlation"]), np.asarray(cloud["error"], np.float64)
 
 
 def regressions(results: Results) -> Rows:
