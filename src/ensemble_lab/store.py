@@ -14,8 +14,11 @@ Arrays = dict[str, NDArray[Any]]
 
 
 def save(path: str | Path, **arrays: Any) -> None:
+    plain: dict[str, Any] = {name: np.asarray(array) for name, array in arrays.items()}
+    if any(array.dtype.hasobject for array in plain.values()):
+        raise ValueError("Stored arrays are never pickled.")
     with atomic_write(Path(path)) as file:
-        np.savez_compressed(file, allow_pickle=False, key=key_of(path), count=len(arrays), **arrays)
+        np.savez_compressed(file, key=key_of(path), count=len(plain), **plain)
 
 
 def load(path: str | Path) -> Arrays:
