@@ -21,7 +21,12 @@ def method(wildcard):
 def repeat_cost(set_name, name):
     data, chosen, scheme = dataset(set_name), method(name), scheme_of(COMPARISON)
     cost = chosen.cost(data, data.training_rows(scheme.share), chosen.options(COMPARISON))
-    return Cost(scheme.splits * cost.seconds, cost.megabytes + 40e-6 * data.cells)
+    return replace(
+        cost,
+        seconds=scheme.splits * cost.seconds,
+        megabytes=cost.megabytes + 40e-6 * data.cells,
+        advice=cost.advice or f"{chosen.name}: take it out of comparison.methods",
+    )
 
 
 def batches(dataset, name):
@@ -74,9 +79,26 @@ def comparison_record(wildcards):
 
 
 def aggregating_predictions(wildcards):
-    rows = [dataset(name).rows for name in datasets_of("comparison")]
-    forest, ecoc, repeats = COMPARISON["forest"], COMPARISON["ecoc"], COMPARISON["repeats"]
-    per_row = forest["repeats"] * len(forest["trees"])
-    per_row += 2 * len(METHOD_NAMES) * repeats * len(ecoc["hidden"]) * len(ecoc["epochs"])
-    draws = COMPARISON["fair"]["resamples"] * repeats * len(METHOD_NAMES)
-    return Cost(2 + 3e-9 * draws * sum(rows), 200 + 8e-6 * per_row * max(rows))
+    """One set's predictions are in memory at a time, in a byte or two each."""
+    sets, peaks = datasets_of("comparison"), []
+    for name in sets:
+        repeats = {method: batches(name, method)[-1].stop for method in METHOD_NAMES}
+        stored = [count * repeat_cost(name, each).predictions for each, count in repeats.items()]
+        width = 1 if dataset(name).classes <= 128 else 2
+        # Joining a method's batches copies them.
+        joined = max(2 * max(stored), sum(stored) + max(stored) / 2)
+        peaks.append(dataset(name).rows * (width * joined + 500))
+    rows = sum(dataset(name).rows for name in sets)
+    # On many rows, the bootstrap works on one resample at a time.
+    pace = 3e-9 + 1e-8 * min(1, max(dataset(name).rows for name in sets) / 1e5)
+    draws = COMPARISON["fair"]["resamples"] * COMPARISON["repeats"] * len(METHOD_NAMES)
+    return Cost(
+        2 + rows * (pace * draws + 5e-8 * sum(stored)),
+        1e-6 * (max(peaks) + 3 * rows * sum(repeats.values())),
+        advice="the intervals: lower comparison.fair.resamples",
+    )
+
+
+def drawing_comparison(wildcards):
+    sets, methods = len(datasets_of("comparison")), len(METHOD_NAMES)
+    return Cost(6 + sets * (0.5 + 0.02 * methods), sets * (4 + 0.15 * methods))

@@ -61,6 +61,11 @@ def run_record(wildcards):
     }
 
 
+def drawing(wildcards):
+    """The report, and the targets that draw another run, whose size is not known here."""
+    return Cost(seconds=12, megabytes=500)
+
+
 CLAIMS = "Each claim of the papers, with the paper's figure, this run's, and the verdicts."
 
 

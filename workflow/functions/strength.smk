@@ -29,7 +29,8 @@ def growing(wildcards):
     data, tested = dataset(wildcards.dataset), test_rows(wildcards.dataset)
     trees = STRENGTH["trees"]
     seconds = trees * tree_seconds(data.rows - tested, data.classes, math.sqrt(data.features))
-    return Cost(1 + seconds, 40e-6 * data.cells + 12e-6 * trees * tested)
+    advice = "the strength study's forests: lower strength.trees"
+    return Cost(1 + seconds, 40e-6 * data.cells + 12e-6 * trees * tested, advice=advice)
 
 
 def forest_threads(wildcards):
@@ -50,16 +51,29 @@ def scoring_kernels(wildcards):
     return keyed.file("compile_kernels", module="ensemble_lab.studies.strength.kernel")
 
 
-def scoring(subforests):
-    """The cost of measuring this many sub-forests."""
+def scoring(subforests, held, settings):
+    """The cost of measuring this many sub-forests, ``held`` at a time."""
 
     def cost(wildcards):
-        rows = test_rows(wildcards.dataset)
-        trees = subforests * int(wildcards.get("size", SMALLEST))
-        megabytes = 20e-6 * STRENGTH["trees"] * rows + 8e-6 * trees
-        return Cost(1 + trees * (2e-7 + 4e-11 * rows), megabytes)
+        rows, size = test_rows(wildcards.dataset), int(wildcards.get("size", SMALLEST))
+        megabytes = 20e-6 * STRENGTH["trees"] * rows + 60e-6 * held * size
+        return Cost(
+            1 + subforests * size * (2e-7 + 4e-11 * rows),
+            megabytes + 100e-6 * min(subforests, PER_SEARCH),
+            advice=f"sub-forests: lower {settings}",
+        )
 
     return cost
+
+
+EFFORT = "strength.search.generations or strength.search.population"
+searching = scoring(PER_SEARCH, SEARCH["population"], f"{EFFORT}, or list fewer strength.sizes")
+relating = scoring(3 * FAIR["subforests"], FAIR["subforests"], "strength.fair.subforests")
+halving = scoring(
+    FAIR["halvings"] * PER_SEARCH,
+    max(SEARCH["population"], FAIR["baseline"]),
+    f"strength.fair.halvings, {EFFORT}",
+)
 
 
 def strength_files(dataset):
@@ -85,4 +99,11 @@ def strength_record(wildcards):
 def aggregating_subforests(wildcards):
     rows = [dataset(name).rows for name in datasets_of("strength")]
     points = len(rows) * len(STRENGTH["sizes"]) * PER_SEARCH
-    return Cost(2 + 1e-6 * points, 100e-6 * points + 2e-6 * STRENGTH["trees"] * max(rows))
+    # One search is read at a time, and only its distinct points are kept.
+    megabytes = 150e-6 * PER_SEARCH + 100e-6 * points * min(1, 100_000 / PER_SEARCH)
+    return Cost(2 + 1e-6 * points, megabytes + 2e-6 * STRENGTH["trees"] * max(rows))
+
+
+def drawing_strength(wildcards):
+    sets = len(datasets_of("strength"))
+    return Cost(4 + 0.15 * sets * (1 + len(STRENGTH["sizes"])), 5 * sets)

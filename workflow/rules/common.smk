@@ -18,7 +18,7 @@ if (ROOT / "src").is_dir():
     os.environ.update(PYTHONPATH=os.pathsep.join(dict.fromkeys(filter(None, folders))))
 
 from ensemble_lab.config_checks import check_config_file
-from ensemble_lab.costs import Cost
+from ensemble_lab.costs import Cost, Priority
 from ensemble_lab.data.datasets import catalogue_dataset
 from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import SCRATCH, require_writable, write
@@ -117,21 +117,12 @@ def recorded(study, files_of):
     return [{"name": DATASET_NAMES[name], **relative(files_of(name), FOLDER)} for name in sets]
 
 
-def priority(cost):
-    """The longest jobs start first. ``cost`` gives a job's ``Cost`` from its wildcards."""
-    return lambda wildcards: cost(wildcards).priority
-
-
 def memory(cost):
     return lambda wildcards, attempt: cost(wildcards).memory(attempt)
 
 
 def minutes(cost):
     return lambda wildcards, attempt: cost(wildcards).minutes(attempt)
-
-
-def drawing(wildcards):
-    return Cost(seconds=12, megabytes=500)
 
 
 def shown(file, caption, category):

@@ -13,7 +13,7 @@ rule train:
         predictions=RUN / "predictions/{dataset}/{method}/{repeats}-{key}.npz",
     log:
         RUN / "logs/train/{dataset}/{method}/{repeats}-{key}.log",
-    priority: priority(training)
+    priority: Priority(training)
     conda:
         CONDA
     resources:
@@ -38,7 +38,7 @@ rule aggregate_comparison:
         tables=table_files(studies()["comparison"]),
     log:
         RUN / "logs/aggregate_comparison.log",
-    priority: priority(aggregating_predictions)
+    priority: Priority(aggregating_predictions)
     conda:
         CONDA
     resources:
@@ -64,13 +64,13 @@ rule draw_comparison:
         texts=text_files(studies()["comparison"]),
     log:
         RUN / "logs/draw_comparison.log",
-    priority: priority(drawing)
+    priority: Priority(drawing_comparison)
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(drawing),
-        runtime=minutes(drawing),
+        mem_mb=memory(drawing_comparison),
+        runtime=minutes(drawing_comparison),
     params:
         study="comparison",
         figures=studies()["comparison"].figures(COMPARISON),

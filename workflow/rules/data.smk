@@ -10,7 +10,7 @@ rule fetch:
         table=RUN / "data/{dataset}/{key}.npz",
     log:
         RUN / "logs/fetch/{dataset}/{key}.log",
-    priority: priority(handling)
+    priority: Priority(handling)
     localrule: True
     conda:
         CONDA
@@ -36,7 +36,7 @@ rule split:
         splits=RUN / "splits/{dataset}/{study}-{block}-{key}.npz",
     log:
         RUN / "logs/split/{dataset}/{study}-{block}-{key}.log",
-    priority: priority(handling)
+    priority: Priority(handling)
     localrule: True
     conda:
         CONDA
@@ -60,7 +60,7 @@ rule normalize:
         scaling=RUN / "scaling/{dataset}/{study}-{block}-{key}.npz",
     log:
         RUN / "logs/normalize/{dataset}/{study}-{block}-{key}.log",
-    priority: priority(handling)
+    priority: Priority(handling)
     localrule: True
     conda:
         CONDA
@@ -77,7 +77,7 @@ rule compile_kernels:
         stamp=RUN / "stamps/kernels-{module}-{key}",
     log:
         RUN / "logs/compile_kernels/{module}-{key}.log",
-    priority: priority(compiling)
+    priority: Priority(compiling)
     conda:
         CONDA
     resources:

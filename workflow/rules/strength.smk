@@ -12,7 +12,7 @@ rule grow_forest:
         votes=RUN / "votes/{dataset}/{key}.npz",
     log:
         RUN / "logs/grow_forest/{dataset}/{key}.log",
-    priority: priority(growing)
+    priority: Priority(growing)
     conda:
         CONDA
     threads: forest_threads
@@ -36,12 +36,12 @@ rule select_trees:
         subforests=RUN / "subforests/{dataset}/{size}-{key}.npz",
     log:
         RUN / "logs/select_trees/{dataset}/{size}-{key}.log",
-    priority: priority(scoring(PER_SEARCH))
+    priority: Priority(searching)
     conda:
         CONDA
     resources:
-        mem_mb=memory(scoring(PER_SEARCH)),
-        runtime=minutes(scoring(PER_SEARCH)),
+        mem_mb=memory(searching),
+        runtime=minutes(searching),
     params:
         size=lambda w: int(w.size),
         search=SEARCH,
@@ -59,12 +59,12 @@ rule check_relation:
         relation=RUN / "checks/{dataset}/relation-{key}.npz",
     log:
         RUN / "logs/check_relation/{dataset}/relation-{key}.log",
-    priority: priority(scoring(3 * FAIR["subforests"]))
+    priority: Priority(relating)
     conda:
         CONDA
     resources:
-        mem_mb=memory(scoring(3 * FAIR["subforests"])),
-        runtime=minutes(scoring(3 * FAIR["subforests"])),
+        mem_mb=memory(relating),
+        runtime=minutes(relating),
     params:
         size=SMALLEST,
         subforests=FAIR["subforests"],
@@ -82,12 +82,12 @@ rule check_selection:
         selection=RUN / "checks/{dataset}/selection-{key}.npz",
     log:
         RUN / "logs/check_selection/{dataset}/selection-{key}.log",
-    priority: priority(scoring(FAIR["halvings"] * PER_SEARCH))
+    priority: Priority(halving)
     conda:
         CONDA
     resources:
-        mem_mb=memory(scoring(FAIR["halvings"] * PER_SEARCH)),
-        runtime=minutes(scoring(FAIR["halvings"] * PER_SEARCH)),
+        mem_mb=memory(halving),
+        runtime=minutes(halving),
     params:
         size=SMALLEST,
         search=SEARCH,
@@ -107,7 +107,7 @@ rule aggregate_strength:
         tables=table_files(studies()["strength"]),
     log:
         RUN / "logs/aggregate_strength.log",
-    priority: priority(aggregating_subforests)
+    priority: Priority(aggregating_subforests)
     conda:
         CONDA
     resources:
@@ -132,13 +132,13 @@ rule draw_strength:
         figures=figure_files(studies()["strength"]),
     log:
         RUN / "logs/draw_strength.log",
-    priority: priority(drawing)
+    priority: Priority(drawing_strength)
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(drawing),
-        runtime=minutes(drawing),
+        mem_mb=memory(drawing_strength),
+        runtime=minutes(drawing_strength),
     params:
         study="strength",
         figures=studies()["strength"].figures(STRENGTH),

@@ -107,7 +107,14 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
     epochs = min(max(options["epochs"]), _USUAL_EPOCHS)
     seconds = networks * epochs * sum(_epoch_seconds(dataset, rows, h) for h in options["hidden"])
     system, input_pairs = 12e-6 * min(rows, weights) ** 2, 2e-6 * rows * dataset.features**2
-    return Cost(seconds, system + min(128, input_pairs) + 25e-6 * networks * dataset.rows)
+    return Cost(
+        seconds,
+        system + min(128, input_pairs) + 25e-6 * networks * dataset.rows,
+        advice="networks: lower comparison.ecoc.hidden, comparison.ecoc.networks, "
+        "comparison.repeats or comparison.train_fraction, drop columns, or take ecoc and ecoc-bw "
+        "out of comparison.methods",
+        predictions=len(WEIGHTINGS) * len(options["hidden"]) * len(options["epochs"]),
+    )
 
 
 def _weights(dataset: Dataset, hidden: int) -> int:

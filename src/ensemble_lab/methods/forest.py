@@ -63,7 +63,9 @@ def fit(
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
     trees = max(options["trees"])
     seconds = trees * tree_seconds(rows, dataset.classes, math.log2(dataset.features) + 1)
-    return Cost(seconds, 2e-6 * trees * dataset.rows)
+    advice = "forests: lower comparison.forest.repeats or comparison.forest.trees"
+    megabytes = 2e-6 * trees * dataset.rows
+    return Cost(seconds, megabytes, advice=advice, predictions=len(options["trees"]))
 
 
 METHODS = [

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TextIO
 
 from ensemble_lab.costs import URGENT
+from ensemble_lab.workflow.forecast import duration
 
 # What a job takes beyond its expected cost, to start.
 _START_SECONDS = 0.5
@@ -59,8 +60,4 @@ class Progress:
         # Until a fair share is done, the expected pace counts for more than the measured one.
         elapsed, expected = time.monotonic() - self._started, self._seconds / self._workers
         seconds = (1 - share) * (elapsed + 0.1 * expected) / (share + 0.1)
-        if seconds < 90:
-            return f"about {max(5, 5 * round(seconds / 5))} s"
-        return (
-            f"about {seconds / 60:.0f} min" if seconds < 7200 else f"about {seconds / 3600:.1f} h"
-        )
+        return f"about {duration(seconds)}"

@@ -10,6 +10,7 @@ from typing import Any, TextIO
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from ensemble_lab.errors import did_you_mean
+from ensemble_lab.workflow.forecast import forecast
 from ensemble_lab.workflow.progress import Progress
 
 # The notes worth showing, by their first words.
@@ -34,7 +35,7 @@ class Terminal(logging.Handler):
     def __init__(self, workflow: Any, scripts: Path) -> None:
         super().__init__()
         self._workflow, self._scripts = workflow, scripts
-        self._executing = self._listed = False
+        self._executing = self._listed = self._foretold = False
         self._progress: Progress | None = None
         self._failed: set[tuple[int, str]] = set()
         self.stopping = False
@@ -52,6 +53,9 @@ class Terminal(logging.Handler):
         settings, event = self._workflow.output_settings, getattr(record, "event", None)
         self._executing |= event == LogEvent.WORKFLOW_STARTED
         brief = self._executing and not (settings.verbose or settings.printshellcmds)
+        if event == LogEvent.RUN_INFO and not self._foretold:
+            self._foretold = True
+            self._say(forecast(self._workflow.dag.needrun_jobs()))
         if event == LogEvent.JOB_ERROR and (failure := self._failure(record)) is not None:
             self._say(failure)
             if brief:

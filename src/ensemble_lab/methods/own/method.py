@@ -89,7 +89,9 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
     """Nothing is known of a user's method: allow each setting 1000 of scikit-learn's trees."""
     sorting = rows * math.log2(rows) * math.sqrt(dataset.features)
     forest = 0.4 + 4e-5 * sorting * (1 + dataset.classes / 30)
-    return Cost(_grid_size(options["method"]) * forest, 500 + 40e-6 * dataset.cells)
+    settings, megabytes = _grid_size(options["method"]), 500 + 40e-6 * dataset.cells
+    advice = "your methods: shorten their grids, or lower comparison.repeats"
+    return Cost(settings * forest, megabytes, advice=advice, predictions=settings)
 
 
 def _grid_size(spec: Spec) -> int:

@@ -1,0 +1,78 @@
+"""What a run says that it will take, and what its jobs ask for."""
+
+import re
+
+import pytest
+
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.workflow.forecast import duration, forecast
+from project import Project
+
+OFF = {"datasets": []}
+OWN = {"datasets": {"own": {"path": "flowers.csv"}}, "preset": "paper"}
+
+
+@pytest.fixture
+def table_of(monkeypatch):
+    """Have the user's table pass for one of this shape."""
+
+    def table_of(rows, features):
+        facts = Dataset("own", rows, features, 3, "0")
+        monkeypatch.setattr("ensemble_lab.user_tables.facts.own_dataset", lambda *_: facts)
+
+    return table_of
+
+
+def told(jobs):
+    return forecast(job for each in jobs.values() for job in each)
+
+
+def test_the_cost_is_told_before_training_and_in_a_dry_run(undisturbed, tmp_path):
+    pattern = r"Expected: about \d+ \w+ of processor time, and \d\.\d GB of memory for the largest"
+    (line,) = re.findall(pattern, undisturbed.terminal().partition("% done")[0])
+    assert re.findall(pattern, Project.create(tmp_path).run("--dry-run")) == [line]
+
+
+def test_a_run_that_only_draws_has_no_forecast(finished):
+    (finished.results / "figures/bound.png").unlink()
+    assert forecast(finished.dry_run().needrun_jobs(exclude_finished=False)) == ""
+
+
+def test_the_paper_preset_draws_no_warning(plan):
+    assert re.fullmatch(r"Expected: about [2-5]\d min [^\n]*\n", told(plan(preset="paper")))
+
+
+def test_days_of_networks_draw_a_warning_whose_advice_works(plan, table_of):
+    table_of(25_000, 310)
+    text = told(plan(**OWN, comparison={"datasets": ["own"]}, strength=OFF))
+    assert re.search(r"Warning: .*\n  9\d h for networks: lower comparison.ecoc.hidden", text)
+    assert "forest" not in text
+    cut = {"datasets": ["own"], "ecoc": {"hidden": [2]}, "repeats": 2}
+    assert "Warning" not in told(plan(**OWN, comparison=cut, strength=OFF))
+
+
+def test_a_users_method_is_called_a_guess(plan):
+    text = told(plan(methods={"svm": {"estimator": "sklearn.svm.SVC"}}))
+    assert "is only a guess for your own methods" in text
+
+
+def test_the_largest_search_is_warned_of_and_needs_little_memory(plan):
+    search = {"generations": 10_000, "population": 1_000}
+    jobs = plan(preset="paper", comparison=OFF, strength={"search": search})
+    assert "strength.search.generations" in told(jobs).partition("Warning")[2]
+    for rule in ("select_trees", "check_selection"):
+        assert max(job.resources.mem_mb for job in jobs[rule]) < 3_000
+
+
+def test_aggregating_asks_for_the_stored_predictions_and_a_margin(plan, table_of):
+    table_of(1_000_000, 10)
+    (job,) = plan(**OWN, comparison={"datasets": ["own"]}, strength=OFF)["aggregate_comparison"]
+    stored = 100 * 16 + 2 * 2 * 10 * 40  # bytes a row, and so megabytes
+    assert 1.5 * stored < job.resources.mem_mb < 4 * stored
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"), [(1, "5 s"), (600, "10 min"), (9_000, "2.5 h"), (3.6e6, "1,000 h")]
+)
+def test_a_duration_is_as_rough_as_a_forecast(seconds, text):
+    assert duration(seconds) == text
