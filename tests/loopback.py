@@ -101,8 +101,8 @@ def write_catalogue(
 ) -> dict[str, str]:
     """Publish generated sets of 90 rows, 4 features and 3 classes, for both studies.
 
-    The publisher has each as ``/<name>/part1.data`` and so on, and an index has a copy in
-    ``/files/<ARCHIVE>``. Returns the environment variables that make the package use them.
+    The publisher has each as ``/<name>/part1.data`` and so on, and as ``/<name>.zip``. An index has
+    a copy in ``/files/<ARCHIVE>``. Returns the environment variables that point the package there.
     """
     sets, archive = {}, io.BytesIO()
     with zipfile.ZipFile(archive, "w") as wheel:
@@ -110,6 +110,7 @@ def write_catalogue(
             lines = _generated_lines(seed)
             files = {f"part{i + 1}.data": "".join(lines[i::parts]).encode() for i in range(parts)}
             server.files |= {f"/{name}/{file}": content for file, content in files.items()}
+            server.files[f"/{name}.zip"] = zipped(files)
             wheel.writestr(f"copies/{name}.csv", "a,b,c,d,class\n" + "".join(reversed(lines)))
             sets[name] = {
                 "studies": ["comparison", "strength"],
@@ -118,6 +119,7 @@ def write_catalogue(
                 "fingerprint": parse_table(list(files.values()), Layout()).fingerprint(),
                 "upstream": {
                     "url": f"{server.url}/{name}/",
+                    "zip": f"{server.url}/{name}.zip",
                     "files": {file: _sha256(content) for file, content in files.items()},
                 },
                 "pypi": {"project": "copies", "members": [f"{name}.csv"], "layout": _HEADED},
@@ -134,6 +136,14 @@ def write_catalogue(
         "ENSEMBLE_LAB_MIRROR": "",
         "no_proxy": "127.0.0.1",
     }
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as members:
+        for path, content in files.items():
+            members.writestr(path, content)
+    return archive.getvalue()
 
 
 _HEADED = {"header": True}

@@ -32,6 +32,14 @@ def test_a_public_set_is_pinned_by_hashes(entry):
     assert len(entry.feature_names) in (0, entry.features)
 
 
+def test_every_set_at_ucis_old_addresses_has_the_zip_of_its_own_page():
+    old = [e for e in PUBLIC if e.upstream and "/ml/machine-" in e.upstream.files[0].origin]
+    assert len(old) == 24
+    for entry in old:
+        folder = entry.link.replace("/dataset/", "/static/public/")
+        assert re.fullmatch(rf"{folder}/[a-z0-9+]+\.zip", entry.upstream.zip), entry.name
+
+
 def test_the_manual_gives_every_sets_shape_and_link():
     manual = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
     for entry in catalogue().values():

@@ -9,7 +9,7 @@ from ensemble_lab.data import download
 from ensemble_lab.errors import InputError
 from loopback import ARCHIVE, Server
 
-FIRST = "/tiny/part1.data"
+FIRST, ZIP = "/tiny/part1.data", "/tiny.zip"
 FROM_INDEX = ["/simple/copies/", f"/files/{ARCHIVE}"]
 
 
@@ -27,23 +27,30 @@ def test_a_passing_fault_is_retried(load, server, path, fault):
 
 
 def test_a_lasting_server_error_leads_to_the_next_source(load, server):
-    server.fail(FIRST, *[503] * 10)
+    for path in (FIRST, ZIP):
+        server.fail(path, *[503] * 10)
     load("upstream", "pypi")
-    assert server.requests == [FIRST] * 4 + FROM_INDEX
+    assert server.requests == [FIRST] * 4 + [ZIP] * 4 + FROM_INDEX
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"),
-    [(404, "HTTP 404"), ("silent", "timed out"), ("stall", "timed out"), ("garble", "SHA-256")],
+    ("fault", "cause", "asked"),
+    [
+        (404, "HTTP 404", [FIRST, ZIP]),
+        ("garble", "SHA-256", [FIRST, ZIP]),
+        ("silent", "timed out", [FIRST]),
+        ("stall", "timed out", [FIRST]),
+    ],
 )
 def test_a_hopeless_publisher_is_asked_once_for_the_whole_set(
-    load, server, cache, monkeypatch, fault, cause
+    load, server, cache, monkeypatch, fault, cause, asked
 ):
     monkeypatch.setattr(download, "PUBLISHER_SILENCE_SECONDS", 0.5)
     server.fail(FIRST, fault)
+    server.fail(ZIP, fault)
     with pytest.raises(InputError, match=f"upstream: .*{cause}"):
         load("upstream")
-    assert server.requests == [FIRST]
+    assert server.requests == asked
     assert not list(cache.glob("tiny/part*"))
 
 

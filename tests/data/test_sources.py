@@ -85,10 +85,11 @@ def test_with_no_source_left_the_error_says_what_was_tried_and_what_to_do(
     assert lines == [
         'No source has the data set "tiny". Tried:',
         f"mirror: {tmp_path / 'usb/tiny/part1.data'} is not there",
-        f"upstream: {server.url}/tiny/part1.data: HTTP 404",
+        f"upstream: {server.url}/tiny/part1.data: HTTP 404; {server.url}/tiny.zip: HTTP 404",
         f"pypi: {ARCHIVE} from the index in PIP_INDEX_URL: not listed",
         "To supply it by hand, save",
         *(f"{server.url}/tiny/part{i}.data as {cache / f'tiny/part{i}.data'}" for i in (1, 2, 3)),
+        f"The same files are in {server.url}/tiny.zip",
         "To run without it, set `exclude: [tiny]` in the config.",
     ]
 

@@ -33,20 +33,26 @@ class File:
     """``path`` is its place in the cache or a mirror.
 
     ``origin`` is the publisher's address, or for an archive the name of its PyPI project.
+    ``member`` is its path in the publisher's zip.
     """
 
     path: PurePosixPath
     sha256: str
     origin: str
+    member: str = ""
 
 
 @dataclass(frozen=True)
 class Copy:
-    """A whole set: the publisher's files, or the ``members`` of one archive."""
+    """A whole set: the publisher's files, or the ``members`` of one archive.
+
+    ``zip`` is the address at which the publisher has all the files in one.
+    """
 
     files: tuple[File, ...]
     layout: Layout
     members: tuple[str, ...] = ()
+    zip: str | None = None
 
 
 @dataclass(frozen=True)
@@ -97,10 +103,10 @@ def _entry(name: str, spec: dict[str, Any], archives: dict[str, Any]) -> Entry:
 
 def _upstream(name: str, spec: dict[str, Any]) -> Copy:
     files = tuple(
-        File(PurePosixPath(name, PurePosixPath(file).name), sha256, spec["url"] + file)
+        File(PurePosixPath(name, PurePosixPath(file).name), sha256, spec["url"] + file, file)
         for file, sha256 in spec["files"].items()
     )
-    return Copy(files, _layout(spec))
+    return Copy(files, _layout(spec), zip=spec.get("zip"))
 
 
 def _pypi(spec: dict[str, Any], archives: dict[str, Any]) -> Copy:

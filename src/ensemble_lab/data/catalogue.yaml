@@ -2,7 +2,8 @@
 #
 # fingerprint  Table.fingerprint() of the parsed set, which every copy must give
 # upstream     the publisher's files below `url`, each with its SHA-256
-#              (for a .Z file, that of its decompressed content)
+#              (for a .Z file, that of its decompressed content);
+#              `zip` is a second address, of an archive that has the files under the same paths
 # pypi         an exact copy: `members` of the archive of `project`, below that archive's `folder`
 # layout       how to parse a copy; columns count from 0, or from the end if negative
 #   format          text (default; commas or spaces, `?` or nothing where missing), parquet,
@@ -22,6 +23,7 @@ sets:
     fingerprint: 1232d17f3077b2a09dd32bea1f72a9c67acbbf916012a8ebe019b6b056b39b61
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/dermatology/
+      zip: https://archive.ics.uci.edu/static/public/33/dermatology.zip
       files:
         dermatology.data: 455eba77f72cd087ce54a5a266c514c5f34e85000c8689ad09e796d68ad45742
     pypi:
@@ -38,6 +40,7 @@ sets:
     fingerprint: 098691b11f8bc76f12f724b8d1ea278f2eb48f664b85a49875049efb5bbcd583
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/ecoli/
+      zip: https://archive.ics.uci.edu/static/public/39/ecoli.zip
       files:
         ecoli.data: 008bd8fbb1d8b34040c3c8c4e987cac2a7ebf116e008b140cc6441be5261ba1d
       layout: {drop: [0]}  # the protein's name
@@ -55,6 +58,7 @@ sets:
     fingerprint: 45c38e6b3d9100b02d6bdb4fa0e15648a161400acca5ee92bb0b2e8611e040f8
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/glass/
+      zip: https://archive.ics.uci.edu/static/public/42/glass+identification.zip
       files:
         glass.data: dd67373f4baf2807345df02cbfef2093d342e61ad0d82a4fb79af43ef8ce449d
       layout: {drop: [0]}  # a row number, which gives the class away
@@ -72,6 +76,7 @@ sets:
     fingerprint: 1fefb7377d2e46cefce05bb793d0f20d3203cd6532e264a458e96c2cf9ad7d5f
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/iris/
+      zip: https://archive.ics.uci.edu/static/public/53/iris.zip
       files:
         iris.data: 6f608b71a7317216319b4d27b4d9bc84e6abd734eda7872b71a458569e2656c0
     pypi:
@@ -86,6 +91,7 @@ sets:
     fingerprint: bd983bf8ed9a5faa9956e9c7c76ee6ceadf495419ad0bc6118a036a28297fa23
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/segment/
+      zip: https://archive.ics.uci.edu/static/public/147/statlog+image+segmentation.zip
       files:
         segment.dat: d8985260e6e47056da89a4e4124c82ee88fd6072e0db139484c50ff4b390cd82
     pypi:
@@ -100,6 +106,7 @@ sets:
     fingerprint: 6d2121a72febc6d855e8cf16509a475772442750d78ee7d172a67a7f6ece24be
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/soybean/
+      zip: https://archive.ics.uci.edu/static/public/90/soybean+large.zip
       files:
         soybean-large.data: 04b99f2728ded9f544022d2b4f6cce0ebe11ef5c9d44f10e21acd7093876507e
         soybean-large.test: ff1c5f5c41ddc9a8e3746648a2fe5cafb6b0eef86bd49575decbb665e1b6a104
@@ -117,6 +124,7 @@ sets:
     fingerprint: 584ea329544727185b719f487e7996af3aefca1fd139aa905cd0a58c60df52f9
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/thyroid-disease/
+      zip: https://archive.ics.uci.edu/static/public/102/thyroid+disease.zip
       files:
         ann-test.data: c649ea19416e78c7996cfaaa2a9e281cb597d4b075aaa68c494fc3e4ee3aa30b
         ann-train.data: 3da53a156bda36cb0c97e9f4b6b111c9226c54c4aa00230de5604b787c47e3a6
@@ -135,6 +143,7 @@ sets:
     fingerprint: 26fa84d481c5adf89bb6703365013dbed100c09452c4a52f2bc45c7f01ed4786
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/vehicle/
+      zip: https://archive.ics.uci.edu/static/public/149/statlog+vehicle+silhouettes.zip
       files:
         xaa.dat: 091ec73ae54031aea8432d00caaef101a445eae13196039db9079b0eac13331d
         xab.dat: 3fbc55ac03592425521df18d59ba2ed7ddca626b22f84f5fc3253ebda6b82145
@@ -166,6 +175,7 @@ sets:
     fingerprint: 11f3c22082c34920db821e7e29885b641327a33dcd21faf61d1f807cf6a46cb5
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/undocumented/connectionist-bench/vowel/
+      zip: https://archive.ics.uci.edu/static/public/152/connectionist+bench+vowel+recognition+deterding+data.zip
       files:
         vowel-context.data: 1e5c40bdd0b6705c75586eb23f5d9c3078e9588f48bc5c2c98da219fe83fff29
       layout: {drop: [0, 1]}  # the train/test flag and the speaker
@@ -182,6 +192,7 @@ sets:
     fingerprint: 171a7481f96ea91d57a3e03ed85e0ba0df44540027cadc4ecc72d9ad0c315377
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/waveform/
+      zip: https://archive.ics.uci.edu/static/public/108/waveform+database+generator+version+2.zip
       files:
         waveform-+noise.data.Z: b95842ef008156c06fbdebd9b6b1c45b058dfd6592d41f21c73b8c164b9579c6
     pypi:
@@ -198,6 +209,7 @@ sets:
     fingerprint: 525c39140b7af052d6ffdedeecd52f03e8f8146330e60fb96c1200bed5f679fa
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/yeast/
+      zip: https://archive.ics.uci.edu/static/public/110/yeast.zip
       files:
         yeast.data: 7cf61776fc04f527f93bf57a327b863893a1225d82df02d457e8950173218258
       layout: {drop: [0]}  # the protein's name
@@ -228,6 +240,7 @@ sets:
     fingerprint: 0f1c19e10cdeeff23325fdfb22b5f2efa9a19af653393ac881c7b4ce94fb5268
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/magic/
+      zip: https://archive.ics.uci.edu/static/public/159/magic+gamma+telescope.zip
       files:
         magic04.data: e9314b7ebd4b4b59a3b3d65f7316663963777b16a46786877651dbbaa640b36a
     pypi:
@@ -242,6 +255,7 @@ sets:
     fingerprint: 114c71105139f79fb225c0b634ed1ab7ab111ad9e069123e872d91d6a7fa3b8c
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/isolet/
+      zip: https://archive.ics.uci.edu/static/public/54/isolet.zip
       files:
         isolet1+2+3+4.data.Z: aa935cc98ec22ee689aa5b2ddf1fdce074692f7016f0255f0982df133ccbab38
         isolet5.data.Z: d3409bb424f2bf9a68d0d07d4824b1d776b430d2e49c1207f00502a9e2f2a899
@@ -254,6 +268,7 @@ sets:
     fingerprint: 3cd7b4ca348f9774bc28039ec189266fc1a51d05a86b746f3e1deebcf39bc296
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/letter-recognition/
+      zip: https://archive.ics.uci.edu/static/public/59/letter+recognition.zip
       files:
         letter-recognition.data: 2b89f3602cf768d3c8355267d2f13f2417809e101fc2b5ceee10db19a60de6e2
       layout: {label: 0}
@@ -269,6 +284,7 @@ sets:
     fingerprint: d8f3743f7ec317d0ea5c86ccff5330832242d08289cdbeced4b70bccf83f9020
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/madelon/
+      zip: https://archive.ics.uci.edu/static/public/171/madelon.zip
       files:
         MADELON/madelon_train.data: 0b6e37711efdc7ab74250c51e7d6966bffd9f8f2b0e9971e882c3a7a380c2314
         MADELON/madelon_train.labels: 10bffcc3b017467cb810d326b931951adcbde2b4870faf981da2991993b48689
@@ -288,6 +304,7 @@ sets:
     fingerprint: a53ee9cdcfd53ecbda91e4315859c7acd92d139781697796ab66f8f306fab294
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/mfeat/
+      zip: https://archive.ics.uci.edu/static/public/72/multiple+features.zip
       files:
         mfeat-fac: 83be9bc9fd50c6dd0b0532f6b6101956f1cf51c71b33f22d3f0cd2b5befb31b5
       layout: {rows_per_class: 200}
@@ -304,6 +321,7 @@ sets:
     fingerprint: 7aa4d5a551ac85a8b05abffb9b2dbddde12254ddfa196a165ec2d1c6b5e100f5
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/mfeat/
+      zip: https://archive.ics.uci.edu/static/public/72/multiple+features.zip
       files:
         mfeat-fou: d2bed48a4d302efe77bd80d52e16a211e99efe6fee9baf1c28dcc199c43c50ad
       layout: {rows_per_class: 200}
@@ -316,6 +334,7 @@ sets:
     fingerprint: 749cc483bb8c7399517946d27d247b0d321d92f075eec22335dc4a69c16c9588
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/mfeat/
+      zip: https://archive.ics.uci.edu/static/public/72/multiple+features.zip
       files:
         mfeat-kar: db832668544497d0c06a2c1d1bfa0e17ba672812b7cfa6ed19f0941e19e1d7fa
       layout: {rows_per_class: 200}
@@ -328,6 +347,7 @@ sets:
     fingerprint: a0affd36abcbba07017c7d84c7c227ca37305111c15394bc687d6f98e86754ac
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/mfeat/
+      zip: https://archive.ics.uci.edu/static/public/72/multiple+features.zip
       files:
         mfeat-zer: d4a0e302f2f61e823b906f78818c7c0ef078c0bbc23022affd6607d60ecfe4f3
       layout: {rows_per_class: 200}
@@ -340,6 +360,7 @@ sets:
     fingerprint: 427da7e41cea7142ccde3801ffe924a510c6b7bf5b0a4cab4c3e3b4528272e8a
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/musk/
+      zip: https://archive.ics.uci.edu/static/public/75/musk+version+2.zip
       files:
         clean2.data.Z: 8dee8e1946b6939ad96cc0d30560ae7e71c60886dd41d794a878f38a0c1a6a9f
       layout: {drop: [0, 1]}  # the names of the molecule and its conformation
@@ -356,6 +377,7 @@ sets:
     fingerprint: 30f37e36cb5c9f108bd40a5ee7d1b0ae52380aa9939147f1874c2d7bcd9c1a61
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/optdigits/
+      zip: https://archive.ics.uci.edu/static/public/80/optical+recognition+of+handwritten+digits.zip
       files:
         optdigits.tes: 6ebb3d2fee246a4e99363262ddf8a00a3c41bee6014c373ed9d9216ba7f651b8
         optdigits.tra: e1b683cc211604fe8fd8c4417e6a69f31380e0c61d4af22e93cc21e9257ffedd
@@ -371,6 +393,7 @@ sets:
     fingerprint: 22097c5399602f127add65c34f3bf553791a044a3cf2d0177baa8e8f59ff5e50
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/page-blocks/
+      zip: https://archive.ics.uci.edu/static/public/78/page+blocks+classification.zip
       files:
         page-blocks.data.Z: 52058b6e19ba797b5e80ae6454ebb3b7a25016787e668dd3203393c236d22c78
     pypi:
@@ -385,6 +408,7 @@ sets:
     fingerprint: 9b6c8810622ff5695bd774a491650aaeb9bacac1b75cd6729fd90b35263c7f95
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/pendigits/
+      zip: https://archive.ics.uci.edu/static/public/81/pen+based+recognition+of+handwritten+digits.zip
       files:
         pendigits.tes: 8bd03229c5c5291fefe43e45465dd948d2645bf23328b9d993e0b777666b2015
         pendigits.tra: e2b9eb9f0d0467e2b64a4816a3420edf2b8043447576f4b84337aba44a9f97d3
@@ -400,6 +424,7 @@ sets:
     fingerprint: 1e922622db168a0d496d344ee9525ac1be09ffe46383e53e4c7af450227e0f94
     upstream:
       url: https://archive.ics.uci.edu/ml/machine-learning-databases/spambase/
+      zip: https://archive.ics.uci.edu/static/public/94/spambase.zip
       files:
         spambase.data: b1ef93de71f97714d3d7d4f58fc9f718da7bbc8ac8a150eff2778616a8097b12
 

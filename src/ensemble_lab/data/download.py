@@ -6,7 +6,10 @@ No message quotes an exception or the index's address: either may hold a passwor
 import io
 import logging
 import os
+import zipfile
+import zlib
 from collections.abc import Callable
+from functools import cache
 from typing import TypeVar
 from urllib.parse import urlsplit
 
@@ -15,7 +18,7 @@ import tenacity
 from tqdm import tqdm
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 
-from ensemble_lab.data.cache import Unavailable, verified
+from ensemble_lab.data.cache import Corrupt, Unavailable, verified
 from ensemble_lab.data.catalogue import File
 
 logger = logging.getLogger(__name__)
@@ -29,12 +32,44 @@ FIRST_PAUSE_SECONDS = 0.5
 Result = TypeVar("Result")
 
 
-def from_publisher(file: File) -> bytes:
-    logger.info("Downloading %s", file.origin)
-    raw = _with_retries(
-        lambda: _get(file.origin, file.path.name, PUBLISHER_SILENCE_SECONDS), file.origin
-    )
-    return verified(file, raw, file.origin)
+class Unreachable(Unavailable):
+    """The host gave no answer, so its other addresses would give none."""
+
+
+class Publisher:
+    """One set's files: each from its own address, or else from the set's zip on the same host."""
+
+    def __init__(self, zip_url: str | None) -> None:
+        self._zip_url, self._download_once = zip_url, cache(_download)
+
+    def fetch(self, file: File) -> bytes:
+        try:
+            return verified(file, _download(file.origin), file.origin)
+        except Unavailable as first:
+            if self._zip_url is None or isinstance(first, Unreachable):
+                raise
+            try:
+                return _member(file, self._download_once(self._zip_url), self._zip_url)
+            except Unavailable as second:
+                raise Unavailable(f"{first}; {second}") from None
+
+
+def _download(url: str) -> bytes:
+    logger.info("Downloading %s", url)
+    name = url.rpartition("/")[2]
+    return _with_retries(lambda: _get(url, name, PUBLISHER_SILENCE_SECONDS), url)
+
+
+def _member(file: File, archive: bytes, url: str) -> bytes:
+    """The zip has no hash of its own, as a publisher may pack the same files again."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(archive)) as zipped:
+            raw = zipped.read(file.member)
+    except KeyError:
+        raise Unavailable(f"{url} has no {file.member}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+        raise Corrupt(f"{url} is damaged or is not a zip file") from None
+    return verified(file, raw, f"{file.member} in {url}")
 
 
 def from_index(file: File) -> bytes:
@@ -101,7 +136,9 @@ def _with_retries(request: Callable[[], Result], where: str) -> Result:
     try:
         return retrying(request)
     except (OSError, ValueError, HTTPError) as error:
-        raise Unavailable(f"{where}: {_diagnose(error)[0]}") from None
+        cause, passing = _diagnose(error)
+        silent = isinstance(error, requests.ConnectionError | requests.Timeout) and not passing
+        raise (Unreachable if silent else Unavailable)(f"{where}: {cause}") from None
 
 
 def _diagnose(error: BaseException) -> tuple[str, bool]:

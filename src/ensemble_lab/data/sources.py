@@ -55,10 +55,11 @@ def _from_source(
         # Another machine's cache can serve as a mirror, and may hold archives.
         copies, fetch = [entry.upstream, entry.pypi], partial(read_stored, folder=mirror)
     else:
-        from ensemble_lab.data.download import from_index, from_publisher
+        from ensemble_lab.data.download import Publisher, from_index
 
         copies = [entry.upstream if source == "upstream" else entry.pypi]
-        fetch = from_publisher if source == "upstream" else from_index
+        publisher = Publisher(entry.upstream.zip if entry.upstream else None)
+        fetch = publisher.fetch if source == "upstream" else from_index
 
     problems = []
     for copy in filter(None, copies):
@@ -77,6 +78,8 @@ def _explain(entry: Entry, tried: list[str], cache: Path) -> Iterator[str]:
     if entry.upstream:
         for file in entry.upstream.files:
             yield f"  {file.origin} as {cache.absolute() / file.path}"
+        if entry.upstream.zip:
+            yield f"The same files are in {entry.upstream.zip}"
     elif entry.pypi:
         (file,) = entry.pypi.files
         yield f"  {file.path.name}, of PyPI's {file.origin}, as {cache.absolute() / file.path}"
