@@ -29,6 +29,18 @@ PUBLISHER_SILENCE_SECONDS = 10.0
 INDEX_SILENCE_SECONDS = 60.0
 FIRST_PAUSE_SECONDS = 0.5
 
+# By OpenSSL's X509_V_ERR codes. Only an unknown issuer points to the user's site.
+_CERTIFICATE_FAULTS = {
+    9: "the server's certificate is not valid yet, by this machine's clock",
+    10: "the server's certificate has expired",
+    **dict.fromkeys([62, 64], "the server's certificate is for another host"),
+    **dict.fromkeys(
+        [2, 18, 19, 20, 21],
+        "the certificate's issuer is unknown (if your site has its own certificates,"
+        " REQUESTS_CA_BUNDLE can name them)",
+    ),
+}
+
 Result = TypeVar("Result")
 
 
@@ -152,7 +164,10 @@ def _diagnose(error: BaseException) -> tuple[str, bool]:
     if isinstance(inner, ProtocolError):
         return "the connection broke off", True
     if isinstance(error, requests.exceptions.SSLError):
-        return "no secure connection (REQUESTS_CA_BUNDLE can name your site's certificates)", False
+        # urllib3 wraps OpenSSL's error twice.
+        cause, *_ = getattr(getattr(inner, "reason", None), "args", None) or [None]
+        code = getattr(cause, "verify_code", 0)
+        return _CERTIFICATE_FAULTS.get(code, "no secure connection"), False
     if isinstance(error, requests.ConnectionError):
         return "cannot connect", False
     return f"not a usable address or answer ({type(error).__name__})", False
