@@ -40,6 +40,11 @@ def test_every_set_at_ucis_old_addresses_has_the_zip_of_its_own_page():
         assert re.fullmatch(rf"{folder}/[a-z0-9+]+\.zip", entry.upstream.zip), entry.name
 
 
+def test_every_link_is_a_repositorys_number_or_a_doi():
+    lasting = r"https://(archive\.ics\.uci\.edu/dataset/\d+|doi\.org/10\.\d+/\S+)"
+    assert [e.name for e in PUBLIC if not re.fullmatch(lasting, e.link or "")] == ["diabetes"]
+
+
 def test_the_manual_gives_every_sets_shape_and_link():
     manual = (Path(__file__).parents[2] / "docs/data.md").read_text(encoding="utf-8")
     for entry in catalogue().values():

@@ -432,7 +432,7 @@ sets:
     studies: [strength]
     shape: {rows: 60000, features: 85, classes: 10}
     credit: MNIST, by Yann LeCun, Corinna Cortes and Christopher Burges.
-    link: http://yann.lecun.com/exdb/mnist/
+    link: https://doi.org/10.1109/5.726791
     fingerprint: b08daab26f087bd2f3a45fd2a8942c4250658f685338b29de8a9f72ae84ba5fc
     upstream:
       url: https://ossci-datasets.s3.amazonaws.com/mnist/
