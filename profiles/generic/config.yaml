@@ -1,33 +1,39 @@
 # Any scheduler, through three commands. These are SLURM's; add --partition and --account to the
-# first. For another scheduler, swap in its lines from below, and its part of status.sh.
+# first. For another scheduler, swap in its lines from below, and name it at the top of status.sh.
 # mem_mb is a whole job's megabytes, and runtime its minutes.
 executor: cluster-generic
 jobs: 128
 local-cores: 2
 retries: 2
 latency-wait: 60
+jobscript: job.sh
+# Without a status command, a cancelled or timed-out job would hang the run.
+cluster-generic-status-cmd: status.sh
 cluster-generic-submit-cmd: >-
   mkdir -p .snakemake/cluster &&
   sbatch --parsable --job-name={rule} --output=.snakemake/cluster/%j.log
   --cpus-per-task={threads} --mem={resources.mem_mb} --time={resources.runtime}
-# Without a status command, a cancelled or timed-out job would hang the run.
-cluster-generic-status-cmd: status.sh
 cluster-generic-cancel-cmd: scancel
 
 # PBS Pro
 # cluster-generic-submit-cmd: >-
-#   qsub -V -N {rule} -l select=1:ncpus={threads}:mem={resources.mem_mb}mb
-#   -l walltime=$(({resources.runtime} * 60))
+#   mkdir -p .snakemake/cluster &&
+#   qsub -V -N {rule} -j oe -o .snakemake/cluster/
+#   -l select=1:ncpus={threads}:mem={resources.mem_mb}mb -l walltime=$(({resources.runtime} * 60))
 # cluster-generic-cancel-cmd: qdel
 
-# SGE, where memory is per slot
+# SGE, where memory is per slot. h_vmem would limit virtual memory, of which a job needs far more.
 # cluster-generic-submit-cmd: >-
-#   qsub -terse -V -cwd -N {rule} -pe smp {threads}
-#   -l h_vmem=$(({resources.mem_mb} / {threads}))M -l h_rt=$(({resources.runtime} * 60))
+#   mkdir -p .snakemake/cluster &&
+#   qsub -terse -V -cwd -S /bin/sh -N {rule} -j y -o .snakemake/cluster/ -pe smp {threads}
+#   -l mem_free=$((({resources.mem_mb} + {threads} - 1) / {threads}))M
+#   -l h_rt=$(({resources.runtime} * 60))
 # cluster-generic-cancel-cmd: qdel
 
-# LSF
+# LSF, where -M limits memory and rusage reserves it. grep fails if bsub gave no job's number.
 # cluster-generic-submit-cmd: >-
-#   submit() {{ bsub -J {rule} -n {threads} -R "span[hosts=1]" -M {resources.mem_mb}MB
-#   -W {resources.runtime} "$1" | tr -dc 0-9; }}; submit
+#   mkdir -p .snakemake/cluster && submit() {{
+#   bsub -J {rule} -o .snakemake/cluster/%J.log -n {threads} -W {resources.runtime}
+#   -M {resources.mem_mb}MB -R "span[hosts=1] rusage[mem={resources.mem_mb}MB]" <"$1" |
+#   sed -n 's/^Job <\([0-9]*\)> is submitted.*/\1/p' | grep .; }} && submit
 # cluster-generic-cancel-cmd: bkill

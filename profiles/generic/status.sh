@@ -1,18 +1,54 @@
 #!/bin/sh
 # Print "running", "success" or "failed" for the job whose id is $1.
-# A job that the scheduler has forgotten counts as a success: Snakemake then looks for its output,
-# which exists only if the job finished, and retries if it is missing.
-job=${1%%;*}
+scheduler=slurm # or pbs, sge, lsf
+latency=60      # seconds that a node's file may take to show here, as latency-wait in config.yaml
 
-state=$(squeue --noheader --states=all --format=%T --jobs="$job" 2>&1)
-case $state in
-  COMPLETED | "" | *"Invalid job id"*) echo success ;;
-  BOOT_FAIL | CANCELLED | DEADLINE | FAILED | NODE_FAIL | OUT_OF_MEMORY | PREEMPTED | TIMEOUT)
-    echo failed ;;
-  *) echo running ;; # also when the controller did not answer: ask again later
+job=${1%%;*}
+mark=.snakemake/cluster/${job%%[!0-9]*}
+newline='
+'
+
+case $scheduler in
+  slurm) reply=$(squeue --noheader --states=all --format=%T --jobs="$job" 2>&1) ;;
+  pbs) reply=$(qstat "$job" 2>&1) ;;
+  sge) reply=$(qstat -j "$job" 2>&1) ;;
+  lsf) reply=$(bjobs -noheader -o stat "$job" 2>&1) ;;
+  *) (exit 127) ;;
 esac
 
-# For another scheduler, put its line in place of the block above.
-# PBS Pro: qstat "$job" >/dev/null 2>&1 && echo running || echo success
-# SGE:     qstat -j "$job" >/dev/null 2>&1 && echo running || echo success
-# LSF:     case $(bjobs -noheader -o stat "$job") in DONE | "") echo success ;; EXIT) echo failed ;; *) echo running ;; esac
+case $scheduler:$?:$reply in
+  "$scheduler":127:*)
+    echo "Cannot ask $scheduler about jobs. Is scheduler= right in $0? $reply" >&2
+    exit 1 ;;
+  slurm:0:COMPLETED | lsf:0:DONE) state=success ;;
+  slurm:0:BOOT_FAIL | slurm:0:CANCELLED | slurm:0:DEADLINE | slurm:0:FAILED | slurm:0:NODE_FAIL | \
+    slurm:0:OUT_OF_MEMORY | slurm:0:PREEMPTED | slurm:0:TIMEOUT | lsf:0:EXIT) state=failed ;;
+  sge:0:*"${newline}error reason"*) # It would stay in the queue for ever.
+    qdel "$job" >/dev/null
+    state=failed ;;
+  slurm:0: | slurm:*"Invalid job id"* | pbs:*"Unknown Job Id"* | pbs:*"Job has finished"* | \
+    sge:[!0]*"Following jobs do not exist"* | lsf:*"> is not found"*) state=forgotten ;;
+  *) state=running ;; # also when the scheduler did not answer: ask again later
+esac
+
+# A cancelled job leaves no mark, but a finished job's may be late. Snakemake would wait for each
+# job's files in turn; answering "running" lets all these waits overlap.
+if [ $state = forgotten ]; then
+  if [ -e "$mark.success" ]; then
+    state=success
+  elif [ -e "$mark.failed" ]; then
+    state=failed
+  else
+    [ -s "$mark.missed" ] || { mkdir -p "${mark%/*}" && date +%s >"$mark.missed"; }
+    read -r missed <"$mark.missed"
+    if [ $(($(date +%s) - missed)) -lt $latency ]; then
+      echo running
+      exit
+    fi
+    state=failed
+  fi
+fi
+
+rm -f "$mark.missed"
+[ $state = running ] || rm -f "$mark.success" "$mark.failed"
+echo $state

@@ -71,6 +71,19 @@ def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, loc
     assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}
 
 
+@pytest.mark.parametrize(("command", "outcome"), [("true", "success"), ("false", "failed")])
+def test_a_job_that_slurm_does_not_know_has_the_outcome_of_its_mark(command, outcome, tmp_path):
+    generic, options = ROOT / "profiles/generic", {"cwd": tmp_path, "text": True}
+    script = (generic / "job.sh").read_text().format(properties="{}", exec_job=command)
+    sbatch = ["sbatch", "--parsable", "--wait"]
+    job = subprocess.run(sbatch, input=script, stdout=subprocess.PIPE, **options).stdout.strip()
+    # This SLURM remembers for an hour, so the mark moves to a number that it never gave out.
+    status, marks = [generic / "status.sh", "999999"], tmp_path / ".snakemake/cluster"
+    assert subprocess.check_output(status, **options) == "running\n"
+    (marks / f"{job}.{outcome}").rename(marks / f"999999.{outcome}")
+    assert subprocess.check_output(status, **options) == f"{outcome}\n"
+
+
 @pytest.mark.parametrize("profile", OPTIONS)
 def test_the_terminal_shows_why_a_cluster_job_failed(profile, local):
     spoilt = next(local.results.glob("subforests/*/*"))
