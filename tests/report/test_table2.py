@@ -67,15 +67,37 @@ def test_markdown_columns_line_up_in_a_terminal():
         ("<i>&amp;", r"\<i>\&amp;", r"\textless{}i\textgreater{}\&amp;"),
         ("[1]*", r"\[1\]\*", "{[}1{]}{*}"),
         ("ν--SVM", "ν--SVM", r"$\nu$-{}-SVM"),
+        ("k≤5→x₁²", "k≤5→x₁²", r"k$\leq$5$\rightarrow$x$_1$$^2$"),
     ],
 )
 def test_names_stay_text(name, markdown, latex):
     assert (markdown_text(name), latex_text(name)) == (markdown, latex)
 
 
+XELATEX = "% Needs XeLaTeX: pdfLaTeX cannot set every character."
+FONTSPEC = r"% Needs \usepackage{fontspec}, and \setmainfont with a font that has "
+XECJK = r"% Needs \usepackage{xeCJK}, and \setCJKmainfont with a font that has "
+
+
+@pytest.mark.parametrize(
+    ("name", "needs"),
+    [
+        ("k ≤ 5 → Łódź", []),
+        ("Dębski", [r"% Needs \usepackage[T1]{fontenc}."]),
+        ("лес", [XELATEX, f"{FONTSPEC}елс"]),
+        ("森の숲 ≤", [XELATEX, f"{XECJK}の森숲"]),
+        ("森 ễ", [XELATEX, f"{FONTSPEC}ễ", f"{XECJK}森"]),
+    ],
+)
+def test_latex_opens_with_the_engine_and_packages_that_its_names_need(name, needs):
+    comments, _ = table2_latex(comparison_tables(["a"], [name]), quick_run()).split(r"\begin")
+    assert comments.splitlines() == [*needs, r"% Needs \usepackage{booktabs}."]
+
+
 @pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
 def test_latex_compiles_with_awkward_names(tmp_path):
-    tables = comparison_tables(["iris"], ["[first]", *BUILT_IN, *AWKWARD, "*e\u0301"])
+    symbols = ["*e\u0301", "k ≤ 5 → ∞", "x₁² ≈ 10⁻³ ± 2°", "Łódź\x7f"]
+    tables = comparison_tables(["iris"], ["[first]", *BUILT_IN, *AWKWARD, *symbols])
     document = (
         r"\documentclass{article}\usepackage{booktabs}\begin{document}"
         f"\n{table2_latex(tables, quick_run())}"

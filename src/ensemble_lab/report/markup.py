@@ -17,11 +17,36 @@ _GREEK = {
     for name in names.split()
 }
 
+_MATH = dict(
+    re.findall(
+        r"(\S) (\w+)",
+        """≤ leq  ≥ geq  ≠ neq  ≈ approx  ≃ simeq  ∼ sim  ≡ equiv  ∝ propto  ≪ ll  ≫ gg  ∓ mp
+        ⋅ cdot  ∗ ast  ∘ circ  ⊕ oplus  ⊗ otimes  ∞ infty  √ surd  ∑ Sigma  ∏ Pi  ∆ Delta
+        → rightarrow  ← leftarrow  ↔ leftrightarrow  ↑ uparrow  ↓ downarrow  ↦ mapsto
+        ⇒ Rightarrow  ⇐ Leftarrow  ⇔ Leftrightarrow  ∂ partial  ∇ nabla  ∈ in  ∉ notin
+        ⊂ subset  ⊆ subseteq  ∪ cup  ∩ cap  ∅ emptyset  ∧ wedge  ∨ vee  ∀ forall  ∃ exists
+        ⟨ langle  ⟩ rangle  ℓ ell  ς varsigma  ϑ vartheta  ϕ phi  ϵ epsilon""",
+    )
+)
+
+# Superscript and subscript digits and signs.
+_SCRIPTS = {
+    each: f"${mark}{unicodedata.normalize('NFKC', each).replace('−', '-')}$"
+    for mark, characters in {"^": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "_": "₀₁₂₃₄₅₆₇₈₉₊₋ₖₙ"}.items()
+    for each in characters
+}
+
+# Found by compiling each character with pdfLaTeX 2022.
+_NEEDS_T1 = re.compile("[«»‹›‚„ÐðÞþĄąĐđĘęĮįŊŋŲų]")
+_BEYOND_PDFLATEX = re.compile("[^\\n -~¡-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-žȘ-ț‐-―‘’‚“”„†‡•…‰‹›€№™℃]")
+_CJK_NAMES = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH")
+
 _LATEX = str.maketrans(
     {mark: f"\\{mark}" for mark in "&%$#_{}"}
     # Bare, these would be read as an argument of the row's end before them, or form a ligature.
     | {mark: f"{{{mark}}}" for mark in "[]*`"}
-    | {letter: f"$\\{name}$" for letter, name in _GREEK.items()}
+    | {letter: f"$\\{name}$" for letter, name in (_GREEK | _MATH).items()}
+    | _SCRIPTS
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -30,7 +55,7 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         '"': r"\texttt{\char34}",
-        "²": "$^2$",
+        "′": "$'$",
         "−": "$-$",
         "–": "--",
     }
@@ -44,7 +69,24 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     # pdfLaTeX knows accented letters only in their composed form.
     composed = unicodedata.normalize("NFC", " ".join(text.split()))
-    return "-{}".join(part.translate(_LATEX) for part in re.split("-(?=-)", composed))
+    # Control characters have no glyph, and no engine takes them.
+    shown = "".join(each for each in composed if unicodedata.category(each) != "Cc")
+    return "-{}".join(part.translate(_LATEX) for part in re.split("-(?=-)", shown))
+
+
+def latex_needs(source: str) -> list[str]:
+    """Comment lines on the engine and packages that the characters of ``source`` need."""
+    beyond = set(_BEYOND_PDFLATEX.findall(source))
+    if not beyond:
+        return [r"% Needs \usepackage[T1]{fontenc}."] if _NEEDS_T1.search(source) else []
+    cjk = {each for each in beyond if unicodedata.name(each, "").startswith(_CJK_NAMES)}
+    fonts = [("fontspec", "setmainfont", beyond - cjk), ("xeCJK", "setCJKmainfont", cjk)]
+    return ["% Needs XeLaTeX: pdfLaTeX cannot set every character."] + [
+        rf"% Needs \usepackage{{{package}}}, and \{command} with a font that has "
+        + "".join(sorted(characters))
+        for package, command, characters in fonts
+        if characters
+    ]
 
 
 def markdown_table(

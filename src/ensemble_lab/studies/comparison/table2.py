@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ensemble_lab.plurals import counted
-from ensemble_lab.report.markup import latex_text, markdown_table, markdown_text
+from ensemble_lab.report.markup import latex_needs, latex_text, markdown_table, markdown_text
 from ensemble_lab.report.run_file import Context
 from ensemble_lab.report.text_tables import TextTable
 from ensemble_lab.report.wording import method_name, percent, sentence
@@ -78,11 +78,10 @@ def table2_markdown(tables: Mapping[str, pd.DataFrame], context: Context) -> str
 
 
 def table2_latex(tables: Mapping[str, pd.DataFrame], context: Context) -> str:
-    """A ``tabular`` for a document that loads booktabs."""
+    """A ``tabular`` under comments that say what the document needs."""
     table = table2_cells(tables, context)
     columns = len(table.header)
-    lines = [r"% Needs \usepackage{booktabs}.", rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}"]
-    lines.append(r"\toprule")
+    lines = [rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}", r"\toprule"]
     if len(table.sources) > 1:
         groups = (rf" & \multicolumn{{3}}{{c}}{{{source}}}" for source in table.sources)
         lines += ["".join(groups) + r" \\", r"\cmidrule(lr){2-4} \cmidrule(lr){5-7}"]
@@ -94,7 +93,8 @@ def table2_latex(tables: Mapping[str, pd.DataFrame], context: Context) -> str:
         for note in table.notes
         for line in textwrap.wrap(note, 12 * columns)
     ]
-    return "\n".join([*lines, r"\end{tabular}"]) + "\n"
+    needs = [*latex_needs("\n".join(lines)), r"% Needs \usepackage{booktabs}."]
+    return "\n".join([*needs, *lines, r"\end{tabular}"]) + "\n"
 
 
 def _latex_row(cells: list[str]) -> str:
