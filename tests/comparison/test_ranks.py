@@ -14,7 +14,18 @@ def always_in_order(sets, methods=3):
 
 def test_tied_methods_share_their_ranks_and_undefined_sets_are_left_out():
     errors = pd.DataFrame({"b": [0.1, 0.2, 0.9], "a": [0.1, 0.3, np.nan], "c": [0.3, 0.1, 0.0]})
-    assert mean_ranks(errors).to_numpy().tolist() == [["b", 1.75], ["a", 2.25], ["c", 2.0]]
+    ranks = mean_ranks(errors.set_axis(["iris", "wine", "tiny"]))
+    assert ranks[["method", "rank"]].to_numpy().tolist() == [["b", 1.75], ["a", 2.25], ["c", 2.0]]
+    assert set(ranks["note"]) == {"The ranking leaves out 1 set with an undefined value: tiny."}
+
+
+def test_the_tests_name_the_set_that_they_leave_out():
+    errors = always_in_order(7).rename(index={0: "tiny"})
+    errors.loc["tiny", "x"] = np.nan
+    friedman, wilcoxon, *_ = rank_tests(errors).itertuples()
+    note = "The ranking leaves out 1 set with an undefined value: tiny."
+    assert (friedman.sets, friedman.statistic, friedman.note) == (6, pytest.approx(12), note)
+    assert wilcoxon.note == f"Too few sets: needs 7, has 6. {note}"
 
 
 def test_methods_always_in_one_order_give_the_textbook_values():

@@ -85,7 +85,7 @@ def test_optimism_is_what_choosing_among_equal_settings_gains():
 
 def test_table2_is_the_mean_over_sets(tables):
     expected = tables["errors"].groupby("method", sort=False)[PARTS].mean().reset_index()
-    pd.testing.assert_frame_equal(tables["table2"], expected)
+    pd.testing.assert_frame_equal(tables["table2"], expected.assign(note=""))
 
 
 def test_the_fair_table_is_corrected_and_uses_only_shared_repeats(sets, tables):
@@ -131,6 +131,44 @@ def test_sets_are_resampled_independently_so_their_mean_is_more_certain():
     table = tables_of(dict.fromkeys("abcd", methods()))["differences"]
     width = (table["high"] - table["low"]).groupby(table["scope"]).mean()
     assert width["mean"] / width["set"] == pytest.approx(0.5, abs=0.1)
+
+
+def tiny_set(name, tested):
+    """Every method is wrong in the first repeat alone, on the rows ``tested`` in each."""
+    y = np.array([0, 0, 1, 1])
+    predictions = np.where(tested, [1 - y, y], -1)[:, None]
+    fit = MethodFits([{}], predictions, np.ones((2, 1)), np.ones((2, 1)))
+    return analyse_dataset(name, y, dict.fromkeys(methods(), fit), resamples=100, seed=0)
+
+
+def test_a_set_with_no_row_tested_twice_is_left_out_of_the_mean_bias_and_variance(sets, tables):
+    others = [analyse_dataset(name, Y, fits, resamples=100, seed=0) for name, fits in sets.items()]
+    mixed = comparison_tables([*others, tiny_set("tiny", [[1, 0, 1, 0], [0, 1, 0, 1]])])
+    note = "The mean of bias² and of variance leaves out 1 set with an undefined value: tiny."
+
+    fair, without = mixed["table2_fair"], tables["table2_fair"]
+    pd.testing.assert_frame_equal(fair[["bias2", "variance"]], without[["bias2", "variance"]])
+    assert fair["error"].tolist() == pytest.approx((2 * without["error"] + 0.5) / 3)
+    assert fair["note"].str.startswith(f"{note} So they need not add up to the error").all()
+
+    means, without = (t["differences"].query("scope == 'mean'") for t in (mixed, tables))
+    parts = (means["measure"] != "error").to_numpy()
+    columns = ["difference", "low", "high"]
+    np.testing.assert_array_equal(means.loc[parts, columns], without.loc[parts, columns])
+    np.testing.assert_allclose(
+        means.loc[~parts, "difference"], without.loc[~parts, "difference"] * 2 / 3
+    )
+    assert means["note"].tolist() == ["", note, note] * 6
+
+
+def test_resamples_that_small_sets_leave_undefined_do_not_void_the_means_interval(sets):
+    large = analyse_dataset("iris", Y, sets["iris"], resamples=100, seed=0)
+    small = [tiny_set(f"small {index}", [[1, 0, 1, 0], [1, 0, 0, 1]]) for index in range(39)]
+    assert np.isnan([each["ecoc"].draws[1] for each in small]).any(axis=0).all()
+    table = comparison_tables([large, *small])["differences"].query("measure == 'variance'")
+    alone, mean = (table[table["dataset"] == name][["low", "high"]] for name in ("iris", ""))
+    # The methods agree on the small sets, which therefore only divide the interval.
+    np.testing.assert_allclose(mean, alone / 40)
 
 
 def test_ranks_follow_the_cross_fitted_errors(tables):

@@ -63,6 +63,10 @@ def out_of(count: float, sets: int) -> str:
     return MISSING if math.isnan(count) else f"{count:g} of {sets}"
 
 
+def noted(phrase: str, note: str) -> str:
+    return f"{phrase}. {note}" if note else phrase
+
+
 def claims_table(tables: Mapping[str, pd.DataFrame], context: Context) -> pd.DataFrame:
     """A row for each claim of the studies that ran."""
     rows = [

@@ -67,6 +67,8 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
 
 
 def text_table(frame: pd.DataFrame) -> TextTable:
+    if "note" in frame and frame["note"].eq("").all():
+        frame = frame.drop(columns="note")
     header, columns = [], []
     for name in frame.columns:
         title, show = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), _plain))

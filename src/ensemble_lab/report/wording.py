@@ -29,3 +29,8 @@ def p_value(p: float) -> str:
 def sentence(text: str) -> str:
     """Text with a capital and a full stop; empty text stays empty."""
     return text and f"{text[0].upper()}{text[1:].removesuffix('.')}."
+
+
+def joined(*sentences: str) -> str:
+    """Each sentence once, without the empty ones."""
+    return " ".join(dict.fromkeys(filter(None, sentences)))

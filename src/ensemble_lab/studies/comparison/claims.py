@@ -1,15 +1,23 @@
 """The comparison study in words: its headlines, and its paper's claims."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import verdicts
-from ensemble_lab.report.claims import OTHER_SETS, Finding, out_of
+from ensemble_lab.report.claims import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.report.means import comparable, notes_of
 from ensemble_lab.report.run_file import Context
-from ensemble_lab.report.wording import MEASURE_NAMES, MISSING, decimal, method_name, percent
+from ensemble_lab.report.wording import (
+    MEASURE_NAMES,
+    MISSING,
+    decimal,
+    joined,
+    method_name,
+    percent,
+)
 from ensemble_lab.studies.comparison.paper import (
     ECOC_TIME_OVER_FOREST,
     TABLE2,
@@ -51,11 +59,12 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     }
     lines = []
     for column, lead in leads.items():
-        means = errors.groupby("method", sort=False)[column].mean(skipna=False).dropna()
+        values, note = comparable(errors.pivot(index="dataset", columns="method", values=column))
+        means = values[errors["method"].unique()].mean().dropna()
         ranked = means.sort_values(kind="stable").items()
         parts = [f"{method_name(str(method))} {percent(error)}%" for method, error in ranked]
         if parts:
-            lines.append(f"{lead}: {', '.join(parts)}.")
+            lines.append(joined(f"{lead}: {', '.join(parts)}.", note))
     return lines
 
 
@@ -75,36 +84,32 @@ class _Comparison:
         return self._difference(claim, measure, method, rival, equal=True)
 
     def wins(self, claim: str, method: str, rival: str) -> Finding:
-        def count(column: str, sets: list[str]) -> float:
-            errors = self._by_method("errors", column, sets)
-            return _count(errors[rival] - errors[method])
+        def leads(errors: pd.DataFrame) -> pd.Series:
+            return errors[rival] - errors[method]
 
-        paper = WINS[method, rival]
         statistic = f"sets where {method_name(method)} has the lower error"
         fair_sets = self.sets or self.other_sets
-        wins, fair_wins = count("error", self.sets), count("cross_fitted", fair_sets)
-        return self._counted(claim, statistic, paper, wins, fair_wins, len(fair_sets))
+        return self._counted(claim, statistic, WINS[method, rival], leads, fair_sets)
 
     def winners(self, claim: str) -> Finding:
-        def count(column: str) -> float:
-            errors = self._by_method("errors", column, self.sets)
-            leads = [
-                row.drop(WINNERS[name]).min(skipna=False) - row[WINNERS[name]]
-                for name, (_, row) in zip(self.sets, errors.iterrows(), strict=True)
-            ]
-            return _count(pd.Series(leads, dtype=float))
+        def leads(errors: pd.DataFrame) -> pd.Series:
+            rows = ((WINNERS[str(name)], row) for name, row in errors.iterrows())
+            gaps = [row.drop(winner).min(skipna=False) - row[winner] for winner, row in rows]
+            return pd.Series(gaps, dtype=float)
 
-        statistic, paper = "sets with that winner", len(WINNERS)
-        wins, fair_wins = count("error"), count("cross_fitted")
-        return self._counted(claim, statistic, paper, wins, fair_wins, len(self.sets))
+        return self._counted(claim, "sets with that winner", len(WINNERS), leads, self.sets)
 
     def time_ratio(self, claim: str) -> Finding:
         seconds = self._by_method("timings", "fit_seconds", self.sets)
-        ratios = (seconds["ecoc"] / seconds["forest"]).dropna()
+        defined, note = comparable((seconds["ecoc"] / seconds["forest"]).to_frame(), "The median")
+        ratios = defined[0].dropna()
         ratio = float(ratios.median())
+        statistic = (
+            "median of ECOC's seconds per fit, to the highest cap, over the largest forest's"
+        )
         return Finding(
             claim,
-            "median of ECOC's seconds per fit, to the highest cap, over the largest forest's",
+            noted(statistic, note),
             "ratio",
             paper=ECOC_TIME_OVER_FOREST,
             rerun=ratio,
@@ -117,9 +122,13 @@ class _Comparison:
         self, claim: str, measure: str, method: str, rival: str, *, equal: bool
     ) -> Finding:
         paper = table2_difference(measure, rival, method)
-        values = self._by_method("errors", measure, self.sets)
-        rerun = float((values[rival] - values[method]).mean(skipna=False))
-        fair, low, high = self._interval(measure, method, rival)
+        values, note = comparable(self._by_method("errors", measure, self.sets))
+        rerun = float((values[rival] - values[method]).mean())
+        verdict = verdicts.same(rerun) if equal else verdicts.gap(rerun, paper)
+        table = self.tables["differences"]
+        means = table[(table["scope"] == "mean") & (table["measure"] == measure)]
+        fair, low, high = _interval(means, method, rival)
+        fair_note = joined(*notes_of(means))
         fair_verdict = verdicts.fair_same(low, high) if equal else verdicts.fair_gap(low, high)
         evidence = ""
         if not math.isnan(fair):
@@ -128,55 +137,66 @@ class _Comparison:
                 evidence += f", 95% interval {percent(low, 2)} to {percent(high, 2)}"
             if self.other_sets:
                 evidence += " (other sets than the paper's included)" if self.sets else OTHER_SETS
+            evidence = noted(evidence, fair_note)
+        pair = f"{method_name(rival)} minus {method_name(method)}"
         return Finding(
             claim,
-            f"mean {MEASURE_NAMES[measure].lower()}, "
-            f"{method_name(rival)} minus {method_name(method)}",
+            noted(f"mean {MEASURE_NAMES[measure].lower()}, {pair}", note),
             "fraction",
             paper=paper,
             rerun=rerun,
             paper_text=f"{percent(paper)} points",
             rerun_text=MISSING if math.isnan(rerun) else f"{percent(rerun, 2)} points",
-            verdict=verdicts.same(rerun) if equal else verdicts.gap(rerun, paper),
+            verdict=verdicts.NOT_TESTED if note else verdict,
             # An interval of the mean cannot be rebuilt from those of its sets.
-            fair_verdict=verdicts.NOT_TESTED if self.other_sets else fair_verdict,
+            fair_verdict=verdicts.NOT_TESTED if self.other_sets or fair_note else fair_verdict,
             fair_evidence=evidence,
         )
 
-    def _interval(self, measure: str, method: str, rival: str) -> tuple[float, float, float]:
-        """The cross-fitted mean difference and its bounds, whichever method is the baseline."""
-        for row in self.tables["differences"].to_dict("records"):
-            if (row["scope"], row["measure"]) != ("mean", measure):
-                continue
-            if (row["method"], row["baseline"]) == (rival, method):
-                return row["difference"], row["low"], row["high"]
-            if (row["method"], row["baseline"]) == (method, rival):
-                return -row["difference"], -row["high"], -row["low"]
-        return math.nan, math.nan, math.nan
-
     def _counted(
-        self, claim: str, statistic: str, paper: int, wins: float, fair_wins: float, fair_sets: int
+        self,
+        claim: str,
+        statistic: str,
+        paper: int,
+        leads: Callable[[pd.DataFrame], pd.Series],
+        fair_sets: list[str],
     ) -> Finding:
-        evidence = f"{out_of(fair_wins, fair_sets)} by cross-fitted error"
-        if not self.sets:
-            evidence += OTHER_SETS
+        def count(column: str, sets: list[str]) -> tuple[float, str, str, str]:
+            errors, note = comparable(self._by_method("errors", column, sets), "The count")
+            wins = _count(leads(errors))
+            verdict = verdicts.NOT_TESTED if note else verdicts.count(wins, paper, len(errors))
+            return wins, out_of(wins, len(errors)), verdict, note
+
+        wins, text, verdict, note = count("error", self.sets)
+        fair_wins, fair_text, fair_verdict, fair_note = count("cross_fitted", fair_sets)
+        evidence = f"{fair_text} by cross-fitted error{'' if self.sets else OTHER_SETS}"
         return Finding(
             claim,
-            statistic,
+            noted(statistic, note),
             "sets",
             paper=paper,
             rerun=wins,
             paper_text=out_of(paper, len(WINNERS)),
-            rerun_text=out_of(wins, len(self.sets)),
-            verdict=verdicts.count(wins, paper, len(self.sets)),
-            fair_verdict=verdicts.count(fair_wins, paper, fair_sets),
-            fair_evidence="" if math.isnan(fair_wins) else evidence,
+            rerun_text=text,
+            verdict=verdict,
+            fair_verdict=fair_verdict,
+            fair_evidence="" if math.isnan(fair_wins) else noted(evidence, fair_note),
         )
 
     def _by_method(self, table: str, column: str, sets: list[str]) -> pd.DataFrame:
         """Sets × the paper's methods, NaN where one did not run."""
         values = self.tables[table].pivot(index="dataset", columns="method", values=column)
         return values.reindex(index=sets, columns=list(TABLE2)).astype(float)
+
+
+def _interval(means: pd.DataFrame, method: str, rival: str) -> tuple[float, float, float]:
+    """The cross-fitted mean difference and its bounds, whichever method is the baseline."""
+    for row in means.to_dict("records"):
+        if (row["method"], row["baseline"]) == (rival, method):
+            return row["difference"], row["low"], row["high"]
+        if (row["method"], row["baseline"]) == (method, rival):
+            return -row["difference"], -row["high"], -row["low"]
+    return math.nan, math.nan, math.nan
 
 
 def _count(advantages: pd.Series) -> float:

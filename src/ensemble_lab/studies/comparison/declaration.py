@@ -39,7 +39,7 @@ TABLES = (
     Table(
         "table2.csv",
         "Table 2: Kohavi-Wolpert bias² and variance, averaged over data sets.",
-        "method bias2 variance error",
+        "method bias2 variance error note",
         _code("tables:table2"),
         page="absent",
     ),
@@ -47,7 +47,7 @@ TABLES = (
         "table2_fair.csv",
         "Table 2 on equal terms: cross-fitted settings, the repeats that all methods share, "
         "and variance corrected for their number.",
-        "method bias2 variance error repeats",
+        "method bias2 variance error repeats note",
         _code("tables:table2_fair"),
         page="open",
     ),
@@ -79,13 +79,13 @@ TABLES = (
         "differences.csv",
         "Cross-fitted differences, method minus baseline, with 95% intervals from a paired "
         "bootstrap over rows and repeats.",
-        "dataset method baseline measure difference low high scope",
+        "dataset method baseline measure difference low high scope note",
         _code("tables:differences"),
     ),
     Table(
         "ranks.csv",
         "Each method's mean rank across data sets by the first metric, cross-fitted; 1 is best.",
-        "method rank",
+        "method rank note",
         _code("tables:ranks"),
     ),
     Table(

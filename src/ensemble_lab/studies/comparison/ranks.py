@@ -1,7 +1,7 @@
 """Comparing methods across data sets by rank (Demšar, 2006).
 
 ``errors`` is sets × methods, of any metric turned so that lower is better. A set on which any
-method's value is undefined is left out.
+method's value is undefined is left out, and named in the ``note``.
 """
 
 from itertools import combinations
@@ -12,22 +12,30 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from ensemble_lab.report.means import comparable
+from ensemble_lab.report.wording import joined, sentence
 from ensemble_lab.studies.signed_rank import signed_rank_test
 
 
 def mean_ranks(errors: pd.DataFrame) -> pd.DataFrame:
     """Each method's mean rank, 1 being the lowest error; ties share their ranks."""
+    errors, note = comparable(errors, "The ranking")
     ranks = errors.dropna().rank(axis=1).mean()
-    return pd.DataFrame({"method": errors.columns, "rank": ranks.to_numpy(np.float64)})
+    return pd.DataFrame(
+        {"method": errors.columns, "rank": ranks.to_numpy(np.float64), "note": note}
+    )
 
 
 def rank_tests(errors: pd.DataFrame) -> pd.DataFrame:
     """Friedman's test, then a two-sided Wilcoxon test of each pair with Holm's correction."""
+    errors, note = comparable(errors, "The ranking")
     errors = errors.dropna()
     rows = [{"test": "friedman", "method": "", "baseline": ""} | _friedman(errors)]
     pairs = list(combinations(errors.columns, 2))
     for (baseline, method), result in zip(pairs, _wilcoxon_holm(errors, pairs), strict=True):
         rows.append({"test": "wilcoxon", "method": method, "baseline": baseline} | result)
+    if note:
+        rows = [row | {"note": joined(sentence(row["note"]), note)} for row in rows]
     return pd.DataFrame(rows).assign(sets=len(errors))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.report.markup import latex_needs, latex_text, markdown_table, markdown_text
+from ensemble_lab.report.means import notes_of
 from ensemble_lab.report.run_file import Context
 from ensemble_lab.report.text_tables import TextTable
 from ensemble_lab.report.wording import method_name, percent, sentence
@@ -47,6 +48,7 @@ def table2_cells(tables: Mapping[str, pd.DataFrame], context: Context) -> Table2
         rows.append([method_name(row["method"]), *map(percent, values)])
 
     notes = [f"Test error in percent, mean over {counted(len(sets), 'data set')}."]
+    notes += notes_of(tables["table2"])
     if with_paper and not sets == shared == WINNERS.keys():
         notes.append(
             f"The paper's means are over other sets: this run has {len(shared)} of its "

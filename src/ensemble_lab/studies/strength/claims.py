@@ -9,9 +9,10 @@ import pandas as pd
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import verdicts
-from ensemble_lab.report.claims import OTHER_SETS, Finding, out_of
+from ensemble_lab.report.claims import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.report.means import comparable, left_out
 from ensemble_lab.report.run_file import Context
-from ensemble_lab.report.wording import decimal, p_value, percent
+from ensemble_lab.report.wording import decimal, joined, p_value, percent
 from ensemble_lab.studies.signed_rank import signed_rank_test
 
 # Two of the strength study's twenty sets were never published.
@@ -42,13 +43,15 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     size = regressions["size"].min()
     rows = regressions[(regressions["size"] == size) & (regressions["note"] != "not public")]
     lines = []
-    if rows["r"].notna().any():
-        line = f"Median correlation of error with ρ/s² at {size} trees: "
-        line += decimal(rows["r"].median(), 2)
-        if rows["r_held_out"].notna().any():
-            line += f"; on held-out rows, {decimal(rows['r_held_out'].median(), 2)}"
-        lines.append(f"{line}.")
-    means = held_out.groupby("selection")["error"].mean().dropna()
+    correlations, note = comparable(rows.set_index("dataset")[["r", "r_held_out"]], "The median")
+    medians = correlations.median().dropna()
+    if "r" in medians:
+        line = f"Median correlation of error with ρ/s² at {size} trees: {decimal(medians['r'], 2)}"
+        if "r_held_out" in medians:
+            line += f"; on held-out rows, {decimal(medians['r_held_out'], 2)}"
+        lines.append(joined(f"{line}.", note))
+    errors, note = comparable(held_out.pivot(index="dataset", columns="selection", values="error"))
+    means = errors.mean().dropna()
     names = {
         "forest": "the whole forest",
         "error": f"{size} trees chosen for low error",
@@ -56,7 +59,8 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
         "random": "at random",
     }
     if parts := [f"{name} {percent(means[key])}%" for key, name in names.items() if key in means]:
-        lines.append(f"Held-out error on {counted(len(rows), 'data set')}: {', '.join(parts)}.")
+        sets = counted(len(rows), "data set")
+        lines.append(joined(f"Held-out error on {sets}: {', '.join(parts)}.", note))
     return lines
 
 
@@ -130,7 +134,8 @@ class _Strength:
         self, finding: Finding, what: str, by_set: pd.Series, show: Callable[[float], str]
     ) -> Finding:
         # Not read from strength_tests, which pools the user's sets with the paper's.
-        test = signed_rank_test(list(by_set.reindex(self.fair_sets).astype(float)))
+        values = by_set.reindex(self.fair_sets).astype(float)
+        test = signed_rank_test(list(values))
         if not test.sets:
             return replace(finding, fair_evidence=f"{what} is undefined on every set")
         outcome = "too few to test" if math.isnan(test.p) else f"Wilcoxon {p_value(test.p)}"
@@ -138,10 +143,11 @@ class _Strength:
             f"{what} at {self.smallest} trees: median {show(test.median)}, "
             f"positive on {out_of(test.positive, test.sets)}, {outcome}"
         )
+        note = left_out(values.index[values.isna()], "The test")
         return replace(
             finding,
             fair_verdict=verdicts.fair_test(test.p, test.direction),
-            fair_evidence=evidence + ("" if self.sets else OTHER_SETS),
+            fair_evidence=noted(evidence + ("" if self.sets else OTHER_SETS), note),
         )
 
     def _ran(self, sizes: Sequence[int]) -> bool:

@@ -1,0 +1,35 @@
+"""Which data sets go into a mean over sets, and the note that names the others."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ensemble_lab.plurals import counted
+
+
+def comparable(values: pd.DataFrame, subject: str = "The mean") -> tuple[pd.DataFrame, str]:
+    """The rows of sets × series on which every series is defined, and a note on the rest.
+
+    A series that is defined on no set stays undefined, and costs the others nothing.
+    """
+    gaps = values.dropna(axis=1, how="all").isna().any(axis=1)
+    return values.loc[~gaps], left_out(values.index[gaps], subject)
+
+
+def left_out(sets: Iterable[object], subject: str) -> str:
+    """A sentence that names the sets; empty if there are none."""
+    names = list(map(str, sets))
+    if not names:
+        return ""
+    count = counted(len(names), "set")
+    return f"{subject} leaves out {count} with an undefined value: {', '.join(names)}."
+
+
+def over_all(pages: int) -> str:
+    """For a figure that repeats its mean on each page."""
+    return "The mean is over the sets of all pages." if pages > 1 else ""
+
+
+def notes_of(table: pd.DataFrame) -> list[str]:
+    """A table's distinct notes. Those stored by earlier releases have no such column."""
+    return [note for note in table["note"].unique() if note] if "note" in table else []
