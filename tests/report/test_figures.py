@@ -121,7 +121,8 @@ def test_another_process_with_other_defaults_draws_the_same_bytes_from_saved_tab
 
 def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason():
     tables = comparison_tables(["leaves"], ["forest"], repeats=1)
-    figures = dict(built(tables, own_run(["leaves"]).caveat("comparison")))
+    caveat = own_run(["leaves"]).caveat("comparison")
+    figures = {stem: page for stem, (page,) in built(tables, caveat)}
     assert all("Paper preset, own data" in words(figure) for figure in figures.values())
     assert "No error bars" in words(figures["fig2_errors"])
     assert "two methods" in words(figures["differences"])
@@ -129,7 +130,7 @@ def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason(
 
 
 def test_names_are_neither_formulas_nor_dropped_from_the_legend(tables):
-    _, figure = next(built(tables, "A caveat"))
+    _, (figure,) = next(built(tables, "A caveat"))
     labels = figure.legends[0].get_texts()
     assert [label.get_text() for label in labels] == ["ECOC", "_own $a$", "NA"]
     assert not any(text.get_parse_math() for text in [*labels, *figure.axes[0].get_xticklabels()])
@@ -138,7 +139,7 @@ def test_names_are_neither_formulas_nor_dropped_from_the_legend(tables):
 def test_many_methods_and_long_names_stay_apart_and_on_the_sheet():
     sets = [f"a very long name for the data set of laboratory {index}" for index in range(7)]
     tables = comparison_tables(sets, [f"{'long ' * 12}{index}" for index in range(10)])
-    _, figure = next(built(tables, "A caveat"))
+    _, (figure,) = next(built(tables, "A caveat"))
     figure.draw_without_rendering()
     texts = [*figure.legends[0].get_texts(), *figure.texts]
     texts += [text for axes in figure.axes for text in (*axes.get_xticklabels(), *axes.texts)]
@@ -153,7 +154,7 @@ def test_shortened_names_keep_both_ends():
 
 def test_bars_show_percentages_and_the_mean_with_its_own_deviation():
     errors = comparison_tables(["b", "a"], ["ecoc"])["errors"]
-    (axes,) = fig2_errors(errors.assign(error=[0.1, 0.3], sd=[0.03, 0.04])).figure.axes
+    (axes,) = fig2_errors(errors.assign(error=[0.1, 0.3], sd=[0.03, 0.04]))[0].figure.axes
     (bars,) = (each for each in axes.containers if isinstance(each, BarContainer))
     (whiskers,) = (each for each in axes.containers if isinstance(each, ErrorbarContainer))
     assert [label.get_text() for label in axes.get_xticklabels()] == ["b", "a", "Mean"]
@@ -173,7 +174,7 @@ def test_methods_keep_their_looks_whatever_else_runs():
 
 def test_differences_show_each_mean_and_set_in_points():
     table = comparison_tables(["a", "b"], BUILT_IN[:2])["differences"]
-    axes = differences(table, BUILT_IN[:2]).figure.axes
+    axes = differences(table, BUILT_IN[:2])[0].figure.axes
     *by_set, mean = 100 * table.query("measure == 'variance'")["difference"]
     assert (dots(axes[2]), dots(axes[5])) == ([[mean]], [by_set])
     (interval,) = axes[2].collections[0].get_segments()
@@ -182,8 +183,8 @@ def test_differences_show_each_mean_and_set_in_points():
 
 def test_one_repeat_leaves_the_cross_fitted_figures_with_a_reason():
     tables = comparison_tables(["a"], repeats=1)
-    assert "more than one repeat" in words(differences(tables["differences"], BUILT_IN).figure)
-    assert "more than one repeat" in words(ablation(tables["ablation"]).figure)
+    assert "more than one repeat" in words(differences(tables["differences"], BUILT_IN)[0].figure)
+    assert "more than one repeat" in words(ablation(tables["ablation"])[0].figure)
 
 
 @pytest.mark.parametrize(
@@ -195,7 +196,7 @@ def test_one_repeat_leaves_the_cross_fitted_figures_with_a_reason():
 )
 def test_ablation_is_measured_from_the_plainest_variant_that_ran(variants, changes):
     table = comparison_tables(["a"])["ablation"].assign(error=[0.2, 0.21, 0.18, 0.17])
-    (axes,) = ablation(table[table["variant"].isin(variants)]).figure.axes
+    (axes,) = ablation(table[table["variant"].isin(variants)])[0].figure.axes
     np.testing.assert_allclose(dots(axes), changes)
 
 
@@ -203,7 +204,7 @@ def test_a_crossbar_joins_only_the_methods_that_are_not_told_apart():
     tables = comparison_tables(SIX_SETS)
     ranks = tables["ranks"].assign(rank=[2.9, 1.7, 1.4])
     tests = tables["rank_tests"].assign(p=[0.01, 0.01, 0.01, 0.6])
-    (axes,) = critical_difference(ranks, tests, BUILT_IN).figure.axes
+    (axes,) = critical_difference(ranks, tests, BUILT_IN)[0].figure.axes
     assert dots(axes) == [[1.4, 1.7]]
     labels = {text.get_text().strip() for text in axes.texts}
     assert labels == {"Random forest (2.90)", "ECOC (1.70)", "ECOC-BW (1.40)"}
@@ -211,7 +212,7 @@ def test_a_crossbar_joins_only_the_methods_that_are_not_told_apart():
 
 def test_a_skipped_rank_test_gives_its_reason():
     tables = comparison_tables(["a", "b"])
-    plot = critical_difference(tables["ranks"], tables["rank_tests"], BUILT_IN)
+    (plot,) = critical_difference(tables["ranks"], tables["rank_tests"], BUILT_IN)
     assert "Too few sets" in words(plot.figure)
 
 
@@ -221,7 +222,7 @@ def test_sensitivity_rings_the_lowest_error_of_its_method():
         0.01
     )
     table.loc[table["method"] == "ecoc-bw", "error"] = 0.0
-    *lines, ring = over_networks(table, "ecoc").figure.axes[0].get_lines()
+    *lines, ring = over_networks(table, "ecoc")[0].figure.axes[0].get_lines()
     assert (len(lines), ring.get_xydata().tolist()) == (4, [[64, 1]])
 
 
@@ -230,7 +231,7 @@ def test_a_cloud_has_the_tables_line_and_r_and_counts_what_is_undefined():
     fits, points = tables["regressions"], tables["points"]
     fits.loc[0, ["slope", "intercept", "r", "undefined"]] = [0.5, 0.01, 0.756, 1200]
     points.loc[0, "ratio"] = np.nan
-    panel, not_public = clouds(fits, points, 5).figure.axes
+    panel, not_public = clouds(fits, points, 5)[0].figure.axes
     cloud, line = panel.get_lines()
     assert len(cloud.get_xdata()) == 19
     assert line.get_ydata() == pytest.approx(1 + 50 * line.get_xdata())
@@ -242,25 +243,25 @@ def test_a_forest_with_no_defined_ratio_is_explained_in_every_figure():
     tables = strength_tables(["a"], sizes=[5])
     missing = dict.fromkeys(["slope", "intercept", "r", "r_random", "r_null", "r_held_out"], np.nan)
     fits = tables["regressions"].assign(**missing, undefined=20, note="no ratio")
-    assert "no ratio 20 undefined" in words(clouds(fits, tables["points"][:0], 5).figure)
-    assert "undefined" in words(relation(fits).figure)
-    assert "undefined" in bound(tables["bound"].assign(bound=np.nan)).note
+    assert "no ratio 20 undefined" in words(clouds(fits, tables["points"][:0], 5)[0].figure)
+    assert "undefined" in words(relation(fits)[0].figure)
+    assert "undefined" in bound(tables["bound"].assign(bound=np.nan))[0].note
 
 
 def test_the_relation_is_shown_at_the_smallest_size_for_sets_that_ran():
     fits = strength_tables(["a"], sizes=[10, 5], not_public=["digits"])["regressions"]
     expected = fits.loc[1, ["r", "r_random", "r_null", "r_held_out"]]
-    assert dots(relation(fits).figure.axes[0]) == [[value] for value in expected]
+    assert dots(relation(fits)[0].figure.axes[0]) == [[value] for value in expected]
 
 
 def test_held_out_errors_are_shown_above_the_whole_forests():
     table = strength_tables(["a"])["held_out"].assign(error=[0.09, 0.11, 0.12, 0.1])
-    np.testing.assert_allclose(dots(held_out(table, 50).figure.axes[0]), [[-1], [1], [2]])
+    np.testing.assert_allclose(dots(held_out(table, 50)[0].figure.axes[0]), [[-1], [1], [2]])
 
 
 def test_a_further_metric_is_shown_by_set_and_method():
     rows = [("a", "forest", "error", 0.1), ("a", "forest", "f", 0.7), ("a", "svm", "f", 0.8)]
     table = pd.DataFrame(rows, columns=["dataset", "method", "metric", "value"])
-    figure = scores(table, "f", "F score").figure
+    figure = scores(table, "f", "F score")[0].figure
     assert dots(figure.axes[0]) == [[0.7], [0.8]]
     assert all(text in words(figure) for text in ("Cross-fitted F score", "Random forest"))

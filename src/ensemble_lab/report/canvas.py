@@ -1,9 +1,10 @@
-"""The frame that every figure is drawn in: its sheet, panels, legend and labels."""
+"""The frame that every figure is drawn in: its pages, panels, legend and labels."""
 
 import math
 import textwrap
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -13,16 +14,29 @@ from matplotlib.ticker import MaxNLocator
 from ensemble_lab.report import style
 
 LINE_HEIGHT = 0.135  # inches
+PAGE_HEIGHT = 7.5  # inches that rows may fill, without axes, legend and notes
 _LEGEND_LETTER = 0.07
 _LEGEND_HANDLE = 0.55
 _PANEL_COLUMNS = 4
+_PANELS_PER_PAGE = 20
 _PANEL_TITLE = 22  # letters
+
+T = TypeVar("T")
 
 
 class Plot(NamedTuple):
+    """One page of a figure."""
+
     figure: Figure
     note: str = ""
     """What the marks mean, printed below the figure."""
+
+
+def paged(items: Sequence[T], most: float) -> list[list[T]]:
+    """The items in order, spread evenly over the fewest pages that hold ``most`` each."""
+    pages = math.ceil(len(items) / max(1, int(most)))
+    ends = [math.ceil(len(items) * page / pages) for page in range(pages + 1)]
+    return [list(items[start:end]) for start, end in pairwise(ends)]
 
 
 def sheet(height: float, width: float = style.WIDTH) -> Figure:
@@ -34,13 +48,13 @@ def grow(figure: Figure, lines: int) -> None:
     figure.set_figheight(figure.get_figheight() + lines * LINE_HEIGHT)
 
 
-def notice(text: str) -> Plot:
+def notice(text: str) -> list[Plot]:
     """A figure that says why there is nothing to draw."""
     figure = sheet(1.1, 5)
     axes = figure.subplots()
     axes.set_axis_off()
     axes.text(0.5, 0.5, textwrap.fill(text, 70), ha="center", va="center")
-    return Plot(figure)
+    return [Plot(figure)]
 
 
 def fit_name(name: str, width: int, lines: int = 2) -> str:
@@ -62,11 +76,17 @@ def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str])
     fitting = int(figure.get_figwidth() / (longest * _LEGEND_LETTER + _LEGEND_HANDLE))
     rows = math.ceil(len(labels) / max(1, fitting))
     figure.legend(handles, labels, loc="outside upper center", ncols=math.ceil(len(labels) / rows))
-    grow(figure, 1 + rows + any("\n" in label for label in labels))
+    grow(figure, 1 + rows * (1 + any("\n" in label for label in labels)))
 
 
-def panels(names: Sequence[str], xlabel: str, ylabel: str) -> tuple[Figure, dict[str, Axes]]:
-    """A grid with one titled panel for each data set."""
+def panels(
+    names: Sequence[str], xlabel: str, ylabel: str
+) -> Iterator[tuple[Figure, dict[str, Axes]]]:
+    """Pages of a grid with one titled panel for each data set."""
+    return (_grid(page, xlabel, ylabel) for page in paged(names, _PANELS_PER_PAGE))
+
+
+def _grid(names: Sequence[str], xlabel: str, ylabel: str) -> tuple[Figure, dict[str, Axes]]:
     rows = math.ceil(len(names) / _PANEL_COLUMNS)
     columns = math.ceil(len(names) / rows)
     if len(names) == 1:

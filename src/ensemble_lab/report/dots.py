@@ -5,39 +5,61 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from ensemble_lab.report import style
-from ensemble_lab.report.canvas import add_legend, fit_name, sheet
+from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, fit_name, paged, sheet
+from ensemble_lab.report.means import comparable, over_all
+from ensemble_lab.report.wording import joined
 
 NAME_WIDTH = 30  # letters
+_SERIES_HEIGHT = 0.055  # inches that a mark needs within its row
 
 
-def dot_plot(
-    values: pd.DataFrame, looks: Mapping[str, style.Look], xlabel: str, *, mean: bool = True
-) -> tuple[Figure, Axes]:
-    """Plot sets × series. ``looks`` is keyed by column, and the columns label the legend."""
+def dot_plots(
+    values: pd.DataFrame,
+    looks: Mapping[str, style.Look],
+    xlabel: str,
+    note: str = "",
+    *,
+    mean: bool = True,
+) -> list[Plot]:
+    """Pages of sets × series. ``looks`` is keyed by column, and the columns label the legend."""
     names = [fit_name(name, NAME_WIDTH) for name in values.index]
-    cells = values.astype(float)
+    height = max(row_height(names), _SERIES_HEIGHT * values.shape[1])
+    cells, pages = values.astype(float), paged(range(len(names)), PAGE_HEIGHT / height)
     mean = mean and len(names) > 1
     if mean:
+        kept, left_out = comparable(cells)
+        note = joined(note, over_all(len(pages)), left_out)
+        pages = [[*page, len(names)] for page in pages]
         names.append("Mean")
-        cells = pd.concat([cells, cells.mean().to_frame().T])
-    figure = sheet(0.7 + row_height(names) * max(len(names), 3))
-    axes = figure.subplots()
-    name_rows(axes, names)
-    if mean:
-        axes.get_yticklabels()[-1].set_fontweight("bold")
-        axes.axhline(len(names) - 1.5, color=style.GREY, linewidth=0.6)
-    handles = [
-        add_dots(axes, cells[series], rows, looks[series])
-        for series, rows in zip(cells.columns, dodged_rows(*cells.shape), strict=True)
-    ]
-    axes.set_xlabel(xlabel)
-    add_legend(figure, handles, list(cells.columns))
-    return figure, axes
+        cells = pd.concat([cells, kept.mean().to_frame().T])
+    plots = []
+    for page in pages:
+        figure = sheet(0.7 + height * max(len(page), 3))
+        axes = figure.subplots()
+        name_rows(axes, [names[row] for row in page])
+        if mean:
+            axes.get_yticklabels()[-1].set_fontweight("bold")
+            axes.axhline(len(page) - 1.5, color=style.GREY, linewidth=0.6)
+        cover(axes, cells)
+        dodged = dodged_rows(len(page), len(cells.columns))
+        handles = [
+            add_dots(axes, cells[series].iloc[page], rows, looks[series])
+            for series, rows in zip(cells.columns, dodged, strict=True)
+        ]
+        axes.set_xlabel(xlabel)
+        add_legend(figure, handles, list(cells.columns))
+        plots.append(Plot(figure, note))
+    return plots
+
+
+def cover(axes: Axes, values: pd.DataFrame) -> None:
+    """Make the x axis reach the values of every page, so that all pages have one scale."""
+    x = values.to_numpy(float).ravel()
+    axes.update_datalim(np.column_stack([x, np.zeros_like(x)]), updatey=False)
 
 
 def row_height(names: Sequence[str]) -> float:
@@ -76,8 +98,13 @@ def add_dots(axes: Axes, values: ArrayLike, rows: ArrayLike, look: style.Look) -
     return dots
 
 
-def mark_zero(axes: Axes, colour: str = style.INK) -> None:
-    axes.axvline(0, color=colour, linewidth=0.9, zorder=1)
+def every_axes(plots: Sequence[Plot]) -> list[Axes]:
+    return [axes for plot in plots for axes in plot.figure.axes]
+
+
+def mark_zero(plots: Sequence[Plot], colour: str = style.INK) -> None:
+    for axes in every_axes(plots):
+        axes.axvline(0, color=colour, linewidth=0.9, zorder=1)
 
 
 def by_set(table: pd.DataFrame, series: str, value: str) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import by_set, dot_plot, mark_zero
+from ensemble_lab.report.dots import by_set, dot_plots, mark_zero
 
 _VARIANTS = {
     "neither": ("Neither (ECOC)", style.look("ecoc")),
@@ -14,16 +14,16 @@ _VARIANTS = {
 }
 
 
-def ablation(table: pd.DataFrame) -> Plot:
-    scored = table.dropna(subset="error")
-    if scored["variant"].nunique() < 2:
+def ablation(table: pd.DataFrame) -> list[Plot]:
+    errors = by_set(table, "variant", "error").dropna(axis=1, how="all")
+    if len(errors.columns) < 2:
         return notice("No ablation to show: it needs ECOC or ECOC-BW, and more than one repeat.")
-    errors = by_set(scored, "variant", "error")
     reference, *others = (variant for variant in _VARIANTS if variant in errors)
     changes = 100 * errors[others].sub(errors[reference], axis=0)
     changes.columns = pd.Index([_VARIANTS[variant][0] for variant in others])
     xlabel = f"Change in cross-fitted error from “{reference}” (% points)"
-    figure, axes = dot_plot(changes, dict(_VARIANTS.values()), xlabel)
     name, look = _VARIANTS[reference]
-    mark_zero(axes, look.colour)
-    return Plot(figure, f"The line at zero: {name[0].lower()}{name[1:]}. Left of it is better.")
+    note = f"The line at zero: {name[0].lower()}{name[1:]}. Left of it is better."
+    plots = dot_plots(changes, dict(_VARIANTS.values()), xlabel, note)
+    mark_zero(plots, look.colour)
+    return plots

@@ -9,13 +9,14 @@ from matplotlib.ticker import MaxNLocator
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, fit_name, notice, sheet
+from ensemble_lab.report.means import notes_of
 from ensemble_lab.report.verdicts import SIGNIFICANCE
-from ensemble_lab.report.wording import method_name, p_value, sentence
+from ensemble_lab.report.wording import joined, method_name, p_value, sentence
 
 
 def critical_difference(
     ranks: pd.DataFrame, tests: pd.DataFrame, methods: Sequence[str], metric: str = "error"
-) -> Plot:
+) -> list[Plot]:
     pairs = tests[tests["test"] == "wilcoxon"]
     if pairs["p"].isna().all():
         return notice(f"No critical-difference diagram. {_why_skipped(ranks, pairs)}")
@@ -44,7 +45,8 @@ def critical_difference(
         crossbar_props={"marker": "o", "markersize": 3},
         color_palette={index: looks[name].colour for index, name in enumerate(names)},
     )
-    margin = 0.04 * len(names)
+    # Less than one, or the axis would show a rank of 0.
+    margin = min(0.04 * len(names), 0.9)
     for label, elbow in zip(artists["labels"], artists["elbows"], strict=True):
         index = int(label.get_text())
         left = label.get_horizontalalignment() == "right"
@@ -64,12 +66,12 @@ def critical_difference(
     )
     for friedman in tests.loc[tests["test"] == "friedman", "p"].dropna():
         note += f" Friedman's test: {p_value(friedman)}."
-    return Plot(figure, note)
+    return [Plot(figure, joined(note, *notes_of(ranks)))]
 
 
 def _why_skipped(ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
     if pairs.empty:
         return "It needs at least two methods."
-    if ranks["rank"].isna().any():
+    if ranks["rank"].isna().any() and not notes_of(ranks):
         return "Cross-fitted errors need more than one repeat."
     return sentence(pairs["note"].iloc[0])

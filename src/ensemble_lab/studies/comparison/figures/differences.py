@@ -4,28 +4,34 @@ from collections.abc import Sequence
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, add_legend, fit_name, notice, sheet
+from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, fit_name, notice, paged, sheet
 from ensemble_lab.report.dots import (
     NAME_WIDTH,
     add_dots,
+    cover,
     dodged_rows,
+    every_axes,
     mark_zero,
     name_rows,
     row_height,
 )
-from ensemble_lab.report.wording import MEASURE_NAMES, method_name
+from ensemble_lab.report.means import notes_of, over_all
+from ensemble_lab.report.wording import MEASURE_NAMES, joined, method_name
 
 # More pairs than four methods make cannot be told apart within a set's row.
 _MOST_PAIRS_BY_SET = 6
 
+Pairs = dict[tuple[str, str], style.Look]
 
-def differences(table: pd.DataFrame, methods: Sequence[str]) -> Plot:
+
+def differences(table: pd.DataFrame, methods: Sequence[str]) -> list[Plot]:
     if table.empty:
         return notice("No differences to show: they need at least two methods.")
     if table["difference"].isna().all():
@@ -35,40 +41,8 @@ def differences(table: pd.DataFrame, methods: Sequence[str]) -> Plot:
         (method, baseline): style.Look(looks[method].colour, looks[baseline].marker)
         for method, baseline in zip(table["method"], table["baseline"], strict=True)
     }
-    labels = [_pair_name(*pair) for pair in pairs]
-    row_names = [label if len(label) <= 32 else label.replace(" − ", "\n− ") for label in labels]
     sets = list(table.loc[table["scope"] == "set", "dataset"].unique())
     by_set = len(sets) > 1 and len(pairs) <= _MOST_PAIRS_BY_SET
-    heights = [row_height(row_names) * max(len(pairs), 2)]
-    if by_set:
-        heights.append(max(0.3, 0.11 * len(pairs)) * len(sets))
-    figure = sheet(sum(heights) + 0.7 * len(heights))
-    grid = figure.subplots(len(heights), 3, squeeze=False, height_ratios=heights, sharey="row")
-
-    handles = []
-    for column, (measure, title) in enumerate(MEASURE_NAMES.items()):
-        rows = table[table["measure"] == measure]
-        name_rows(grid[0, column], row_names)
-        grid[0, column].set_title(f"{title}, mean" if len(sets) > 1 else title)
-        if by_set:
-            name_rows(grid[1, column], [fit_name(name, NAME_WIDTH) for name in sets])
-            grid[1, column].set_title(f"{title}, by set")
-        for index, ((method, baseline), look) in enumerate(pairs.items()):
-            pair = rows[(rows["method"] == method) & (rows["baseline"] == baseline)]
-            mean = pair[pair["scope"] == "mean"]
-            handles.append(_add_intervals(grid[0, column], mean, [index] * len(mean), look))
-            if by_set:
-                each = pair[pair["scope"] == "set"].set_index("dataset").reindex(sets)
-                _add_intervals(
-                    grid[1, column], each, dodged_rows(len(sets), len(pairs))[index], look
-                )
-        grid[-1, column].set_xlabel("Difference (% points)")
-    for axes in grid.flat:
-        mark_zero(axes)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    if by_set:
-        add_legend(figure, handles[: len(pairs)], labels)
-
     note = (
         "Cross-fitted. Lines: 95% intervals from a paired bootstrap over rows and repeats. "
         "Left of zero, the method named first does better."
@@ -77,7 +51,64 @@ def differences(table: pd.DataFrame, methods: Sequence[str]) -> Plot:
         note += f" Means over {counted(len(sets), 'set')}; differences.csv has each set."
     if table["difference"].isna().any():
         note += " A mark is missing where there are too few repeats."
-    return Plot(figure, note)
+
+    if by_set:
+        room = PAGE_HEIGHT - _mean_height(pairs)
+        pages = [(pairs, page) for page in paged(sets, room / _set_height(pairs))]
+        note = joined(note, over_all(len(pages)))
+    else:
+        table = table[table["scope"] == "mean"]
+        most = PAGE_HEIGHT / row_height(_row_names(pairs))
+        pages = [(dict(page), []) for page in paged(list(pairs.items()), most)]
+    note = joined(note, *notes_of(table))
+    plots = [Plot(_page(table, *page, several_sets=len(sets) > 1), note) for page in pages]
+    mark_zero(plots)
+    for axes in every_axes(plots):
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    return plots
+
+
+def _page(table: pd.DataFrame, pairs: Pairs, sets: list[str], *, several_sets: bool) -> Figure:
+    """The means of ``pairs``, and below them their differences on ``sets``, if any."""
+    heights = [_mean_height(pairs), *([_set_height(pairs) * len(sets)] if sets else [])]
+    figure = sheet(sum(heights) + 0.7 * len(heights))
+    grid = figure.subplots(len(heights), 3, squeeze=False, height_ratios=heights, sharey="row")
+    handles = []
+    for column, (measure, title) in enumerate(MEASURE_NAMES.items()):
+        rows = table[table["measure"] == measure]
+        for axes, scope in zip(grid[:, column], ("mean", "set"), strict=False):
+            cover(axes, 100 * rows.loc[rows["scope"] == scope, ["low", "difference", "high"]])
+        name_rows(grid[0, column], _row_names(pairs))
+        grid[0, column].set_title(f"{title}, mean" if several_sets else title)
+        if sets:
+            name_rows(grid[1, column], [fit_name(name, NAME_WIDTH) for name in sets])
+            grid[1, column].set_title(f"{title}, by set")
+        for index, ((method, baseline), look) in enumerate(pairs.items()):
+            pair = rows[(rows["method"] == method) & (rows["baseline"] == baseline)]
+            mean = pair[pair["scope"] == "mean"]
+            handles.append(_add_intervals(grid[0, column], mean, [index] * len(mean), look))
+            if sets:
+                each = pair[pair["scope"] == "set"].set_index("dataset").reindex(sets)
+                _add_intervals(
+                    grid[1, column], each, dodged_rows(len(sets), len(pairs))[index], look
+                )
+        grid[-1, column].set_xlabel("Difference (% points)")
+    if sets:
+        add_legend(figure, handles[: len(pairs)], [_pair_name(*pair) for pair in pairs])
+    return figure
+
+
+def _mean_height(pairs: Pairs) -> float:
+    return row_height(_row_names(pairs)) * max(len(pairs), 2)
+
+
+def _set_height(pairs: Pairs) -> float:
+    return max(0.3, 0.11 * len(pairs))
+
+
+def _row_names(pairs: Pairs) -> list[str]:
+    labels = [_pair_name(*pair) for pair in pairs]
+    return [label if len(label) <= 32 else label.replace(" − ", "\n− ") for label in labels]
 
 
 def _pair_name(method: str, baseline: str) -> str:

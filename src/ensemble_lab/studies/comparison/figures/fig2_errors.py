@@ -5,38 +5,62 @@ import math
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, add_legend, fit_name, sheet
+from ensemble_lab.report.canvas import Plot, add_legend, fit_name, paged, sheet
 from ensemble_lab.report.dots import by_set
-from ensemble_lab.report.wording import method_name, percent
+from ensemble_lab.report.means import comparable, over_all
+from ensemble_lab.report.wording import joined, method_name, percent
 
 _BARS_PER_ROW = 60
 _GROUPS_PER_ROW = 16
+_ROWS_PER_PAGE = 3
 _GROUP_WIDTH = 0.8
 _LETTERS_PER_INCH = 14
 
 
-def fig2_errors(errors: pd.DataFrame) -> Plot:
+def fig2_errors(errors: pd.DataFrame) -> list[Plot]:
     means, sds = by_set(errors, "method", "error"), by_set(errors, "method", "sd")
     looks = style.method_looks(means.columns)
     names, heights, spreads = list(means.index), means.to_numpy(float), sds.to_numpy(float)
+    per_row = max(1, min(_GROUPS_PER_ROW, _BARS_PER_ROW // len(looks)))
+    pages = paged(range(len(names)), _ROWS_PER_PAGE * per_row - 1)
+    kept, left_out = comparable(means)
     note = "Error bars: ± one standard deviation over repeats"
     if len(names) > 1:
         # Sets are split independently, so their variances add.
-        spreads = np.vstack([spreads, np.sqrt((spreads**2).sum(axis=0)) / len(names)])
-        heights = np.vstack([heights, heights.mean(axis=0)])
+        spread = (sds.loc[kept.index] ** 2).sum(skipna=False, min_count=1) ** 0.5 / len(kept)
+        spreads, heights = np.vstack([spreads, spread]), np.vstack([heights, kept.mean()])
+        pages = [[*page, len(names)] for page in pages]
         names.append("Mean")
         note += "; for the mean, that of the average over sets"
     if np.isnan(spreads).all():
         note = "No error bars: they need more than one repeat"
+    note = joined(f"{note}.", over_all(len(pages)), left_out)
+    top = 100 * np.nanmax(heights + np.nan_to_num(spreads))
+    return [
+        Plot(
+            _page([names[i] for i in page], heights[page], spreads[page], looks, per_row, top), note
+        )
+        for page in pages
+    ]
 
-    rows = math.ceil(len(names) / max(1, min(_GROUPS_PER_ROW, _BARS_PER_ROW // len(looks))))
+
+def _page(
+    names: list[str],
+    heights: np.ndarray,
+    spreads: np.ndarray,
+    looks: dict[str, style.Look],
+    most_per_row: int,
+    top: float,
+) -> Figure:
+    """Rows of bars up to ``top`` percent. Of several groups, the last is the mean."""
+    rows = math.ceil(len(names) / most_per_row)
     per_row = math.ceil(len(names) / rows)
     width = min(style.WIDTH, max(4.2, 1 + 0.35 * per_row * (len(looks) + 1)))
     figure = sheet(1.1 + 2.2 * rows, width)
-    top = 100 * np.nanmax(heights + np.nan_to_num(spreads))
     for start in range(0, len(names), per_row):
         axes = figure.add_subplot(rows, 1, 1 + start // per_row)
         shown = slice(start, start + per_row)
@@ -54,7 +78,7 @@ def fig2_errors(errors: pd.DataFrame) -> Plot:
         for look in looks.values()
     ]
     add_legend(figure, handles, [method_name(method) for method in looks])
-    return Plot(figure, f"{note}.")
+    return figure
 
 
 def _draw_groups(

@@ -16,20 +16,25 @@ from ensemble_lab.report.wording import decimal
 _LABEL_BOX = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
 
 
-def clouds(regressions: pd.DataFrame, points: pd.DataFrame, size: int) -> Plot:
+def clouds(regressions: pd.DataFrame, points: pd.DataFrame, size: int) -> list[Plot]:
     fits = regressions[regressions["size"] == size]
     points = points[points["size"] == size]
-    figure, axes_of = panels(list(fits["dataset"]), "ρ/s²", "Test error (%)")
-    for fit in fits.to_dict("records"):
-        cloud = points.loc[points["dataset"] == fit["dataset"], ["ratio", "error"]].to_numpy(float)
-        _draw_cloud(axes_of[fit["dataset"]], cloud[np.isfinite(cloud).all(axis=1)], fit)
+    rows_of = points.groupby("dataset").indices
+    pairs = points[["ratio", "error"]].to_numpy(float)
+    fit_of = {fit["dataset"]: fit for fit in fits.to_dict("records")}
     note = (
         f"Points: the sub-forests of {size} trees that the search visited, with correlation ρ, "
         "strength s and error all from the test part. Red: the regression line."
     )
     if (fits["undefined"] > 0).any():
         note += " Where s ≤ 0 or no tree's margin varies, ρ/s² is undefined and not plotted."
-    return Plot(figure, note)
+    plots = []
+    for figure, axes_of in panels(list(fit_of), "ρ/s²", "Test error (%)"):
+        for name, axes in axes_of.items():
+            cloud = pairs[rows_of.get(name, [])]
+            _draw_cloud(axes, cloud[np.isfinite(cloud).all(axis=1)], fit_of[name])
+        plots.append(Plot(figure, note))
+    return plots
 
 
 def _draw_cloud(axes: Axes, cloud: np.ndarray, fit: Mapping[Hashable, Any]) -> None:

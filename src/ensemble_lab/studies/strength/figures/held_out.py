@@ -4,7 +4,7 @@ import pandas as pd
 
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import by_set, dot_plot, mark_zero
+from ensemble_lab.report.dots import by_set, dot_plots, mark_zero
 
 _SELECTIONS = {
     "error": "Chosen for low error",
@@ -13,19 +13,17 @@ _SELECTIONS = {
 }
 
 
-def held_out(table: pd.DataFrame, size: int) -> Plot:
+def held_out(table: pd.DataFrame, size: int) -> list[Plot]:
     if table["error"].isna().all():
         return notice("No held-out errors to show: no set has enough test rows to halve.")
     errors = by_set(table, "selection", "error")
     excess = 100 * errors[list(_SELECTIONS)].sub(errors["forest"], axis=0)
-    figure, axes = dot_plot(
+    plots = dot_plots(
         excess.rename(columns=_SELECTIONS),
         dict(zip(_SELECTIONS.values(), style.SERIES, strict=False)),
         "Held-out error minus the whole forest's (% points)",
-    )
-    mark_zero(axes, style.WHOLE_FOREST.colour)
-    return Plot(
-        figure,
         f"Sub-forests of {size} trees, chosen on one half of the test rows and scored on the "
         "other; means over halvings. Left of the line at zero, they beat the whole forest.",
     )
+    mark_zero(plots, style.WHOLE_FOREST.colour)
+    return plots

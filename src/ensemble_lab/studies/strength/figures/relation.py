@@ -4,7 +4,7 @@ import pandas as pd
 
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import dot_plot, mark_zero
+from ensemble_lab.report.dots import dot_plots, every_axes, mark_zero
 
 _SERIES = {
     "r": "Searched, as in the paper",
@@ -14,20 +14,21 @@ _SERIES = {
 }
 
 
-def relation(regressions: pd.DataFrame) -> Plot:
+def relation(regressions: pd.DataFrame) -> list[Plot]:
     size = regressions["size"].min()
     rows = regressions[(regressions["size"] == size) & (regressions["note"] != "not public")]
     values = rows.set_index("dataset")[list(_SERIES)].rename(columns=_SERIES)
     if values.isna().all(axis=None):
         return notice("No correlations to show: error or ρ/s² is constant or undefined.")
     looks = dict(zip(_SERIES.values(), style.SERIES, strict=True))
-    figure, axes = dot_plot(values, looks, "Correlation r between error and ρ/s²")
-    mark_zero(axes)
-    axes.set_xlim(min(-0.25, values.min().min() - 0.05), 1.02)
     note = (
         f"Sub-forests of {size} trees. With votes shuffled no tree is better than another, so "
         "what correlation remains comes from measuring both on the same rows."
     )
     if values.isna().any(axis=None):
         note += " A mark is missing where r is undefined."
-    return Plot(figure, note)
+    plots = dot_plots(values, looks, "Correlation r between error and ρ/s²", note)
+    mark_zero(plots)
+    for axes in every_axes(plots):
+        axes.set_xlim(min(-0.25, values.min().min() - 0.05), 1.02)
+    return plots
