@@ -75,7 +75,11 @@ def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str])
     longest = max(len(line) for label in labels for line in label.split("\n"))
     fitting = int(figure.get_figwidth() / (longest * _LEGEND_LETTER + _LEGEND_HANDLE))
     rows = math.ceil(len(labels) / max(1, fitting))
-    figure.legend(handles, labels, loc="outside upper center", ncols=math.ceil(len(labels) / rows))
+    columns = math.ceil(len(labels) / rows)
+    # The labels come afterwards, as matplotlib 3.9 drops one that starts with an underscore.
+    legend = figure.legend(handles, [""] * len(labels), loc="outside upper center", ncols=columns)
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
     grow(figure, 1 + rows * (1 + any("\n" in label for label in labels)))
 
 
