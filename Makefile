@@ -2,9 +2,9 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-.PHONY: run test test-slow lint benchmark
+.PHONY: run test test-slow test-floors lint benchmark
 
 run: .venv/installed
 	$(BIN)/snakemake --cores $(CORES) $(ARGS)
@@ -14,6 +14,11 @@ test: .venv/installed
 
 test-slow: .venv/installed
 	$(PYTEST) --dist loadgroup tests/install tests/faults $(ARGS)
+
+test-floors: BIN := .venv-floors/bin
+test-floors: .venv-floors/installed
+	$(PYTEST) --dist worksteal --ignore tests/workflow $(ARGS)
+	$(BIN)/pytest tests/workflow/test_run.py -k "stored_predictions or draws_its_figures"
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -31,4 +36,13 @@ benchmark: .venv/installed
 	$(BIN)/python -m pip install --quiet --no-compile --constraint envs/requirements.txt --editable ".[cluster,dev]"
 	@# pip would compile on one core, and the libraries' own tests too.
 	@$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
+	touch $@
+
+# The last release of each series that pyproject.toml names as a floor.
+.venv-floors/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-floors
+	sed -n 's/^    "\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2.*/p' pyproject.toml >.venv-floors/floors.txt
+	.venv-floors/bin/python -m pip install --quiet --no-compile --constraint .venv-floors/floors.txt \
+		--editable . hypothesis openpyxl pytest pytest-xdist
+	@.venv-floors/bin/python -m compileall -qq -j 0 -x /tests/ .venv-floors/lib || true
 	touch $@

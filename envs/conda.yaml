@@ -1,28 +1,32 @@
 # What the jobs run in under `snakemake --sdm conda`. Add the libraries of your own methods here.
+# The versions are those of requirements.txt. Where conda-forge lags behind, pip supplies them.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - beautifulsoup4=4
-  - filelock
+  - beautifulsoup4=4.15
   - jinja2=3.1
+  - joblib=1.6
+  - llvmlite=0.50
   - matplotlib-base=3.11
   - numba=0.68
   - numpy=2.4
-  - pandas=3.0
-  - platformdirs
-  - pyarrow=25
-  - pyyaml=6
-  - requests=2
+  - pyyaml=6.0
+  - requests=2.34
   - scikit-learn=1.9
   - scipy=1.17
-  - seaborn-base=0.13
-  - statsmodels
-  - tenacity
-  - tqdm=4
+  - tenacity=9.2
+  - tqdm=4.70
+  - urllib3=2.8
   - pip
   - pip:
+      - filelock==4.7.0
       - ncompress==1.0.2
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - pyarrow==27.0.0
       - pypi-simple==1.8.0
       - python-calamine==0.11.0
       - scikit-posthocs==0.19.0
+      - statsmodels==0.15.0

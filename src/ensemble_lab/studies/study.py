@@ -33,7 +33,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """``draw(*tables, *arguments)`` gives a ``Plot``, which is saved as PDF and as PNG."""
+    """``draw(*tables, *arguments)`` gives a ``Plot`` for each page of the PDF and the PNG."""
 
     stem: str
     caption: str
