@@ -119,6 +119,13 @@ def test_six_sets_that_agree_reach_significance_in_their_direction():
     assert table["positive"].tolist() == [6, 0, 6, 6]
 
 
+def test_a_test_names_the_set_that_it_leaves_out():
+    sets = {str(i): results(gain=i / 100) for i in range(1, 7)} | {"tiny": results(gain=np.nan)}
+    row = strength_tables(sets, [], [5])["strength_tests"].iloc[0]
+    assert (row["sets"], row["mean"]) == (6, pytest.approx(0.035))
+    assert row["note"] == "The test leaves out 1 set with an undefined value: tiny."
+
+
 def test_zeros_and_undefined_values_do_not_make_up_enough_sets():
     test = signed_rank_test([1, 2, 3, 4, 5, 0.1 + 0.2 - 0.3, np.nan])
     assert (test.sets, test.positive) == (6, 5)

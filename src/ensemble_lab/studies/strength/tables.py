@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ensemble_lab.report.means import left_out
 from ensemble_lab.store import leaves, load
 from ensemble_lab.studies.signed_rank import signed_rank_test
 from ensemble_lab.studies.strength.measures import Floats, error_bound, ratio, strength_correlation
@@ -136,4 +138,7 @@ def tests(results: Results) -> Rows:
         "error_gain_over_random": [error["random"] - error["error"] for error in means],
     }
     for test, values in samples.items():
-        yield {"test": test, **signed_rank_test(values)._asdict()}
+        result = signed_rank_test(values)
+        undefined = left_out(compress(results.sets, np.isnan(values)), "The test")
+        note = "; ".join(filter(None, [result.note, undefined]))
+        yield {"test": test, **result._asdict(), "note": note}
