@@ -158,6 +158,8 @@ ARFF_FORMS = {
     "trailing commas": ARFF.replace("Setosa\n", "Setosa,\n"),
     "quotes": ARFF.replace("Lyon", '"Lyon"').replace("4.9", "'4.9'"),
     "escapes": ARFF.replace("980,Lyon", r"980,'\114\yon'"),
+    "Unicode escapes": ARFF.replace("980,Lyon", r"980,'\u004cyon'"),
+    "a range": ARFF.replace("\treal", " real[0,9]"),
     "no space before a list": ARFF.replace("site {", "site{"),
     "weights of 1": ARFF.replace("Setosa\n", "Setosa, {1}\n"),
     "empty cells": ARFF.replace("?", ""),
@@ -200,6 +202,17 @@ def test_a_declared_value_is_a_value(read, values):
     ]:
         assert reading.table.features[:2] == tuple(f"leaf's={name}" for name in names)
         np.testing.assert_array_equal(reading.table.X[:, 0], [1, 0, np.nan, 1])
+
+
+@pytest.mark.parametrize("values", [["''", "wax"], ["10%", "20%"]])
+def test_a_declared_value_may_be_blank_or_end_in_a_percent_sign(read, values):
+    table = read(arff(f"{{{','.join(values)}}}", [*values, "?", values[0]]), "leaves.arff").table
+    assert table.features[:2] == tuple(f"leaf's={value}" for value in values)
+    np.testing.assert_array_equal(table.X[:, 0], [1, 0, np.nan, 1])
+
+
+def test_an_archive_may_name_its_table_from_the_current_folder(read):
+    assert_expected(read(zipped("./leaves.csv", "./.DS_Store"), "leaves.zip"))
 
 
 def test_declared_classes_are_taken_as_they_are_spelled(read):

@@ -106,3 +106,57 @@ def test_a_long_row_in_a_table_without_names_is_refused(refusal, separator, advi
     message = refusal(content, header=False, separator=separator)
     assert "row 5: this row has 5 cells, but the table has 4 columns" in message
     assert advice in message
+
+
+def test_a_table_without_names_may_have_a_last_cell_that_few_rows_fill(read):
+    content = "a,1\nb,2\na,3,7\nb,4\na,5\nb,0.5,8\n"
+    X = read(content, header=False, label="column 1").table.X
+    np.testing.assert_array_equal(X[:3], [[1, np.nan], [2, np.nan], [3, 7]])
+
+
+@pytest.mark.parametrize("last", ["", ",note"])
+def test_a_column_called_hash_keeps_its_place_where_rows_end_early(read, last):
+    rows = [f"{i + 1},{i / 4},{'ab'[i % 2]}" for i in range(6)]
+    table = read("\n".join([f"#,x,class{last}", *rows]), label="class").table
+    assert (table.features, table.classes) == (("x",), ("a", "b"))
+
+
+@pytest.mark.parametrize("first", ["NA,NA,a", ",,a"])
+def test_a_name_that_starts_with_a_hash_is_no_comment(read, first):
+    table = read(f"# of legs,span,class\n{first}\n4,0.5,b\n2,1.5,a\n6,2.5,b").table
+    assert (table.features, table.y.tolist()) == (("# of legs", "span"), [0, 1, 0, 1])
+
+
+def test_units_below_a_comment_with_the_names_are_not_taken_for_names(refusal):
+    content = "# x y z class\nm s kg none\n" + BODY.replace(",", " ")
+    assert 'row 2, column "class": the class "none"' in refusal(content)
+
+
+@pytest.mark.parametrize("ends", [["", "\t", "\t\t"], ["\t7", "", ""]], ids=["tabs", "short rows"])
+def test_empty_cells_between_tabs_stay_where_rows_end_unevenly(read, ends):
+    rows = [["a\t1.5\t\t2", "b\t\t2.5\t3"][i % 2] + ends[i % 3] for i in range(18)]
+    X = read("\n".join(["class\tx\ty\tz\tw", *rows]), label="class").table.X
+    assert (X[0, 2], X[1, 2], X[0, 0] != X[1, 0]) == (2, 3, True)
+
+
+@pytest.mark.parametrize(
+    "firsts", [["12,5", "7,25", "3,5", "40,1"], ["Ng, A", "Li, B", "Wu, C", "Xi, D"]]
+)
+def test_a_comma_in_each_first_cell_is_not_taken_for_row_names(refusal, firsts):
+    content = "\n".join(["x,class", *(f"{x},{'ab'[i % 2]}" for i, x in enumerate(firsts))])
+    assert "row 2: this row has 3 cells, but the table has 2" in refusal(content)
+
+
+@pytest.mark.parametrize("names", ["1 2 3 4", "p q r s", '"7" "1" "1.1" "3"'])
+def test_row_names_from_r_may_be_unquoted_or_resampled(read, names):
+    rows = [f"{name}\t{i}.5\t{'ab'[i % 2]}" for i, name in enumerate(names.split())]
+    table = read("\n".join(["x\tclass", *rows])).table
+    assert (table.features, table.X[:, 0].tolist()) == (("x",), [0.5, 1.5, 2.5, 3.5])
+
+
+@pytest.mark.parametrize(
+    ("top", "header"), [("Survey,,,,,May\n", False), (",,,,Printed,today\nt,u,v,w,x,class\n", None)]
+)
+def test_a_title_may_reach_the_last_column(read, top, header):
+    content = top + "p,q,r,s,t,a\nq,r,s,t,p,b\n" * 3
+    assert read(content, header=header).table.y.tolist() == [0, 1] * 3

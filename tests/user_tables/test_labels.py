@@ -118,3 +118,12 @@ def test_spellings_that_differ_in_punctuation_stay_apart_with_a_warning(read, ta
 
 def test_signs_that_carry_meaning_draw_no_warning(read):
     assert read(labelled(["A+", "A-", "A", "-1", "1", "1.1", "11", ".", ","] * 2)).warnings == []
+
+
+@pytest.mark.parametrize(("spelling", "name"), [("2.000e+00", 2), ("1.50", 1.5), ("1,5", 1.5)])
+def test_a_number_is_dropped_however_it_is_written(read, spelling, name):
+    assert read(labelled([0, 1, spelling] * 2), drop_classes=[name]).table.classes == ("0", "1")
+
+
+def test_powers_and_fractions_keep_their_spelling(read):
+    assert read(labelled(["10²", "1½", "５"] * 2)).table.classes == ("5", "10²", "1½")

@@ -62,11 +62,7 @@ def test_a_stray_word_among_numbers_is_refused_until_it_is_explained(
     assert f'leaves.csv, row 4, column "x": "{word}" is not a number' in message
     assert f'`missing: ["{word}"]`' in message
     np.testing.assert_array_equal(read(missing=[word]).table.X[:, 0], [1, 1, np.nan, 4])
-    assert read(categorical=["x"]).table.features[:3] == (
-        "x=1",
-        "x=4",
-        f"x={word.replace('²', '2')}",
-    )
+    assert read(categorical=["x"]).table.features[:3] == ("x=1", "x=4", f"x={word}")
 
 
 def test_measurements_outnumbered_by_one_word_do_not_become_categories(refusal, table_with):

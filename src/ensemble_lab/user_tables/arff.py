@@ -13,10 +13,12 @@ from ensemble_lab.user_tables.column import Column, Declared, Record, to_columns
 from ensemble_lab.user_tables.context import Context, listed, quoted
 
 # Quoted text, a comment, a word, or one other sign. Commas and blanks only separate them.
+# Weka starts a comment at any %, but other tools write 10% as a value.
 _TOKEN = re.compile(
-    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[^\s,{}%'"][^\s,{}%]*|[^\s,]""", re.ASCII
+    r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[^\s,{}%'"][^\s,{}%]*(?:%(?=[,}]|$))?|[^\s,]""",
+    re.ASCII,
 )
-_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|(.))")
+_ESCAPE = re.compile(r"\\(?:([0-7]{1,3})|u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(.))")
 _EMPTY_CELL = re.compile(r"(^|,)\s*(?=,|$)")
 _TYPES: dict[str, Declared] = {
     **dict.fromkeys(["numeric", "real", "integer"]),
@@ -78,10 +80,12 @@ def arff_columns(lines: list[str], context: Context) -> list[Column]:
 
 
 def _attribute(name: str, kind: str = "", *rest: str) -> _Attribute | None:
-    if kind.lower() not in _TYPES or (kind == "{" and "}" not in rest):
+    # A range, as in integer[0,5], is not used.
+    kind = kind.lower().partition("[")[0]
+    if kind not in _TYPES or (kind == "{" and "}" not in rest):
         return None
     values = rest[: rest.index("}")] if kind == "{" else ()
-    return _Attribute(_unquoted(name), _TYPES[kind.lower()], list(map(_unquoted, values)))
+    return _Attribute(_unquoted(name), _TYPES[kind], list(map(_unquoted, values)))
 
 
 def _sparse(tokens: list[str], zeros: list[str]) -> list[str]:
@@ -109,9 +113,13 @@ def _values(tokens: list[str]) -> list[str]:
 
 
 def _unquoted(token: str) -> str:
-    return _ESCAPE.sub(_escaped, token[1:-1]) if token[0] in "'\"" else token
+    """A blank value keeps its quotes, since an empty cell is a missing one."""
+    text = _ESCAPE.sub(_escaped, token[1:-1]) if token[0] in "'\"" else token
+    return text if text.strip() else f"'{text}'"
 
 
 def _escaped(escape: re.Match[str]) -> str:
-    octal, sign = escape.groups()
+    octal, hexadecimal, sign = escape.groups()
+    if hexadecimal:
+        return chr(int(hexadecimal, 16))
     return chr(int(octal, 8)) if octal else {"n": "\n", "r": "\r", "t": "\t"}.get(sign, sign)

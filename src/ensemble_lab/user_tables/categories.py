@@ -80,6 +80,9 @@ def _spelling(cell: str) -> str:
 
 
 def _compatible(spelling: str) -> str:
+    """The NFKC form, but 10² is not 102, nor 1½ eleven halves."""
+    if "No" in map(unicodedata.category, spelling):
+        return _spelling(spelling)
     return _spelling(unicodedata.normalize("NFKC", spelling)) or spelling
 
 
@@ -91,7 +94,7 @@ def _groups(spellings: Iterable[str], key: Callable[[str], str]) -> list[list[st
 
 
 def _usual_forms(counts: Counter[str], literal: bool) -> dict[str, str]:
-    """Map each spelling to its NFKC form, unless that merges two common ones, as x² and x2."""
+    """Map each spelling to its NFKC form, unless that merges two common ones."""
     forms: dict[str, str] = {}
     for group in _groups(dict(counts.most_common()), _compatible):
         usual, *others = group
@@ -130,7 +133,10 @@ def _usual_cases(
 
 
 def _warn_of_lookalikes(names: list[str], column: Column, context: Context) -> None:
-    groups = _groups(names, lambda name: _PUNCTUATION.sub("", _compatible(name)) or name)
+    def look(name: str) -> str:
+        return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)) or name
+
+    groups = _groups(names, look)
     if pairs := [" and ".join(map(quoted, group)) for group in groups if len(group) > 1]:
         context.warn(
             f"{listed(pairs)} are kept apart, though they look alike. If they mean the same, "
@@ -177,6 +183,9 @@ def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
     sensitive = context.options.case_sensitive
     if sensitive or (sensitive is None and label.literal):
         found = [cell for cell in found if _compatible(cell) == _compatible(name)] or found
+    if not found and _NUMBER.fullmatch(name):
+        # A config file has 1.5 where the table has 1.50 or 1.5e+00.
+        found = label.texts(_numbers(Numerals.of(label)) == float(name.replace(",", ".")))
     if not found:
         raise context.error(
             f"there is no class {quoted(name)}.{did_you_mean(name, cells[:MAX_CLASSES])} "
@@ -184,6 +193,10 @@ def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
             column=label.name,
         )
     return as_mask(pc.is_in(label.cells, pa.array(found)))
+
+
+def _numbers(numerals: Numerals) -> NDArray[np.float64]:
+    return np.where(numerals.fits["."], numerals.values("."), numerals.values(","))
 
 
 def _dropping(names: Iterable[str], context: Context) -> str:
@@ -220,8 +233,7 @@ def _check_not_continuous(label: Column, context: Context) -> None:
     numerals = Numerals.of(label)
     if not label.mostly(numerals.numbers):
         return
-    values = np.where(numerals.fits["."], numerals.values("."), numerals.values(","))
-    distinct, counts = np.unique(values[numerals.numbers], return_counts=True)
+    distinct, counts = np.unique(_numbers(numerals)[numerals.numbers], return_counts=True)
     fractional = bool((distinct != np.round(distinct)).any())
     lone = int((counts == 1).sum())
     many = len(distinct) > _MOST_FRACTIONAL_CLASSES

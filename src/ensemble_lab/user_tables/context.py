@@ -36,6 +36,7 @@ class Options:
 class Context:
     file: str
     options: Options
+    label_is_last: bool
     # How the file was taken, such as "separated by semicolons".
     form: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)

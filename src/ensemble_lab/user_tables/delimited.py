@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, dropwhile, groupby, islice, pairwise
+from itertools import chain, dropwhile, groupby, islice, pairwise, zip_longest
 from statistics import mode
 from typing import TYPE_CHECKING
 
@@ -42,7 +42,8 @@ def delimited_columns(lines: list[str], context: Context) -> list[Column]:
 
     width, _ = _longest_run([line.rstrip(separator) for line in head], separator)
     context.check_outline(len(filled), width)
-    return headed_columns(_records(lines, separator, context), context, separator)
+    quotes = all(line.startswith('"') for line in head[-3:])
+    return headed_columns(_records(lines, separator, context), context, separator, quotes)
 
 
 def _likeliest_separator(lines: list[str]) -> str:
@@ -51,10 +52,15 @@ def _likeliest_separator(lines: list[str]) -> str:
     spaces = runs.pop(" ")
     best = max(runs, key=runs.__getitem__)
     used = sum(best in line for line in lines)
-    doubled = best == "\t" and any("\t\t" in line.strip() for line in lines)
-    if spaces > runs[best] and (doubled or 2 * used < len(lines)):
+    if spaces > runs[best] and (2 * used < len(lines) or (best == "\t" and _doubles_tabs(lines))):
         return " "
     return best if runs[best] else ","
+
+
+def _doubles_tabs(lines: list[str]) -> bool:
+    """Two tabs in a row are an empty cell, unless they make a line wider than all without them."""
+    tabs = sorted((line.count("\t"), "\t\t" not in line) for line in map(str.rstrip, lines))
+    return not tabs[-1][1]
 
 
 def _longest_run(lines: list[str], separator: str) -> tuple[int, int]:
@@ -93,9 +99,12 @@ def _records(lines: list[str], separator: str, context: Context) -> Iterator[Rec
 
 
 def headed_columns(
-    records: Iterable[Record], context: Context, separator: str = ""
+    records: Iterable[Record], context: Context, separator: str = "", quotes: bool = False
 ) -> list[Column]:
-    """The columns below the header. One without a name is "". A sheet has no separator."""
+    """The columns below the header. One without a name is "".
+
+    A sheet has no separator. ``quotes`` says that the rows start with a quoted cell.
+    """
     header = context.options.header
     remaining = non_empty(records)
     if not isinstance(header, bool | None):
@@ -114,10 +123,12 @@ def headed_columns(
     if start:
         context.left_out.append(f"{counted(start, 'row')} above the table")
     if header is False:
-        # One row that is too long must not leave all the others without a label.
-        names = [""] * min(max(map(_width, rows[start:])), mode(map(len, rows[start:])))
+        names = [""] * max(map(_width, rows[start:]))
+        if context.label_is_last:
+            # One row that is too long must not leave all the others without a label.
+            names = names[: mode(map(len, rows[start:]))]
     else:
-        row, names = head[start][0], _names(rows[start], rows[start + 1 :])
+        row, names = head[start][0], _names(rows[start], rows[start + 1 :], separator, quotes)
         start += 1
         if header is None and _looks_like_data(names, rows[start:]):
             raise context.error(
@@ -137,17 +148,24 @@ def headed_columns(
     return to_columns(names, body, stores_numbers=not separator)
 
 
-def _names(cells: list[str], below: list[list[str]]) -> list[str]:
+def _names(cells: list[str], below: list[list[str]], separator: str, quotes: bool) -> list[str]:
     """Undo what NumPy and R do to a header."""
-    width = max(map(_width, below), default=0)
-    if cells[0] == "#" and len(cells) > max(map(len, below), default=0):
+    if separator == " " and cells[0] == "#" and len(cells) > max(map(len, below), default=0):
         cells = cells[1:] or cells
-    cells = [cells[0].removeprefix("# "), *cells[1:]]
+    if cells[0].startswith("# ") and all(_NUMERAL.fullmatch(row[-1]) for row in below):
+        cells = [cells[0][2:], *cells[1:]]
     # R gives each row a name of its own, and leaves that column out of the header.
-    firsts = {row[0] for row in below if row[0].isdecimal() or not _NUMERAL.fullmatch(row[0])}
-    if len(firsts) == len(below) and {len(row) for row in below} == {len(cells) + 1} == {width}:
+    short = {len(row) for row in below} == {len(cells) + 1} == {max(map(_width, below), default=0)}
+    if short and _are_row_names([row[0] for row in below], separator, quotes):
         cells = ["", *cells]
     return cells[: _width(cells)]
+
+
+def _are_row_names(cells: list[str], separator: str, quotes: bool) -> bool:
+    # Between commas, a word that is not quoted may be half of a cell, as in Smith, Ada.
+    words = separator.isspace() and not any(map(_NUMERAL.fullmatch, cells))
+    counted_up = cells == [str(row + 1) for row in range(len(cells))]
+    return counted_up or (len(set(cells)) == len(cells) and (quotes or words))
 
 
 def _title_length(rows: list[list[str]], headless: bool) -> int:
@@ -155,24 +173,32 @@ def _title_length(rows: list[list[str]], headless: bool) -> int:
     filled = [sum(map(bool, cells)) for cells in rows]
     usual, width = (sorted(each)[len(rows) * 3 // 4] for each in (filled, map(_width, rows)))
 
-    def spans(cells: list[str], count: int) -> bool:
+    def spans(index: int, count: int) -> bool:
         # Data with many gaps, or names after those of an index, still reach the last column.
-        names = count > 1 and all(cells[width - count : width])
-        return 2 * count > usual or (_width(cells) == width and (headless or names))
+        names = count > 1 and all(rows[index][width - count : width])
+        reaches = _width(rows[index]) == width and (headless or names)
+        return 2 * count > usual or (reaches and _starts_with_data(rows[index + (not headless) :]))
 
-    start = list(map(spans, rows, filled)).index(True)
+    start = next(index for index, count in enumerate(filled) if spans(index, count))
     comment = [cells[0].partition(" ")[0] == "#" for cells in rows]
     while start + 1 < len(rows) and comment[start] and (headless or comment[start + 1]):
         start += 1
+    # A comment with a word for each column holds their names.
+    remark = comment[start] and width not in (filled[start], filled[start] - ("#" in rows[start]))
     # A line like "Exported, 2024" can span most of a narrow table; the names are fuller still.
     while (
         start + 2 < len(rows)
-        and (filled[start + 1] > filled[start] or comment[start])
+        and (filled[start + 1] > filled[start] or (remark and comment[start]))
         and not any(map(_NUMERAL.fullmatch, rows[start + 1]))
         and any(map(_NUMERAL.fullmatch, rows[start + 2]))
     ):
         start += 1
     return start
+
+
+def _starts_with_data(rows: list[list[str]]) -> bool:
+    """A class recurs in its column, and a title or a name does not."""
+    return any(first and first in others for first, *others in zip_longest(*rows))
 
 
 def _looks_like_data(names: list[str], below: list[list[str]]) -> bool:

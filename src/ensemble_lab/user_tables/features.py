@@ -208,11 +208,12 @@ def _leave_out(column: Column, reason: str, keeping_key: str | None, context: Co
 
 def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int) -> bool:
     """Whether these are whole numbers that count the rows, in any order, or are named as an id."""
-    rows = len(values)
-    if (values != np.round(values)).any():
+    rows, whole = len(values), values == np.round(values)
+    if column.declared == "index":
+        # R names a row that is drawn again 7.1, 7.2 and so on.
+        return bool(whole.mean() > 0.5)
+    if rows < _FEWEST_ROWS or not whole.all():
         return False
-    if column.declared == "index" or rows < _FEWEST_ROWS:
-        return column.declared == "index"
     distinct = len(np.unique(values))
     if _ID_NAME.fullmatch(column.name):
         # The count starts again where two tables were joined.

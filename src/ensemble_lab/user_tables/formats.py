@@ -105,7 +105,7 @@ def _unpacked(path: Path, stored: IO[bytes], context: Context) -> tuple[PurePath
         if packing == ".zip":
             archive = zipfile.ZipFile(stored)
             # macOS adds hidden files of its own.
-            names = [name for name in archive.namelist() if not re.search(r"(^|/)(\.|$)", name)]
+            names = [n for n in archive.namelist() if not re.search(r"(^|/)(\.[^./]|$)", n)]
             if len(names) != 1:
                 raise context.error(
                     f"the archive holds {counted(len(names), 'file')}, not one: "

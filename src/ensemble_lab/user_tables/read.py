@@ -37,7 +37,7 @@ def read_table(
     Rows keep the file's order. Raises ``InputError`` for a table that is unfit or ambiguous.
     """
     path = Path(path).expanduser()
-    context = Context(str(path), Options(**options))
+    context = Context(str(path), Options(**options), label_is_last=label is None and not drop)
     columns = open_columns(path, context)
     names = [column.name for column in columns]
     dropped = find_columns(drop, "drop", names, context)
