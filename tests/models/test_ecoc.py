@@ -150,6 +150,41 @@ def test_a_classifier_that_is_written_for_arrays_gets_a_data_frames_values():
     assert_array_equal(named.predict(frame), plain.fit(X[TRAIN], y[TRAIN]).predict(X))
 
 
+class NearestRowOfAnyTable(NearestRow):
+    def fit(self, X, y):
+        return super().fit(np.asarray(X), y)
+
+    def predict(self, X):
+        return super().predict(np.asarray(X))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "Int64", "Float32"])
+def test_a_data_frame_of_numbers_reaches_a_classifier_as_floats(dtype):
+    whole = (X * 30).round()
+    frame, model = pd.DataFrame(whole).astype(dtype), ecoc(NearestRowOfAnyTable())
+    expected = model.fit(whole[TRAIN], y[TRAIN]).predict(whole)
+    model.fit(frame[TRAIN], y[TRAIN])
+    assert_array_equal(model.predict(frame), expected)
+    assert_array_equal(model.predict(whole.astype(np.uint8)), expected)
+
+
+@pytest.mark.parametrize("dtype", ["Float64", object])
+def test_the_na_of_pandas_is_a_gap(dtype):
+    gaps = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+    frame, model = pd.DataFrame(gaps).astype("Float64").astype(dtype), ecoc(ExtraTreeClassifier())
+    expected = model.fit(gaps, y).predict(gaps)
+    assert_array_equal(model.predict(frame), expected)
+    assert_array_equal(model.fit(frame, y).predict(frame), expected)
+    with pytest.raises(ValueError, match="contains NaN"):
+        ecoc(LogisticRegression()).fit(frame, y)
+
+
+def test_text_stays_text_in_rows_that_happen_to_hold_only_digits():
+    cells = np.array([["1"], ["2"], ["x"]], dtype=object)[y]
+    model = ecoc(make_pipeline(OneHotEncoder(), SVC())).fit(cells, y)
+    assert_array_equal(model.predict(cells[:100]), y[:100])
+
+
 @pytest.mark.parametrize("form", [sparse.csr_array, sparse.csc_matrix, sparse.coo_matrix])
 def test_a_sparse_matrix_reaches_a_classifier_that_takes_it(form):
     model = ecoc(MultinomialNB(), bootstrap=True, weighting="csep")

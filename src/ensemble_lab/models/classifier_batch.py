@@ -23,12 +23,13 @@ class Classifiers:
     """Classifiers trained on the labels 0 and 1."""
 
     members: list[Any]
-    # Whether they were trained on a DataFrame. Older pickles lack it.
+    # Whether they were trained on a DataFrame, and on numbers alone. Older pickles lack both.
     named: bool = False
+    numeric: bool = True
 
     def outputs(self, X: Any) -> NDArray[np.floating]:
         """Rows × classifiers, in [0, 1]."""
-        rows = X if self.named else _plain(X)
+        rows = X if self.named and hasattr(X, "iloc") else plain(X, self.numeric)
         return np.column_stack([_score(member, rows) for member in self.members])
 
 
@@ -55,13 +56,14 @@ def train_classifiers(
         raise InputError(f"estimator must be a classifier, such as SVC(), not {estimator!r}.")
     copies = [_seeded_copy(estimator, rng) for _ in sides]
     named = hasattr(X, "iloc") and _takes_names(copies, X, sides, counts)
-    rows = X if named else _plain(X)
+    values = plain(X)
+    rows = X if named else values
     # Processes: in threads, libsvm and liblinear would draw from one random stream.
     members = Parallel(n_jobs)(
         delayed(_fit)(copy, rows, side, count)
         for copy, side, count in zip(copies, sides, counts, strict=True)
     )
-    return Classifiers(members, named)
+    return Classifiers(members, named, getattr(values, "dtype", None) == np.float64)
 
 
 def _takes_names(
@@ -71,7 +73,7 @@ def _takes_names(
     mixed = (index for index, side in enumerate(sides) if len({*side[counts[index] > 0]}) > 1)
     column = next(mixed, 0)
     errors = []
-    for rows in (frame, _plain(frame)):
+    for rows in (frame, plain(frame)):
         try:
             member = _fit(clone(copies[column]), rows, sides[column], counts[column])
             _score(member, _safe_indexing(rows, [0, 1]))
@@ -82,13 +84,21 @@ def _takes_names(
     raise errors[0]
 
 
-def _plain(X: Any) -> Any:
-    """Without names, and in float64 if it holds numbers alone."""
+def numbers_as_floats(frame: Any) -> Any:
+    """Arithmetic in small integers overflows, and few classifiers know pandas' NA."""
+    types = frame.dtypes if frame.ndim == 2 else [frame.dtype]
+    return frame.astype(np.float64) if all(each.kind in "biuf" for each in types) else frame
+
+
+def plain(X: Any, numeric: bool = True) -> Any:
+    """Without names, with NaN for gaps, and in float64 if ``numeric`` and it holds only numbers."""
     if isinstance(X, list):
         return X
     rows = X if issparse(X) else np.asarray(X)
+    if hasattr(X, "iloc") and rows.dtype == object:
+        rows = np.where(X.isna(), np.nan, rows)
     with suppress(ValueError, TypeError):
-        return rows.astype(np.float64, copy=False)
+        return rows.astype(np.float64, copy=False) if numeric else rows
     return rows
 
 

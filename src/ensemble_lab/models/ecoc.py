@@ -10,7 +10,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.models.classifier_batch import Classifiers, takes_gaps, train_classifiers
+from ensemble_lab.models.classifier_batch import (
+    Classifiers,
+    numbers_as_floats,
+    plain,
+    takes_gaps,
+    train_classifiers,
+)
 from ensemble_lab.models.codes import (
     DECODINGS,
     WEIGHTINGS,
@@ -40,7 +46,8 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         ``LMNetClassifier()`` if None. Its score is ``predict_proba``, or else the logistic
         function of ``decision_function``, or else ``predict``. Every ``random_state`` in it is
         replaced by one drawn for its column. It gets DataFrames, sparse matrices and texts as
-        they are, and gaps if it is a pipeline or its tags allow them.
+        such, a table of numbers alone in float64, and gaps if it is a pipeline or its tags allow
+        them.
     n_estimators : int, default=200
         Columns of the random code, each with half the classes on either side.
     code : array of shape (classes, columns), default=None
@@ -189,9 +196,11 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
             dtype=None,
             ensure_all_finite=False,
         )
+        if hasattr(rows, "iloc"):
+            rows = numbers_as_floats(rows)
         if not (texts or takes_gaps(self.estimator)):
-            values = np.asarray(rows) if hasattr(rows, "iloc") else rows
-            assert_all_finite(values, estimator_name=type(self.estimator).__name__, input_name="X")
+            name = type(self.estimator).__name__
+            assert_all_finite(plain(rows), estimator_name=name, input_name="X")
         return rows
 
     def __sklearn_tags__(self) -> Tags:
