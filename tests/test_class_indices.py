@@ -30,7 +30,14 @@ class TestEachFunction:
             function(np.where(VOTES == 2, value, VOTES), y)
 
     @pytest.mark.parametrize(
-        ("votes", "labels"), [(VOTES, y + 1), (VOTES + 1, y), (VOTES, 2 * y + 2), (VOTES, 10 * y)]
+        ("votes", "labels"),
+        [
+            (VOTES, y + 1),
+            (VOTES + 1, y),
+            (VOTES, 2 * y + 2),
+            (VOTES, 10 * y),
+            (VOTES[:, :100], y[:100] + 1),
+        ],
     )
     def test_warns_where_the_two_count_differently(self, function, votes, labels):
         with pytest.warns(UserWarning, match="count the classes differently"):

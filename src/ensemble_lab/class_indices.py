@@ -33,8 +33,8 @@ def integer_classes(
     matrix, y = whole_numbers(name, matrix), whole_numbers("y", y)
     if _bases_differ(matrix[:_MOST_COMPARED], y):
         warnings.warn(
-            f"y runs from {y.min()} to {y.max()}, but {name} up to {matrix.max()}: they seem to "
-            f"count the classes differently. {_ENCODE}",
+            f"y runs from {y.min()} to {y.max()}, and {name} from {matrix[matrix >= 0].min()} to "
+            f"{matrix.max()}: they seem to count the classes differently. {_ENCODE}",
             stacklevel=2,
         )
     return matrix, y
@@ -53,8 +53,8 @@ def whole_numbers(name: str, classes: NDArray[Any]) -> NDArray[np.integer]:
 
 
 def _bases_differ(matrix: NDArray[np.integer], y: NDArray[np.integer]) -> bool:
-    """Whether one has a highest class that the other lacks, and they agree better once aligned."""
-    if y.min() == y.max() or y.max() == matrix.max():
+    """Whether ``matrix`` has a class that ``y`` lacks, and they agree better once aligned."""
+    if y.min() == y.max():
         return False
     said, classes = np.unique(matrix[matrix >= 0]), np.unique(y)
     if np.isin(said, classes).all():

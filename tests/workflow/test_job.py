@@ -18,7 +18,8 @@ import joblib
 from ensemble_lab.workflow.job import running
 
 snakemake = SimpleNamespace(
-    rule="r", threads=1, input=[], output=["out"], log=["log"], params={}, wildcards={"key": sys.argv[1]}
+    rule="r", threads=1, input=[], output=["out"], log=["log"], params={},
+    wildcards={"key": sys.argv[1]},
 )
 with running():
     print("chatter", os.environ["NUMBA_NUM_THREADS"], joblib.cpu_count(only_physical_cores=True))

@@ -55,8 +55,8 @@ def select_trees(
     # A row holds its trees, an array's header and four numbers.
     if (needed := count * (8 * check_count("size", size) + 150)) > MAX_RESULT_BYTES:
         raise InputError(
-            f"{count:,} sub-forests of {size} trees would take {needed / 1e9:.1f} GB, and the limit "
-            f"is {MAX_RESULT_BYTES / 1e9:.0f} GB. Lower generations or population."
+            f"{count:,} sub-forests of {size} trees would take {needed / 1e9:.1f} GB, and the "
+            f"limit is {MAX_RESULT_BYTES / 1e9:.0f} GB. Lower generations or population."
         )
     rules = generations, population, mutation, crossover, selection
     steps = evolve(votes, y, size, *rules, objective=objective, seed=random_state)
