@@ -71,6 +71,23 @@ def test_aggregating_asks_for_the_stored_predictions_and_a_margin(plan, table_of
     assert 1.5 * stored < job.resources.mem_mb < 4 * stored
 
 
+def test_a_tall_table_is_charged_for_its_predictions_however_little_is_trained(plan, table_of):
+    table_of(1_000_000, 4)
+    small = {"trees": [*range(1, 41)], "repeats": 20, "splits_per_job": 20}
+    comparison = {"datasets": ["own"], "methods": ["forest"], "forest": small}
+    (job,) = plan(**OWN, comparison=comparison, strength=OFF)["train"]
+    stored = 40 * 20  # megabytes, which are copied once, and compressed at 2 a second
+    assert job.resources.mem_mb > 1.5 * 2 * stored
+    assert job.priority > stored / 2
+
+
+def test_each_halving_is_charged_for_both_its_searches(plan):
+    strength = {"datasets": ["iris"], "sizes": [200], "search": {"generations": 10_000}}
+    jobs = plan(preset="paper", comparison=OFF, strength=strength)
+    (search,), (halvings,) = jobs["select_trees"], jobs["check_selection"]
+    assert halvings.priority / search.priority == pytest.approx(2 * 5, rel=0.1)
+
+
 @pytest.mark.parametrize(
     ("seconds", "text"), [(1, "5 s"), (600, "10 min"), (9_000, "2.5 h"), (3.6e6, "1,000 h")]
 )

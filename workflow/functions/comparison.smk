@@ -23,7 +23,8 @@ def repeat_cost(set_name, name):
     cost = chosen.cost(data, data.training_rows(scheme.share), chosen.options(COMPARISON))
     return replace(
         cost,
-        seconds=scheme.splits * cost.seconds,
+        # The second term compresses the stored predictions.
+        seconds=scheme.splits * cost.seconds + 5e-7 * cost.predictions * data.rows,
         megabytes=cost.megabytes + 40e-6 * data.cells,
         advice=cost.advice or f"{chosen.name}: take it out of comparison.methods",
     )
@@ -42,7 +43,8 @@ def training_files(wildcards):
 
 def training(wildcards):
     repeats, each = repeats_of(wildcards.repeats), repeat_cost(wildcards.dataset, wildcards.method)
-    cost = replace(each, seconds=1 + len(repeats) * each.seconds)
+    held = 1e-6 * each.predictions * dataset(wildcards.dataset).rows * (2 * len(repeats) + 8)
+    cost = replace(each, seconds=1 + len(repeats) * each.seconds, megabytes=each.megabytes + held)
     if METHOD_NAMES[wildcards.method] in SETTINGS["methods"]:
         # Some faults of a user's method show only in a fit, and should show early.
         return replace(cost, urgent=0 in repeats, guesses=len(repeats))

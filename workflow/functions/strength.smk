@@ -70,7 +70,8 @@ EFFORT = "strength.search.generations or strength.search.population"
 searching = scoring(PER_SEARCH, SEARCH["population"], f"{EFFORT}, or list fewer strength.sizes")
 relating = scoring(3 * FAIR["subforests"], FAIR["subforests"], "strength.fair.subforests")
 halving = scoring(
-    FAIR["halvings"] * PER_SEARCH,
+    # A search on the error and one on the ratio.
+    2 * FAIR["halvings"] * PER_SEARCH,
     max(SEARCH["population"], FAIR["baseline"]),
     f"strength.fair.halvings, {EFFORT}",
 )

@@ -106,6 +106,9 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
         )
     epochs = min(max(options["epochs"]), _USUAL_EPOCHS)
     seconds = networks * epochs * sum(_epoch_seconds(dataset, rows, h) for h in options["hidden"])
+    settings = len(options["hidden"]) * len(options["epochs"])
+    # Running the networks on the test rows, and decoding.
+    seconds += 3e-8 * networks * settings * (dataset.rows - rows)
     system, input_pairs = 12e-6 * min(rows, weights) ** 2, 2e-6 * rows * dataset.features**2
     return Cost(
         seconds,
@@ -113,7 +116,7 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
         advice="networks: lower comparison.ecoc.hidden, comparison.ecoc.networks, "
         "comparison.repeats or comparison.train_fraction, drop columns, or take ecoc and ecoc-bw "
         "out of comparison.methods",
-        predictions=len(WEIGHTINGS) * len(options["hidden"]) * len(options["epochs"]),
+        predictions=len(WEIGHTINGS) * settings,
     )
 
 
