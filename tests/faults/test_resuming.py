@@ -37,11 +37,13 @@ def running(project, rule):
 
 def test_ten_kills_at_random_moments_lose_nothing_and_change_no_number(undisturbed, tmp_path):
     project, moments, kept = Project.create(tmp_path), random.Random(0), {}
-    for _ in range(10):
+    for turn in range(10):
         process = project.start("-p")
         # Counted in jobs, so that the kills are spread over the run on any machine.
         jobs = moments.randint(1, 3)
         assert wait_until(lambda n=jobs: project.terminal().count("  jobid:") >= n, process)
+        # On a slow machine, the first jobs could be killed every time.
+        assert turn < 6 or wait_until(project.stored, process)
         time.sleep(moments.uniform(0, 0.5))
         assert process.poll() is None
         kill(process)

@@ -103,7 +103,7 @@ def make():
     return SVC()
 
 def lazily():
-    import scikit_posthocs, arff
+    import scikit_posthocs, python_calamine
 """
 
 
@@ -112,7 +112,7 @@ def lazily():
     [
         ("numba", {*PREDICTIONS, "votes", *SEARCHES, "predictions/codes"}),
         ("scikit-learn", {f"predictions/{method}" for method in OWN}),
-        ("liac-arff", {"predictions/mine"}),
+        ("python-calamine", {"predictions/mine"}),
         # It is only what scikit-posthocs requires.
         ("seaborn", {"predictions/mine"}),
     ],
