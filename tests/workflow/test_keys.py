@@ -103,7 +103,7 @@ def make():
     return SVC()
 
 def lazily():
-    import scikit_posthocs, python_calamine
+    import scikit_posthocs, openpyxl
 """
 
 
@@ -112,7 +112,7 @@ def lazily():
     [
         ("numba", {*PREDICTIONS, "votes", *SEARCHES, "predictions/codes"}),
         ("scikit-learn", {f"predictions/{method}" for method in OWN}),
-        ("python-calamine", {"predictions/mine"}),
+        ("openpyxl", {"predictions/mine"}),
         # It is only what scikit-posthocs requires.
         ("seaborn", {"predictions/mine"}),
     ],
