@@ -15,9 +15,12 @@ test: .venv/installed
 test-slow: .venv/installed
 	$(PYTEST) --dist loadgroup tests/install tests/faults $(ARGS)
 
+# These compile the kernels anew for other processors, which `make test` has done already.
+OTHER_PROCESSORS := without_avx512 or same_elsewhere or without_vector_extensions
+
 test-floors: BIN := .venv-floors/bin
 test-floors: .venv-floors/installed
-	$(PYTEST) --dist worksteal --ignore tests/workflow $(ARGS)
+	$(PYTEST) --dist worksteal --ignore tests/workflow -k "not ($(OTHER_PROCESSORS))" $(ARGS)
 	$(BIN)/pytest tests/workflow/test_run.py -k "stored_predictions or draws_its_figures"
 
 lint: .venv/installed
