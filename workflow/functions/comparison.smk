@@ -43,6 +43,7 @@ def training_files(wildcards):
 
 def training(wildcards):
     repeats, each = repeats_of(wildcards.repeats), repeat_cost(wildcards.dataset, wildcards.method)
+    # The batch's predictions twice, in a byte each, and one repeat's in int64.
     held = 1e-6 * each.predictions * dataset(wildcards.dataset).rows * (2 * len(repeats) + 8)
     cost = replace(each, seconds=1 + len(repeats) * each.seconds, megabytes=each.megabytes + held)
     if METHOD_NAMES[wildcards.method] in SETTINGS["methods"]:

@@ -59,8 +59,8 @@ def _likeliest_separator(lines: list[str]) -> str:
 
 def _doubles_tabs(lines: list[str]) -> bool:
     """Two tabs in a row are an empty cell, unless they make a line wider than all without them."""
-    tabs = sorted((line.count("\t"), "\t\t" not in line) for line in map(str.rstrip, lines))
-    return not tabs[-1][1]
+    _, single = max((line.count("\t"), "\t\t" not in line) for line in map(str.rstrip, lines))
+    return not single
 
 
 def _longest_run(lines: list[str], separator: str) -> tuple[int, int]:

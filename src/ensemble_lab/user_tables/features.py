@@ -207,7 +207,7 @@ def _leave_out(column: Column, reason: str, keeping_key: str | None, context: Co
 
 
 def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int) -> bool:
-    """Whether these are whole numbers that count the rows, in any order, or are named as an id."""
+    """Whether these are an index, or whole numbers that count the rows or are named as an id."""
     rows, whole = len(values), values == np.round(values)
     if column.declared == "index":
         # R names a row that is drawn again 7.1, 7.2 and so on.
