@@ -1,7 +1,7 @@
 # The settings, with their defaults. Put changes in a file of your own and pass it with
 # --configfile: maps are merged with these, and lists replace them.
 
-preset: quick # quick | paper; fills in what `comparison` and `strength` leave out
+preset: quick # quick | paper | nested; fills in what `comparison` and `strength` leave out
 run: null # outputs go to results/<run>; default: the config file's name, else the preset's
 seed: 0
 sources: [mirror, upstream, pypi] # where raw data comes from, tried in this order
@@ -16,15 +16,24 @@ methods: {} # svm: {estimator: sklearn.svm.SVC, params: {kernel: rbf}, grid: {C:
 comparison: {}
 strength: {}
 
+style:
+  width: 7.2 # of the figures, in inches; 3.4 suits a single column
+  notes: true # footnotes inside the figures
+
 presets:
   paper:
+    studies: [comparison, strength] # that your tables join
     comparison:
       # An empty list turns the study off.
       datasets:
         [dermatology, ecoli, glass, iris, segment, soybean, thyroid, vehicle, vowel, waveform,
          yeast]
       methods: [forest, ecoc, ecoc-bw]
-      metrics: [error] # the first chooses settings and ranks the methods
+      # The first chooses settings and ranks the methods.
+      metrics: [error] # also balanced_accuracy, f1_macro, mcc, auc
+      control: null # a method to test against each of the others
+      tuning: test # test | inner: where settings are chosen
+      folds: null # k-fold in each repeat; null is one split by train_fraction
       train_fraction: 0.2
       repeats: 10 # splits for each method but the forest
       forest:
@@ -37,7 +46,7 @@ presets:
         decoding: l1 # l1 | hamming
       fair:
         resamples: 2000 # bootstrap draws behind each interval
-    strength:
+    strength: &papers_strength
       # digits and digreject are not public: they run when `datasets` supplies them.
       datasets:
         [diabetes, digits, digreject, gamma, isolet, letter, madelon, mfeat-fac, mfeat-fou,
@@ -58,10 +67,14 @@ presets:
         baseline: 200 # random sub-forests that each of those searches is set against
 
   quick:
+    studies: [comparison, strength]
     comparison:
       datasets: [ecoli, glass, iris, segment, vehicle, vowel, yeast]
       methods: [forest, ecoc, ecoc-bw]
       metrics: [error]
+      control: null
+      tuning: test
+      folds: null
       train_fraction: 0.2
       repeats: 4
       forest: {repeats: 10, trees: [50, 100, 200, 400]}
@@ -74,3 +87,19 @@ presets:
       sizes: [50]
       search: {generations: 100, population: 50, mutation: 0.01, crossover: 0.6, selection: 0.8}
       fair: {subforests: 500, halvings: 2, baseline: 100}
+
+  nested:
+    studies: [comparison]
+    comparison:
+      datasets: []
+      methods: [forest, ecoc-bw, majority, logistic, knn, svm, extra-trees, boosting]
+      metrics: [error, balanced_accuracy, f1_macro, mcc, auc]
+      control: null
+      tuning: inner
+      folds: 5
+      train_fraction: 0.8 # only if `folds` is null
+      repeats: 3
+      forest: {trees: [100, 200, 400]}
+      ecoc: {networks: 100, hidden: [2, 8], epochs: [4, 8, 16, 32], decoding: l1}
+      fair: {resamples: 2000}
+    strength: {<<: *papers_strength, datasets: []}

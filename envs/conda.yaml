@@ -28,5 +28,4 @@ dependencies:
       - pyarrow==27.0.0
       - pypi-simple==1.8.0
       - python-calamine==0.11.0
-      - scikit-posthocs==0.19.0
       - statsmodels==0.15.0

@@ -5,24 +5,33 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ensemble_lab import __version__
 from ensemble_lab.config_checks import check_config_file
-from ensemble_lab.errors import refusing_plainly
+from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import SCRATCH, require_writable, write
 from ensemble_lab.imports import PACKAGE
 from ensemble_lab.keys import digest
-from ensemble_lab.settings import folder_name
-from ensemble_lab.studies.study import studies
-from ensemble_lab.user_tables.context import PACKINGS
+from ensemble_lab.names import folder_name
+from ensemble_lab.user_tables.folder import table_name, tables_in
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 
 _USAGE = """\
-ensemble-lab --cores N [TARGET] [--data FILE [--label COLUMN]] [--configfile FILE]
-                    [--config preset=paper] [--profile slurm] [Snakemake's options]"""
+ensemble-lab --cores N [TARGET] [--data FILE] [--label COLUMN] [--group COLUMN]
+                    [--test FILE] [--predict FILE] [--configfile FILE]
+                    [--config preset=nested] [--profile slurm] [Snakemake's options]"""
+
+# The keys of an entry of `datasets:` that are options too.
+_TABLE_OPTIONS = {
+    "label": ("COLUMN", "the table's class column (default: the last)"),
+    "group": ("COLUMN", "keep the rows with one value in this column on one side of every split"),
+    "test": ("FILE", "test on this file's rows in every split"),
+    "predict": ("FILE", "label this file's rows with the best method"),
+}
 
 _EPILOG = """\
 targets (before --config and --configfile, or after --; the default is both studies):
@@ -37,6 +46,8 @@ examples:
   ensemble-lab --cores 2                                    the quick preset
   ensemble-lab --cores 2 --config preset=paper              both papers in full
   ensemble-lab --cores 2 --data leaves.csv --label species  your table
+  ensemble-lab --cores 2 --data tables/ --config preset=nested
+                                                            nested cross-validation, with baselines
   ensemble-lab --cores 2 --configfile my.yaml               your tables and methods
 
 Results go to results/<run>/. After an interruption, the same command resumes.
@@ -53,17 +64,21 @@ def main() -> None:
 def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
     parser = _parser()
     ours, theirs = parser.parse_known_args(arguments)
-    if ours.label is not None and not ours.data:
-        parser.error("--label names a column of the table given with --data")
+    entry = {key: vars(ours)[key] for key in _TABLE_OPTIONS if vars(ours)[key] is not None}
+    for key in entry if not ours.data else ():
+        what = "names a column of" if _TABLE_OPTIONS[key][0] == "COLUMN" else "goes with"
+        parser.error(f"--{key} {what} the table given with --data")
     if len(ours.data) > 1:
-        parser.error("--data takes one table; list several under `datasets:` in a config file")
+        parser.error(
+            "--data takes one table or one folder; or list them under `datasets:` in a config file"
+        )
     _check_options(parser, ours.config, theirs)
     with refusing_plainly():
         if ours.data:
             require_writable(Path())
         for file in ours.configfile:
             check_config_file(file)
-    files = [*(_table_config(table, ours.label) for table in ours.data), *ours.configfile]
+        files = [*(_data_config(data, entry, ours) for data in ours.data), *ours.configfile]
 
     command = [sys.executable, "-P", "-m", "snakemake"]
     for profile in ours.profile:
@@ -112,9 +127,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         action="append",
         default=[],
-        help="run both studies on this table, with the paper's settings unless a preset is named",
+        help="a table, or a folder of tables, run with the papers' settings by default",
     )
-    add("--label", metavar="COLUMN", help="the table's class column (default: the last)")
+    for key, (kind, text) in _TABLE_OPTIONS.items():
+        add(f"--{key}", metavar=kind, help=text)
     add(
         "--configfile",
         "--configfiles",
@@ -145,17 +161,43 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _table_config(table: str, label: str | None) -> str:
-    """Write ``--data`` and ``--label`` as a config file, since ``--config`` mangles names."""
-    file = Path(table)
-    # The name seeds the splits, so it is the same whether or not the file is compressed.
-    name = Path(file.stem if file.suffix.lower() in PACKINGS else file).stem or table
+def _data_config(data: str, entry: dict[str, str], ours: argparse.Namespace) -> str:
+    """Write ``--data`` and its options as a config file, since ``--config`` mangles names."""
+    folder = Path(data).expanduser()
+    if folder.is_dir():
+        for key in entry.keys() & {"test", "predict"}:
+            raise InputError(
+                f"--{key} goes with one table, and {data} is a folder. Give each table its `{key}`"
+                " under `datasets:` in a config file."
+            )
+        run, tables = folder.resolve().name or "tables", tables_in(folder)
+    else:
+        run = table_name(data)
+        tables = {run: data}
     config = {
         "preset": "paper",
-        "run": folder_name(name),
-        "datasets": {name: {"path": table} | ({} if label is None else {"label": label})},
-        **{study: {"datasets": [name]} for study in studies()},
+        "run": folder_name(run),
+        "datasets": {name: {"path": file} | entry for name, file in tables.items()},
+        **{
+            study: {"datasets": list(tables)} for study in _studies_of(ours.configfile, ours.config)
+        },
     }
     path = SCRATCH / f"{digest(config)}.json"
     write(path, json.dumps(config))
     return str(path)
+
+
+def _studies_of(files: Sequence[Path], settings: Sequence[str]) -> list[str]:
+    """The studies of the preset that is named last."""
+    from snakemake.common.configfile import load_configfile
+    from snakemake.exceptions import WorkflowError
+
+    named = []
+    for file in files:
+        # Snakemake says what is wrong with such a file.
+        with suppress(WorkflowError):
+            named.append(load_configfile(str(file)).get("preset"))
+    named += [each.removeprefix("preset=") for each in settings if each.startswith("preset=")]
+    presets = load_configfile(str(PIPELINE / "config.yaml"))["presets"]
+    preset = next((name for name in reversed(named) if name in list(presets)), "paper")
+    return presets[preset]["studies"]

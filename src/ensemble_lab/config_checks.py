@@ -85,10 +85,19 @@ def coerce(value: Any, schema: Schema) -> Any:
     if kinds == {"array"} and value is not None:
         items = value if isinstance(value, list) else [value]
         return [coerce(item, schema.get("items", {})) for item in items]
-    if kinds in ({"integer"}, {"number"}) and isinstance(value, str | float):
+    if (
+        "null" in kinds
+        and "integer" in kinds
+        and "string" not in kinds
+        and value in ("null", "None")
+    ):
+        return None
+    if kinds == {"boolean"} and isinstance(value, str):
+        return {"true": True, "false": False}.get(value.lower(), value)
+    if kinds - {"null"} in ({"integer"}, {"number"}) and isinstance(value, str | float):
         with suppress(ValueError):
             number = int(value) if re.fullmatch(r"\d+", str(value)) else float(value)
-            whole = kinds == {"integer"} and float(number).is_integer()
+            whole = "integer" in kinds and float(number).is_integer()
             # NaN would pass every bound; as text it is refused.
             return int(number) if whole else number if number == number else "nan"
     if kinds - {"null"} == {"string"} and type(value) in (int, float):

@@ -158,7 +158,7 @@ def _used_by(function: str, body: list[ast.stmt]) -> list[ast.stmt]:
             statements.append((node, _names(node, ast.Store)))
         else:
             statements.append((node, set()))
-    wanted, kept = {function}, None
+    wanted, kept = {function.partition(".")[0]}, None
     while kept != (needed := [node for node, names in statements if names & wanted or not names]):
         kept = needed
         wanted.update(*(_names(node, ast.Load) for node in needed))

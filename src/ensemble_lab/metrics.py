@@ -4,47 +4,70 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Counts = NDArray[np.integer]
-Floats = NDArray[np.float64]
+from ensemble_lab.tallies import COUNTED_LINES, Floats, Tally
 
 
 @dataclass(frozen=True)
 class Metric:
-    """``function(hits, actual, predicted)`` takes counts of … × classes, and drops the last axis.
+    """``function`` takes lines of a tally, each … × classes, and drops the last axis.
 
-    For each class, they are its rows that were predicted rightly, all its tested rows, and the
-    rows that were predicted to be of it.
+    It gets the three counts or, if it ``needs_scores``, the two lines after them.
     """
 
     label: str
-    function: Callable[[Counts, Counts, Counts], Floats]
+    function: Callable[..., Floats]
     higher_is_better: bool = True
+    needs_scores: bool = False
+    in_percent: bool = False
 
-    def value(self, counts: Counts) -> Floats:
-        """From a ``tally``, or a sum of several; NaN where no row was tested."""
+    def value(self, tally: Tally) -> Floats:
+        """NaN where no row was tested, or where the scores that it needs are lacking."""
+        lines = np.moveaxis(tally.astype(np.float64), -2, 0)
+        given = lines[COUNTED_LINES:] if self.needs_scores else lines[:COUNTED_LINES]
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.function(*np.moveaxis(counts, -2, 0))
+            return self.function(*given) if len(given) else np.full(tally.shape[:-2], np.nan)
 
-    def loss(self, counts: Counts) -> Floats:
-        """The value, turned so that lower is better."""
-        return -self.value(counts) if self.higher_is_better else self.value(counts)
+    @property
+    def sign(self) -> int:
+        """The factor that turns a value so that lower is better."""
+        return -1 if self.higher_is_better else 1
 
 
-def error(hits: Counts, actual: Counts, predicted: Counts) -> Floats:
+def error(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     return (actual - hits).sum(axis=-1) / actual.sum(axis=-1)
 
 
-METRICS = {"error": Metric("error", error, higher_is_better=False)}
+def balanced_accuracy(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _mean_over_classes(hits, actual)
 
 
-def tally(predictions: Counts, y: Counts, classes: int) -> Counts:
-    """Hits, actual and predicted counts, … × 3 × classes, of predictions (… × rows, or −1)."""
-    counts = np.empty((*predictions.shape[:-1], 3, classes), np.int64)
-    for index in np.ndindex(predictions.shape[:-1]):
-        cells = (predictions[index].astype(np.int64) + 1) * classes + y
-        # Predicted × true, after the line of the rows that were not tested.
-        confusion = np.bincount(cells, minlength=(classes + 1) * classes).reshape(-1, classes)[1:]
-        counts[index] = confusion.diagonal(), confusion.sum(axis=0), confusion.sum(axis=1)
-    return counts
+def f1_macro(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _mean_over_classes(2 * hits, actual + predicted)
+
+
+def mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    """It is 0 where the true or the predicted class is always the same."""
+    rows = actual.sum(axis=-1)
+    covariance = rows * hits.sum(axis=-1) - (actual * predicted).sum(axis=-1)
+    spread = (rows**2 - (actual**2).sum(axis=-1)) * (rows**2 - (predicted**2).sum(axis=-1))
+    return np.where(spread > 0, covariance / np.sqrt(spread), np.where(rows > 0, 0.0, np.nan))
+
+
+def auc(areas: Floats, models: Floats) -> Floats:
+    # A resample's areas are linearised, and may overshoot.
+    return _mean_over_classes(areas, models).clip(0, 1)
+
+
+def _mean_over_classes(part: Floats, whole: Floats) -> Floats:
+    """Of the shares, over the classes that have one."""
+    return np.where(whole > 0, part / whole, 0).sum(axis=-1) / (whole > 0).sum(axis=-1)
+
+
+METRICS = {
+    "error": Metric("error", error, higher_is_better=False, in_percent=True),
+    "balanced_accuracy": Metric("balanced accuracy", balanced_accuracy, in_percent=True),
+    "f1_macro": Metric("macro F1", f1_macro),
+    "mcc": Metric("Matthews' coefficient", mcc),
+    "auc": Metric("AUC", auc, needs_scores=True),
+}

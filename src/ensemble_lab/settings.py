@@ -1,6 +1,5 @@
 """Turn a config into the complete, checked settings of a run."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.metrics import METRICS
+from ensemble_lab.names import folder_name
 from ensemble_lab.studies.study import studies
 
 Settings = dict[str, Any]
@@ -24,14 +24,16 @@ def resolve_settings(
     given["exclude"] = given["exclude"] or []
     given = coerce(given, schema)
     validate(given, schema)
-    settings = coerce(merge(config["presets"][given["preset"]], given), schema)
+    preset = dict(config["presets"][given["preset"]])
+    joined = preset.pop("studies")
+    settings = coerce(merge(preset, given), schema)
     validate(settings, schema)
 
     settings["run"] = _run_name(settings, config_files)
     _choose_methods(settings, listed="methods" in given["comparison"])
     _check_names("exclude", settings["exclude"], [*catalogue(), *settings["datasets"]], "datasets")
     for study in studies():
-        _choose_datasets(settings, study, listed="datasets" in given[study])
+        _choose_datasets(settings, study, listed="datasets" in given[study] or study not in joined)
     _order_grids(settings)
     return settings
 
@@ -55,11 +57,6 @@ def unused(settings: Settings) -> list[str]:
         for name in settings[section]
         if name not in used
     ]
-
-
-def folder_name(name: str) -> str:
-    """The nearest name that a run can have: one folder, with nothing that reads as a wildcard."""
-    return re.sub(r"^[.\s]|\s$|[/\\{}\x00-\x1f]", "_", name)
 
 
 def _with_methods_and_metrics(schema: Schema) -> Schema:
@@ -102,6 +99,12 @@ def _choose_methods(settings: Settings, *, listed: bool) -> None:
     _check_names(
         "comparison.methods", comparison["methods"], [*built_in_methods(), *own], "methods"
     )
+    if (control := comparison["control"]) is not None and control not in comparison["methods"]:
+        raise InputError(
+            f'comparison.control: "{control}" is not among the methods that run.'
+            f"{did_you_mean(control, comparison['methods'])} They are:"
+            f" {', '.join(comparison['methods'])}."
+        )
 
 
 def _choose_datasets(settings: Settings, study: str, *, listed: bool) -> None:

@@ -2,12 +2,25 @@
 
 from dataclasses import replace
 
-from ensemble_lab.methods.method import appearances, built_in_methods
+from ensemble_lab.methods.method import INPUTS, appearances, built_in_methods
 from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.training import repeats_of, span
+from ensemble_lab.methods.tuning import INNER_FOLDS
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.studies.comparison.declaration import WINNER_TABLES
+from ensemble_lab.studies.comparison.pairs import too_few_sets
 
 COMPARISON = SETTINGS["comparison"]
 METHOD_NAMES = {slug(name): name for name in COMPARISON["methods"]}
+TUNED = COMPARISON["tuning"] == "inner"
+SCORED = any(METRICS[name].needs_scores for name in COMPARISON["metrics"])
+# Of all methods on one set, in eight bytes each.
+MAX_SCORES = 1_000_000_000
+TO_PREDICT = {
+    name: f"predicted/{folder_name(name)}.csv"
+    for name in COMPARISON["datasets"]
+    if SETTINGS["datasets"].get(name, {}).get("predict")
+}
 
 
 @cache
@@ -17,25 +30,48 @@ def method(wildcard):
     return own_method(name, own[name]) if name in own else built_in_methods()[name]
 
 
-@refusing_plainly()
-def repeat_cost(set_name, name):
-    data, chosen, scheme = dataset(set_name), method(name), scheme_of(COMPARISON)
-    cost = chosen.cost(data, data.training_rows(scheme.share), chosen.options(COMPARISON))
-    return replace(
-        cost,
-        # The second term compresses the stored predictions.
-        seconds=scheme.splits * cost.seconds + 5e-7 * cost.predictions * data.rows,
-        megabytes=cost.megabytes + 40e-6 * data.cells,
-        advice=cost.advice or f"{chosen.name}: take it out of comparison.methods",
+def fit_options(name, scored):
+    return method(name).options(COMPARISON) | (
+        {"scored": True} if scored and method(name).scores else {}
     )
 
 
+def input_options(set_name, name):
+    return {"columns": dataset(set_name).columns} if method(name).input == "raw" else {}
+
+
+@refusing_plainly()
+def fit_cost(set_name, name, share):
+    data, chosen = dataset(set_name), method(name)
+    cost = chosen.cost(data, data.training_rows(share), chosen.options(COMPARISON))
+    advice = cost.advice or f"{chosen.name}: take it out of comparison.methods"
+    return replace(cost, megabytes=cost.megabytes + 40e-6 * data.cells, advice=advice)
+
+
+def repeat_cost(set_name, name):
+    splits = scheme(set_name, "comparison")
+    cost = fit_cost(set_name, name, splits.share)
+    seconds = cost.seconds
+    if TUNED and cost.predictions > 1:
+        seconds += (
+            INNER_FOLDS * fit_cost(set_name, name, splits.share * (1 - 1 / INNER_FOLDS)).seconds
+        )
+    # The second term compresses what is stored.
+    stored = cost.predictions * dataset(set_name).rows + scores_per_repeat(set_name, cost)
+    return replace(cost, seconds=splits.splits * seconds + 5e-7 * stored)
+
+
+def scores_per_repeat(set_name, cost):
+    return SCORED * cost.predictions * dataset(set_name).rows * dataset(set_name).classes
+
+
 def batches(dataset, name):
-    return method(name).batches(COMPARISON, repeat_cost(dataset, name).seconds)
+    block = scheme(dataset, "comparison").block
+    return method(name).batches(COMPARISON, repeat_cost(dataset, name).seconds, block)
 
 
 def training_files(wildcards):
-    block = repeats_of(wildcards.repeats)[0] // REPEATS_PER_BLOCK
+    block = repeats_of(wildcards.repeats)[0] // scheme(wildcards.dataset, "comparison").block
     kernel = method(wildcards.method).kernel
     kernels = [keyed.file("compile_kernels", module=kernel)] if kernel else []
     return block_files(wildcards.dataset, "comparison", block) | {"kernels": kernels}
@@ -43,8 +79,9 @@ def training_files(wildcards):
 
 def training(wildcards):
     repeats, each = repeats_of(wildcards.repeats), repeat_cost(wildcards.dataset, wildcards.method)
-    # The batch's predictions twice, in a byte each, and one repeat's in int64.
+    # The batch's predictions twice, in a byte each, and one repeat's in int64. So too its scores.
     held = 1e-6 * each.predictions * dataset(wildcards.dataset).rows * (2 * len(repeats) + 8)
+    held += 8e-6 * scores_per_repeat(wildcards.dataset, each) * (2 * len(repeats) + 2)
     cost = replace(each, seconds=1 + len(repeats) * each.seconds, megabytes=each.megabytes + held)
     if METHOD_NAMES[wildcards.method] in SETTINGS["methods"]:
         # Some faults of a user's method show only in a fit, and should show early.
@@ -52,9 +89,24 @@ def training(wildcards):
     return cost
 
 
+@refusing_plainly()
+def stored_scores(set_name):
+    count = sum(
+        batches(set_name, name)[-1].stop * scores_per_repeat(set_name, repeat_cost(set_name, name))
+        for name in METHOD_NAMES
+    )
+    if count > MAX_SCORES:
+        raise InputError(
+            f"{DATASET_NAMES[set_name]}: AUC would need {count:,} stored scores, and the limit is"
+            f" {MAX_SCORES:,}. Take auc out of comparison.metrics, or use fewer repeats or settings."
+        )
+    return count
+
+
 def comparison_blocks(dataset):
+    stored_scores(dataset)
     repeats = max(batches(dataset, name)[-1].stop for name in METHOD_NAMES)
-    count = math.ceil(repeats / REPEATS_PER_BLOCK)
+    count = math.ceil(repeats / scheme(dataset, "comparison").block)
     return [block_files(dataset, "comparison", block) for block in range(count)]
 
 
@@ -72,13 +124,57 @@ def comparison_files(dataset):
 
 
 def comparison_record(wildcards):
+    sets, methods = datasets_of("comparison"), map(method, METHOD_NAMES)
     return {
         "datasets": recorded("comparison", comparison_files),
-        "methods": COMPARISON["methods"],
-        "metrics": COMPARISON["metrics"],
+        **{key: COMPARISON[key] for key in ("methods", "metrics", "tuning", "control")},
         "resamples": COMPARISON["fair"]["resamples"],
         "seed": SEED,
+        "entries": {each.name: each.described(COMPARISON) for each in methods},
+        "splitting": {DATASET_NAMES[name]: scheme(name, "comparison").words for name in sets},
     }
+
+
+def say_if_too_few_sets():
+    sets = len(datasets_of("comparison"))
+    if note := too_few_sets(sets, COMPARISON["methods"], COMPARISON["control"]):
+        tell_once(note)
+
+
+def sets_to_predict(wildcards):
+    """For each set, all that it takes to refit whichever method wins."""
+    return {
+        name: {
+            "source": SETTINGS["datasets"][name],
+            "content": [data.fingerprint, data.labels, data.new_fingerprint],
+            "methods": {
+                METHOD_NAMES[each]: {
+                    "fit": method(each).fit,
+                    "options": fit_options(each, scored=True),
+                    "axes": method(each).axes,
+                    "prepare": INPUTS[method(each).input].prepare,
+                    "prepare_options": input_options(slug(name), each),
+                }
+                for each in METHOD_NAMES
+            },
+        }
+        for name in TO_PREDICT
+        for data in [dataset(slug(name))]
+    }
+
+
+def refitting(wildcards):
+    """The winners are not known yet, so it allows for the costliest."""
+    seconds, megabytes = 2, 0
+    for name in map(slug, TO_PREDICT):
+        data = dataset(name)
+        # Not all the rows: that might pass a limit that is meant for the many fits of training.
+        costs = [fit_cost(name, each, scheme(name, "comparison").share) for each in METHOD_NAMES]
+        growth = (data.rows + data.new_rows) / data.training_rows(scheme(name, "comparison").share)
+        seconds += growth * max(cost.seconds for cost in costs)
+        scores = data.new_rows * (50e-6 * data.classes + 40e-6 * data.features)
+        megabytes = max(megabytes, scores + growth * max(cost.megabytes for cost in costs))
+    return Cost(seconds, megabytes)
 
 
 def aggregating_predictions(wildcards):
@@ -90,11 +186,11 @@ def aggregating_predictions(wildcards):
         width = 1 if dataset(name).classes <= 128 else 2
         # Joining a method's batches copies them.
         joined = max(2 * max(stored), sum(stored) + max(stored) / 2)
-        peaks.append(dataset(name).rows * (width * joined + 500))
+        peaks.append(dataset(name).rows * (width * joined + 500) + 24 * stored_scores(name))
     rows = sum(dataset(name).rows for name in sets)
     # On many rows, the bootstrap works on one resample at a time.
     pace = 3e-9 + 1e-8 * min(1, max(dataset(name).rows for name in sets) / 1e5)
-    draws = COMPARISON["fair"]["resamples"] * COMPARISON["repeats"] * len(METHOD_NAMES)
+    draws = COMPARISON["fair"]["resamples"] * COMPARISON["repeats"] * (len(METHOD_NAMES) + 1)
     return Cost(
         2 + rows * (pace * draws + 5e-8 * sum(stored)),
         1e-6 * (max(peaks) + 3 * rows * sum(repeats.values())),

@@ -1,8 +1,5 @@
 # The files and costs of the rules that prepare data.
 
-from ensemble_lab.data.splits import scheme_of
-from ensemble_lab.methods.method import REPEATS_PER_BLOCK
-
 
 def table_file(wildcards):
     return keyed.file("fetch", dataset=wildcards.dataset)
@@ -19,7 +16,7 @@ def block_files(dataset, study, block=0):
 
 
 def repeats_in_block(wildcards):
-    size = REPEATS_PER_BLOCK if wildcards.study == "comparison" else 1
+    size = scheme(wildcards.dataset, "comparison").block if wildcards.study == "comparison" else 1
     return list(range(int(wildcards.block) * size, (int(wildcards.block) + 1) * size))
 
 

@@ -13,7 +13,9 @@ def turned_on():
     if names := [name for name in studies() if datasets_of(name)]:
         return names
     lists = " and ".join(f"{name}.datasets" for name in studies())
-    raise InputError(f"There is nothing to run: {lists} are empty, once `exclude` is taken out.")
+    raise InputError(
+        f"There is nothing to run: {lists} are empty, once `exclude` is taken out. Give a table with --data, or list sets there."
+    )
 
 
 def is_trained(study):
@@ -34,7 +36,8 @@ def reported():
 
 
 def tables_and_figures(*names):
-    return leaves([[made_by(f"aggregate_{name}"), made_by(f"draw_{name}")] for name in names])
+    files = [[made_by(f"aggregate_{name}"), made_by(f"draw_{name}")] for name in names]
+    return leaves([files, made_by("label_new_rows") if "comparison" in names else []])
 
 
 @refusing_plainly()
@@ -43,17 +46,26 @@ def results_of(*names):
         raise InputError(f"The {name} study is turned off: {name}.datasets is empty.")
     # Snakemake passes over a fault in a rule's input functions if its outputs exist; not here.
     keyed.key("summarise")
+    if "comparison" in names:
+        say_if_too_few_sets()
     return [*tables_and_figures(*names), *made_by("summarise")]
 
 
 def run_record(wildcards):
     """What goes into run.json."""
-    sets = [dataset(name) for study in reported() for name in datasets_of(study)]
-    facts = ("rows", "features", "classes", "fingerprint", "credit")
+    facts = ("rows", "features", "classes", "fingerprint", "credit", "summary", "groups")
+    sets = {}
+    for study in reported():
+        for name in datasets_of(study):
+            data = dataset(name)
+            known = {fact: getattr(data, fact) for fact in facts} | {"warnings": data.warnings}
+            warnings = sets.setdefault(data.name, known)["warnings"] + split_warnings(name, study)
+            sets[data.name]["warnings"] = list(dict.fromkeys(warnings))
     return {
         "settings": SETTINGS,
         "protocol": protocol(*studies()),
-        "datasets": {each.name: {fact: getattr(each, fact) for fact in facts} for each in sets},
+        "datasets": sets,
+        "predicted": TO_PREDICT if "comparison" in reported() else {},
         "studies": {
             name: getattr(rules, f"aggregate_{name}").params.record(wildcards)
             for name in reported()

@@ -10,7 +10,9 @@ MAX_VOTES = 1_000_000_000
 
 
 def test_rows(wildcard):
-    return dataset(wildcard).rows - dataset(wildcard).training_rows(STRENGTH["train_fraction"])
+    return dataset(wildcard).rows - dataset(wildcard).training_rows(
+        scheme(wildcard, "strength").share
+    )
 
 
 @refusing_plainly()

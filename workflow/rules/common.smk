@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 from functools import cache, partial
 from pathlib import Path
@@ -20,16 +21,20 @@ if (ROOT / "src").is_dir():
 from ensemble_lab.config_checks import check_config_file
 from ensemble_lab.costs import Cost, Priority
 from ensemble_lab.data.datasets import catalogue_dataset
+from ensemble_lab.data.split_checks import check_splits
+from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import SCRATCH, require_writable, write
 from ensemble_lab.keys import CONDA_VARIABLE, Code, digest, read_code_anew
+from ensemble_lab.names import folder_name, slug
+from ensemble_lab.report.context import Context
 from ensemble_lab.settings import available, merge, resolve_settings, unused
 from ensemble_lab.store import leaves, relative
 from ensemble_lab.studies.protocol import describe_protocol
 from ensemble_lab.studies.study import studies
 from ensemble_lab.user_tables.facts import own_dataset
 from ensemble_lab.workflow.hooks import Hooks
-from ensemble_lab.workflow.paths import Keyed, slug
+from ensemble_lab.workflow.paths import Keyed
 from ensemble_lab.workflow.terminal import Terminal, say
 
 
@@ -68,6 +73,8 @@ def tell(text):
         say(text, sys.stderr)
 
 
+tell_once = cache(tell)
+
 for warning in unused(SETTINGS):
     tell(warning)
 
@@ -89,8 +96,23 @@ def dataset(wildcard):
     if name not in SETTINGS["datasets"]:
         return catalogue_dataset(name)
     table = own_dataset(name, SETTINGS["datasets"][name])
-    tell(f"{table.description}\n")
+    tell("\n".join([table.summary, *(f"Warning: {each}" for each in table.warnings), ""]))
     return table
+
+
+@cache
+@refusing_plainly()
+def split_warnings(wildcard, study):
+    """Refuses splits that cannot be made."""
+    warnings = check_splits(study, SETTINGS[study], dataset(wildcard))
+    for warning in warnings:
+        tell_once(f"Warning: {warning}")
+    return warnings
+
+
+def scheme(wildcard, study):
+    split_warnings(wildcard, study)
+    return scheme_of(SETTINGS[study], dataset(wildcard))
 
 
 def datasets_of(study):
@@ -132,7 +154,8 @@ def shown(file, caption, category):
         return path
     text = (SCRATCH / f"captions/{digest(caption)}.rst").absolute()
     if not text.exists():
-        write(text, caption)
+        # Snakemake reads it as a template of reStructuredText, and it may hold a user's names.
+        write(text, re.sub(r"[!-+/<-@[-`{-~]", r"\\\g<0>", caption))
     return report(path, caption=str(text), category=category, labels={"file": Path(file).name})
 
 
@@ -141,16 +164,25 @@ def table_files(study):
     return [shown(f"tables/{table.file}", table.caption, category) for table in study.tables]
 
 
+def figures_of(name):
+    return studies()[name].figures(outline(name), Context.of(protocol(name)))
+
+
+def outline(name):
+    """What decides a study's figures and texts. No table is read and no method imported for it."""
+    return SETTINGS[name] | {"entries": SETTINGS["methods"]}
+
+
 def figure_files(study):
     return [
         shown(f"figures/{figure.stem}.{kind}", figure.caption, f"{study.name.title()} figures")
-        for figure in study.figures(SETTINGS[study.name])
+        for figure in figures_of(study.name)
         for kind in ("pdf", "png")
     ]
 
 
 def text_files(study):
-    return [update(str(RUN / "tables" / text.file)) for text in study.texts]
+    return [update(str(RUN / "tables" / text.file)) for text in study.texts(SETTINGS[study.name])]
 
 
 def made_by(rule):

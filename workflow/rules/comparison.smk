@@ -21,8 +21,10 @@ rule train:
         runtime=minutes(training),
     params:
         fit=lambda w: method(w.method).fit,
-        options=lambda w: method(w.method).options(COMPARISON),
-        standardise=lambda w: method(w.method).standardise,
+        options=lambda w: fit_options(w.method, scored=SCORED),
+        prepare=lambda w: INPUTS[method(w.method).input].prepare,
+        prepare_options=lambda w: input_options(w.dataset, w.method),
+        tune=Code("ensemble_lab.methods.tuning:inner_tallies") if TUNED else None,
         users_code=lambda w: method(w.method).uses,
         stream=lambda w: [SEED, "train", DATASET_NAMES[w.dataset], METHOD_NAMES[w.method]],
     script:
@@ -55,7 +57,7 @@ rule aggregate_comparison:
 
 
 rule draw_comparison:
-    """Draw the comparison's figures and set Table 2, from its tables alone."""
+    """Draw the comparison's figures and set its Markdown and LaTeX, from its tables alone."""
     input:
         tables=made_by("aggregate_comparison"),
         stamp=keyed.unless_stamped("draw_comparison"),
@@ -73,8 +75,8 @@ rule draw_comparison:
         runtime=minutes(drawing_comparison),
     params:
         study="comparison",
-        figures=studies()["comparison"].figures(COMPARISON),
-        texts=studies()["comparison"].texts,
+        figures=figures_of("comparison"),
+        texts=studies()["comparison"].texts(COMPARISON),
         protocol=protocol("comparison"),
         appearances=appearances(),
         tables_key=lambda w: keyed.key("aggregate_comparison"),
@@ -82,3 +84,30 @@ rule draw_comparison:
         stamp=FOLDER / "stamps/comparison-figures",
     script:
         "../scripts/draw.py"
+
+
+rule label_new_rows:
+    """Refit each set's best method on all its rows, and label the set's file to predict."""
+    input:
+        tables=made_by("aggregate_comparison"),
+        stamp=keyed.unless_stamped("label_new_rows") if TO_PREDICT else [],
+    output:
+        labels=[update(str(RUN / file)) for file in TO_PREDICT.values()],
+    log:
+        RUN / "logs/label_new_rows.log",
+    priority: Priority(refitting)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(refitting),
+        runtime=minutes(refitting),
+    params:
+        sets=sets_to_predict,
+        needed=WINNER_TABLES,
+        users_code=lambda w: [method(name).uses for name in METHOD_NAMES],
+        tables_key=lambda w: keyed.key("aggregate_comparison"),
+        seed=SEED,
+        folder=FOLDER,
+        stamp=FOLDER / "stamps/comparison-predicted",
+    script:
+        "../scripts/label_new_rows.py"

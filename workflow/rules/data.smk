@@ -44,7 +44,8 @@ rule split:
         mem_mb=memory(handling),
         runtime=minutes(handling),
     params:
-        scheme=lambda w: scheme_of(SETTINGS[w.study]),
+        scheme=lambda w: scheme(w.dataset, w.study).function,
+        options=lambda w: scheme(w.dataset, w.study).options,
         repeats=repeats_in_block,
         stream=lambda w: [SEED, "split", w.study, DATASET_NAMES[w.dataset]],
     script:

@@ -5,13 +5,14 @@ include: "../functions/report.smk"
 
 
 rule summarise:
-    """Judge the papers' claims, and write the report and run.json."""
+    """Judge the papers' claims, and write the report, its summary and run.json."""
     input:
         results=lambda w: tables_and_figures(*reported()),
         stamp=keyed.unless_stamped("summarise"),
     output:
         claims=[shown(f"tables/claims.{kind}", CLAIMS, "Claims") for kind in ("csv", "md")],
         page=update(RUN / "report.html"),
+        summary=update(RUN / "summary.md"),
         record=update(RUN / "run.json"),
     log:
         RUN / "logs/summarise.log",
@@ -24,7 +25,7 @@ rule summarise:
         runtime=minutes(drawing),
     params:
         run=run_record,
-        code=[(study.findings, study.headlines, study.lead) for study in studies().values()],
+        code=[(s.findings, s.headlines, s.lead, s.answer) for s in studies().values()],
         citations={name: (study.authors, study.title) for name, study in studies().items()},
         templates=digest([f.read_text("utf-8") for f in sorted(PACKAGE.glob("report/templates/*"))]),
         figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in reported()],

@@ -141,8 +141,8 @@ rule draw_strength:
         runtime=minutes(drawing_strength),
     params:
         study="strength",
-        figures=studies()["strength"].figures(STRENGTH),
-        texts=studies()["strength"].texts,
+        figures=figures_of("strength"),
+        texts=studies()["strength"].texts(STRENGTH),
         protocol=protocol("strength"),
         tables_key=lambda w: keyed.key("aggregate_strength"),
         folder=FOLDER,

@@ -5,7 +5,7 @@ description: >-
 type: object
 additionalProperties: false
 properties:
-  preset: {enum: [quick, paper]}
+  preset: {enum: [quick, paper, nested]}
   run: {type: [string, "null"], minLength: 1, maxLength: 100}
   seed: {type: integer, minimum: 0}
   sources: {type: array, uniqueItems: true, minItems: 1, items: {enum: [mirror, upstream, pypi]}}
@@ -25,8 +25,15 @@ properties:
       properties:
         estimator: *name
         params: {type: object}
+        input: {enum: [scaled, raw]}
         splits_per_job: {type: integer, minimum: 1}
         grid: {type: object, additionalProperties: {type: array, minItems: 1}}
+  style:
+    type: object
+    additionalProperties: false
+    properties:
+      width: {type: number, minimum: 3, maximum: 12}
+      notes: {type: boolean}
   comparison:
     type: object
     additionalProperties: false
@@ -34,6 +41,9 @@ properties:
       datasets: *names
       methods: {<<: *names, minItems: 1}
       metrics: {type: array, uniqueItems: true, minItems: 1}
+      control: {type: [string, "null"], minLength: 1}
+      tuning: {enum: [test, inner]}
+      folds: {type: [integer, "null"], minimum: 2, maximum: 1000}
       train_fraction: &fraction {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       repeats: {type: integer, minimum: 1, maximum: 1000}
       fair:

@@ -11,6 +11,17 @@ properties:
   label:
     description: The column that holds the class. By default, the last.
     type: [string, integer, "null"]
+  group:
+    description: The column whose rows of one value stay on one side of every split. It is no feature.
+    type: [string, integer, "null"]
+  test:
+    description: A file of labelled rows that is the test part of every split.
+    type: [string, "null"]
+    minLength: 1
+  predict:
+    description: A file of rows for the best method to label.
+    type: [string, "null"]
+    minLength: 1
   drop:
     description: Columns to leave out.
     type: array

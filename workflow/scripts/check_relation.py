@@ -7,6 +7,11 @@ with running() as snakemake:
     forest, params = load(snakemake.input.votes), snakemake.params
     seed = derive_seed(*params.stream)
     found = check_relation(
-        forest["votes"], forest["y"], params.size, subforests=params.subforests, seed=seed
+        forest["votes"],
+        forest["y"],
+        params.size,
+        subforests=params.subforests,
+        seed=seed,
+        groups=forest.get("groups"),
     )
     save(snakemake.output.relation, **found)

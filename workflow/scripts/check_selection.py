@@ -13,5 +13,6 @@ with running() as snakemake:
         subforests=params.baseline,
         search=params.search,
         seed=derive_seed(*params.stream),
+        groups=forest.get("groups"),
     )
     save(snakemake.output.selection, **{str(name): found[name].tolist() for name in found})

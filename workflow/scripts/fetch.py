@@ -20,4 +20,4 @@ with running() as snakemake:
         raise InputError(
             f"The data of {params.name} changed while this run was under way. Start it again."
         )
-    save(snakemake.output.table, X=table.X, y=table.y, classes=table.classes)
+    save(snakemake.output.table, X=table.X, y=table.y, classes=table.classes, **table.partitions())

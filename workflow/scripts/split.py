@@ -3,12 +3,12 @@ from ensemble_lab.store import load, save
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
-    y, scheme = load(snakemake.input.table)["y"], snakemake.params.scheme
+    table, params = load(snakemake.input.table), snakemake.params
     splits = [
         (repeat, train)
-        for repeat in snakemake.params.repeats
-        for train in scheme.function.load()(
-            y, derive_seed(*snakemake.params.stream, repeat), **scheme.options
+        for repeat in params.repeats
+        for train in params.scheme.load()(
+            table, derive_seed(*params.stream, repeat), **params.options
         )
     ]
     repeats, train = zip(*splits, strict=True)

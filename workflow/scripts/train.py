@@ -11,6 +11,8 @@ if __name__ == "__main__":
     with running() as snakemake:
         files, params = snakemake.input, snakemake.params
         stored = load(files.table), load(files.splits), load(files.scaling)
-        parts = partial(scaled_parts, *stored, standardise=params.standardise)
+        prepare = partial(params.prepare.load(), **params.prepare_options)
+        parts = partial(scaled_parts, *stored, prepare=prepare)
         fit = partial(params.fit.load(), **params.options)
-        train_batch(Path(snakemake.output.predictions), fit, parts, params.stream)
+        tune = params.tune and partial(params.tune.load(), stored[0], prepare, fit)
+        train_batch(Path(snakemake.output.predictions), fit, parts, params.stream, tune)

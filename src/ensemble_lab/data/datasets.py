@@ -1,22 +1,40 @@
 """What the workflow must know of a data set before any job starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ensemble_lab.data.catalogue import catalogue
+
+# The columns that became features, in order, each with its categories; one of numbers has none.
+Columns = list[tuple[str, list[str]]]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """``description`` says how a user's table was understood; ``labels`` are its classes."""
+    """The fields after ``credit`` are known only of a user's table."""
 
     name: str
     rows: int
     features: int
     classes: int
     fingerprint: str
+    columns: Columns = field(default_factory=list)
     credit: str = ""
-    description: str = ""
+    summary: str = ""
+    """How it was understood."""
+    warnings: list[str] = field(default_factory=list)
     labels: str = ""
+    """A digest of its classes' names."""
+    class_rows: dict[str, int] = field(default_factory=dict)
+    class_groups: dict[str, int] = field(default_factory=dict)
+    group: str = ""
+    """The column that holds the groups."""
+    groups: int = 0
+    test_rows: int = 0
+    test_groups: int = 0
+    """With ``test_rows``, what a test file adds. Only ``rows`` counts that too."""
+    new_rows: int = 0
+    new_fingerprint: str = ""
+    """With ``new_rows``, of the file to predict."""
 
     @property
     def cells(self) -> int:
@@ -29,4 +47,7 @@ class Dataset:
 def catalogue_dataset(name: str) -> Dataset:
     entry = catalogue()[name]
     assert entry.fingerprint is not None
-    return Dataset(name, entry.rows, entry.features, entry.classes, entry.fingerprint, entry.credit)
+    shape = entry.rows, entry.features, entry.classes
+    names = entry.feature_names or [f"x{index + 1}" for index in range(entry.features)]
+    columns: Columns = [(feature, []) for feature in names]
+    return Dataset(name, *shape, entry.fingerprint, columns, entry.credit)

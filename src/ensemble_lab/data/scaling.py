@@ -1,8 +1,8 @@
 """Zero mean and unit variance, from the training part alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,23 +48,35 @@ class Scaling:
         return np.where(np.isnan(X), self.mean, X)
 
 
+# What a method gets for some rows, given the scaling of its training rows.
+Prepare = Callable[[Scaling, NDArray[np.float64]], Any]
+
+
 class Parts(NamedTuple):
-    """One split, scaled. ``train`` masks the table's rows."""
+    """One split, as a method gets it. ``train`` masks the table's rows."""
 
     train: NDArray[np.bool_]
-    X_train: NDArray[np.float64]
+    X_train: Any
     y_train: NDArray[np.int64]
-    X_test: NDArray[np.float64]
+    X_test: Any
     y_test: NDArray[np.int64]
+
+    @classmethod
+    def of(
+        cls, table: Arrays, train: NDArray[np.bool_], prepare: Prepare, known: Scaling | None = None
+    ) -> "Parts":
+        """The scaling is that of the training rows, which may be ``known`` already."""
+        X, y = table["X"], table["y"]
+        scaling = known or Scaling.of(X[train])
+        return cls(
+            train, prepare(scaling, X[train]), y[train], prepare(scaling, X[~train]), y[~train]
+        )
 
 
 def scaled_parts(
-    table: Arrays, splits: Arrays, scalings: Arrays, repeat: int, standardise: bool = True
+    table: Arrays, splits: Arrays, scalings: Arrays, repeat: int, prepare: Prepare = Scaling.apply
 ) -> Iterator[Parts]:
     """The splits of one repeat, from the stored table, splits and scalings."""
-    X, y = table["X"], table["y"]
     for index in np.flatnonzero(splits["repeats"] == repeat):
-        train = splits["train"][index]
         scaling = Scaling(scalings["mean"][index], scalings["deviation"][index])
-        scale = scaling.apply if standardise else scaling.fill
-        yield Parts(train, scale(X[train]), y[train], scale(X[~train]), y[~train])
+        yield Parts.of(table, splits["train"][index], prepare, scaling)

@@ -1,16 +1,27 @@
 """The ways to split rows into training and test parts.
 
-A scheme is a function of the classes, a seed and its options. It gives one repeat: a mask of the
-training rows for each of its splits, which between them test no row twice.
+A scheme is a function of the stored table, a seed and its options. It gives one repeat: a mask of
+the training rows for each of its splits, which between them test no row twice.
 """
 
+import warnings
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.data.grouping import deal_groups
 from ensemble_lab.keys import Code
+from ensemble_lab.store import Arrays
+
+# Stored splits come in blocks of repeats, so that more repeats change no earlier key.
+REPEATS_PER_BLOCK = 100
+# Of the schemes that are slower to draw.
+_SPLITS_PER_BLOCK = 25
+
+Masks = list[NDArray[np.bool_]]
 
 
 class Scheme(NamedTuple):
@@ -18,18 +29,53 @@ class Scheme(NamedTuple):
 
     function: Code
     options: dict[str, Any]
+    words: str
     share: float
     splits: int = 1
+    block: int = REPEATS_PER_BLOCK
 
 
-def scheme_of(study: Mapping[str, Any]) -> Scheme:
-    """The scheme that a study's settings ask for."""
-    fraction = study["train_fraction"]
-    return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": fraction}, share=fraction)
+def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
+    """The scheme that a study's settings ask for. A set's test file comes before them."""
+    if dataset.test_rows:
+        share = 1 - dataset.test_rows / dataset.rows
+        return Scheme(Code(f"{__name__}:fixed"), {}, "by the test file", share)
+    kept = f', with the rows of each "{dataset.group}" kept together' if dataset.groups else ""
+    if folds := study.get("folds"):
+        words, block = f"into {folds} stratified folds{kept}", max(1, _SPLITS_PER_BLOCK // folds)
+        return Scheme(
+            Code(f"{__name__}:k_fold"), {"folds": folds}, words, 1 - 1 / folds, folds, block
+        )
+    share = study["train_fraction"]
+    words = f"at random within each class, {share:.0%} for training{kept}"
+    block = _SPLITS_PER_BLOCK if dataset.groups else REPEATS_PER_BLOCK
+    return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": share}, words, share, block=block)
 
 
-def holdout(y: NDArray[np.integer], seed: int, train_fraction: float) -> list[NDArray[np.bool_]]:
-    return [stratified_split(y, train_fraction, seed)]
+def fixed(table: Arrays, seed: int) -> Masks:
+    return [~table["test"]]
+
+
+def holdout(table: Arrays, seed: int, train_fraction: float) -> Masks:
+    if "groups" not in table:
+        return [stratified_split(table["y"], train_fraction, seed)]
+    shares = [train_fraction, 1 - train_fraction]
+    return [deal_groups(table["y"], table["groups"], shares, seed, tested=[1]) == 0]
+
+
+def k_fold(table: Arrays, seed: int, folds: int) -> Masks:
+    y = table["y"]
+    # StratifiedGroupKFold deals the groups in a fixed order, so its repeats would be the same.
+    if "groups" in table or np.bincount(y).max() < folds:
+        groups = table.get("groups", np.arange(len(y)))
+        parts = deal_groups(y, groups, [1 / folds] * folds, seed, tested=range(folds))
+        return [parts != fold for fold in range(folds)]
+    from sklearn.model_selection import StratifiedKFold
+
+    # It warns of a class with fewer rows than folds, which does no harm: the folds are pooled.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        splits = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
+    return [np.isin(np.arange(len(y)), train) for train, _ in splits]
 
 
 def stratified_split(y: NDArray[np.integer], train_fraction: float, seed: int) -> NDArray[np.bool_]:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +10,22 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True)
 class Table:
-    """``X`` is rows × features, NaN where missing; ``y`` holds indices into ``classes``."""
+    """``X`` is rows × features, NaN where missing; ``y`` holds indices into ``classes``.
+
+    ``groups`` numbers each row's group from 0, and ``test`` marks the rows of a test file.
+    """
 
     X: NDArray[np.float64]
     y: NDArray[np.int64]
     features: tuple[str, ...]
     classes: tuple[str, ...]
+    groups: NDArray[np.int64] | None = None
+    test: NDArray[np.bool_] | None = None
+
+    def partitions(self) -> dict[str, NDArray[Any]]:
+        """Those of ``groups`` and ``test`` that the table has."""
+        both = {"groups": self.groups, "test": self.test}
+        return {name: rows for name, rows in both.items() if rows is not None}
 
     def fingerprint(self) -> str:
         """SHA-256 of all that can change a result: the values, the labels and their order."""
@@ -23,4 +34,6 @@ class Table:
         digest = hashlib.sha256(repr(self.X.shape).encode())
         digest.update(values.astype("<f8").tobytes())
         digest.update(self.y.astype("<i8").tobytes())
+        for name, rows in self.partitions().items():
+            digest.update(name.encode() + rows.astype("<i8").tobytes())
         return digest.hexdigest()

@@ -17,6 +17,7 @@ from ensemble_lab.methods.training import SplitFit
 from ensemble_lab.models.codes import (
     DECODINGS,
     WEIGHTINGS,
+    class_probabilities,
     code_distances,
     column_samples,
     column_weights,
@@ -45,6 +46,7 @@ def fit(
     epochs: list[int],
     decoding: str,
     seed: int,
+    scored: bool = False,
 ) -> SplitFit:
     """What ``ECOCClassifier`` with this seed predicts at each setting, and with each weighting.
 
@@ -58,7 +60,7 @@ def fit(
     [other] = set(WEIGHTINGS) - {weighting}
     # Loading the kernel is no part of any fit's time.
     import_module(KERNEL)
-    predictions, other_predictions, fit_seconds, predict_seconds = [], [], [], []
+    predictions, other_predictions, scores, fit_seconds, predict_seconds = [], [], [], [], []
     for units in hidden:
         started = process_time()
         # Started afresh, so that every size has the same code and samples, whatever the grid.
@@ -72,8 +74,11 @@ def fit(
             weights = column_weights(weighting, stage, X_train, y_train, code)
             weighted = process_time()
             outputs = stage.outputs(X_test)
-            predictions.append(code_distances(outputs, code, weights, decoding).argmin(axis=1))
+            distances = code_distances(outputs, code, weights, decoding)
+            predictions.append(distances.argmin(axis=1))
             predict_seconds.append(process_time() - weighted)
+            if scored:
+                scores.append(class_probabilities(distances))
             fit_seconds.append(training + weighted - started)
             weights = column_weights(other, stage, X_train, y_train, code)
             distances = code_distances(outputs, code, weights, decoding)
@@ -85,7 +90,22 @@ def fit(
         fit_seconds=np.array(fit_seconds),
         predict_seconds=np.array(predict_seconds),
         other_weighting=np.array(other_predictions),
+        scores=np.array(scores) if scored else None,
+        probabilities=[True] * len(predictions),
     )
+
+
+def entry(options: Options) -> Options:
+    params = {key: options[key] for key in ("bootstrap", "weighting", "decoding")}
+    network = {"estimator": "ensemble_lab.LMNetClassifier"}
+    return {
+        "estimator": "ensemble_lab.ECOCClassifier",
+        "params": {"estimator": network, "n_estimators": options["networks"], **params},
+        "grid": {
+            "estimator__hidden": options["hidden"],
+            "estimator__max_epochs": options["epochs"],
+        },
+    }
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
@@ -149,6 +169,8 @@ _PLAIN = Method(
     },
     fixed={"bootstrap": False, "weighting": "uniform"},
     axes=("hidden", "epochs"),
+    scores=True,
+    entry=entry,
     kernel=KERNEL,
 )
 _BOTH = {"bootstrap": True, "weighting": "csep"}

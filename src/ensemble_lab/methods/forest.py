@@ -23,6 +23,7 @@ def fit(
     *,
     trees: list[int],
     seed: int,
+    scored: bool = False,
 ) -> SplitFit:
     """Grow the largest forest; its first trees are the smaller ones. All get its seconds."""
     from ensemble_lab.models.tree_batch import (
@@ -48,16 +49,27 @@ def fit(
     fit_seconds = process_time() - started - sum(seconds for _, seconds in batches)
     votes = np.concatenate([votes for votes, _ in batches])
     counts, counted = np.zeros((len(X_test), classes), np.int32), 0
-    predictions = {}
+    predictions, shares = {}, {}
     for size in sorted(trees):
         counts += count_votes(votes[counted:size], classes)
         predictions[size], counted = counts.argmax(axis=1), size
+        if scored:
+            shares[size] = counts / size
     return SplitFit(
         settings=[{"trees": size} for size in trees],
         predictions=np.array([predictions[size] for size in trees]),
         fit_seconds=np.full(len(trees), fit_seconds),
         predict_seconds=np.full(len(trees), process_time() - started - fit_seconds),
+        scores=np.array([shares[size] for size in trees]) if scored else None,
+        probabilities=[True] * len(trees),
     )
+
+
+def entry(options: Options) -> Options:
+    return {
+        "estimator": "ensemble_lab.ForestRIClassifier",
+        "grid": {"n_estimators": options["trees"]},
+    }
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
@@ -79,7 +91,9 @@ METHODS = [
         section="forest",
         settings={"repeats": REPEATS, "trees": COUNTS, "splits_per_job": REPEATS},
         axes=("trees",),
-        standardise=False,
+        input="filled",
+        scores=True,
+        entry=entry,
         kernel=KERNEL,
     )
 ]

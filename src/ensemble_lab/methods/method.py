@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ensemble_lab.costs import Cost
 from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.data.splits import REPEATS_PER_BLOCK
 from ensemble_lab.keys import Code
 
 Options = Mapping[str, Any]
@@ -20,8 +21,29 @@ REPEATS = {"type": "integer", "minimum": 1, "maximum": 1000}
 
 # A job's start takes about two seconds. Longer batches would spread less well over cores.
 _BATCH_SECONDS = 12
-# Stored splits come in blocks of this many repeats, so that more repeats change no earlier key.
-REPEATS_PER_BLOCK = 100
+
+
+class Input(NamedTuple):
+    """What a method gets as ``X``."""
+
+    prepare: Code
+    words: str
+
+
+INPUTS = {
+    "scaled": Input(
+        Code("ensemble_lab.data.scaling:Scaling.apply"),
+        "It takes X with text one-hot encoded, gaps filled with the mean, and then standardised.",
+    ),
+    "filled": Input(
+        Code("ensemble_lab.data.scaling:Scaling.fill"),
+        "It takes X with text one-hot encoded and gaps filled with the mean.",
+    ),
+    "raw": Input(
+        Code("ensemble_lab.data.raw:as_read"),
+        "It takes X as a DataFrame, with its gaps, and with text as categories.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -30,7 +52,7 @@ class Method:
 
     Its options are the settings under ``comparison.<section>``, whose schemas are in ``settings``,
     and those in ``fixed``. ``cost(dataset, training_rows, options)`` is that of one split, and
-    refuses what could not finish. ``axes`` are the settings to plot the error against.
+    refuses what could not finish. ``axes`` are the options that span its grid, the slowest first.
     The first colours are Paul Tol's high-contrast scheme, which greyscale and colour blindness
     leave distinct.
     """
@@ -46,8 +68,12 @@ class Method:
     fixed: Options = field(default_factory=dict)
     axes: tuple[str, ...] = ()
     largest_batch: int = REPEATS_PER_BLOCK
-    standardise: bool = True
-    """Whether its features are standardised, or only have their gaps filled."""
+    input: str = "scaled"
+    """One of ``INPUTS``."""
+    scores: bool = False
+    """Whether ``fit`` takes ``scored=True``, and then gives class scores too."""
+    entry: Callable[[Options], Options] | None = None
+    """From its options, the same method as an entry of ``methods:``, with the grid in order."""
     kernel: str = ""
     """The module of its compiled kernels, which one job compiles before the others start."""
     uses: tuple[Code, ...] = ()
@@ -58,13 +84,19 @@ class Method:
         options = {key: given[key] for key in given if key not in ("repeats", "splits_per_job")}
         return {**options, **self.fixed}
 
-    def batches(self, comparison: Mapping[str, Any], seconds: float) -> list[range]:
+    def described(self, comparison: Mapping[str, Any]) -> Options:
+        """Its ``entry`` with its input, for a run's record; empty if it has none."""
+        return {**self.entry(self.options(comparison)), "input": self.input} if self.entry else {}
+
+    def batches(
+        self, comparison: Mapping[str, Any], seconds: float, block: int = REPEATS_PER_BLOCK
+    ) -> list[range]:
         """The repeats of each job, for repeats that are each expected to take ``seconds``."""
         given = comparison.get(self.section, {})
         repeats = given.get("repeats", comparison["repeats"])
         affordable = min(self.largest_batch, int(_BATCH_SECONDS / seconds))
         size = given.get("splits_per_job") or max(1, affordable)
-        starts = [first for first in range(repeats) if first % REPEATS_PER_BLOCK % size == 0]
+        starts = [first for first in range(repeats) if first % block % size == 0]
         return list(map(range, starts, [*starts[1:], repeats]))
 
 

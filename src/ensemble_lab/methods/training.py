@@ -2,9 +2,9 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,9 @@ class SplitFit:
 
     ``predictions`` is settings × test rows. ECOC also gives ``other_weighting``: what the same
     networks predict with the weighting that the method does not use. The seconds, one per
-    setting, are the processor time of the model that the setting was read from.
+    setting, are the processor time of the model that the setting was read from. ``scores`` is
+    settings × test rows × classes, NaN for a setting without any, and ``probabilities`` says for
+    each setting whether they are such.
     """
 
     settings: list[dict[str, Any]]
@@ -33,14 +35,49 @@ class SplitFit:
     fit_seconds: NDArray[np.float64]
     predict_seconds: NDArray[np.float64]
     other_weighting: NDArray[np.integer] | None = None
+    scores: NDArray[np.float64] | None = None
+    probabilities: Sequence[bool] = ()
+
+
+Fit = Callable[..., SplitFit]
+# From a split's training rows and its seed, the arrays of its inner tuning.
+Tune = Callable[[NDArray[np.bool_], int], Arrays]
+
+
+def fit_parts(fit: Fit, parts: Parts, classes: int, seed: int) -> SplitFit:
+    """A method sees its classes as 0, 1, 2, …, even where the training rows lack some."""
+    present, y_train = np.unique(parts.y_train, return_inverse=True)
+    if len(present) < 2:
+        raise InputError(
+            "A training part has one class, because the others are in too few groups. Use more"
+            " folds, a larger train_fraction or another group."
+        )
+    result = fit(parts.X_train, y_train, parts.X_test, seed=seed)
+    if len(present) == classes:
+        return result
+    other, scores = result.other_weighting, None
+    if result.scores is not None:
+        scores = np.zeros((*result.scores.shape[:2], classes))
+        scores[np.isnan(result.scores).all(axis=2)] = np.nan
+        scores[..., present] = result.scores
+    other = None if other is None else present[other]
+    return replace(
+        result, predictions=present[result.predictions], other_weighting=other, scores=scores
+    )
 
 
 def train_batch(
-    path: Path, fit: Callable[..., SplitFit], parts: Callable[[int], Iterable[Parts]], stream: Any
+    path: Path,
+    fit: Fit,
+    parts: Callable[[int], Iterable[Parts]],
+    stream: Any,
+    tune: Tune | None = None,
 ) -> None:
     """Store the repeats that ``path`` is named for. ``parts`` gives the splits of a repeat."""
     repeats, finished = repeats_of(path.name), dict(_finished_repeats(path))
-    batch = [finished.get(each) or _trained(fit, parts(each), stream, each) for each in repeats]
+    batch = [
+        finished.get(each) or _trained(fit, tune, parts(each), stream, each) for each in repeats
+    ]
     stacked = {name: [arrays[name] for arrays in batch] for name in batch[0]}
     save(path, **{**stacked, "repeats": repeats, "settings": batch[0]["settings"]})
 
@@ -81,20 +118,29 @@ def _finished_repeats(path: Path) -> Iterator[tuple[int, Arrays]]:
 
 
 def _trained(
-    fit: Callable[..., SplitFit], splits: Iterable[Parts], stream: Any, repeat: int
+    fit: Fit, tune: Tune | None, splits: Iterable[Parts], stream: Any, repeat: int
 ) -> Arrays:
     log.info("Training repeat %d", repeat)
     arrays: Arrays = {}
-    seconds = []
+    seconds, tuned = [], []
     for index, parts in enumerate(splits):
         # A repeat's first split has the repeat's own seed.
         seed = derive_seed(*stream, repeat, index) if index else derive_seed(*stream, repeat)
-        result = fit(parts.X_train, parts.y_train, parts.X_test, seed=seed)
-        narrowest = np.min_scalar_type(-int(parts.y_train.max()) - 1)
+        classes = int(max(parts.y_train.max(), parts.y_test.max())) + 1
+        result = fit_parts(fit, parts, classes, seed)
+        shape = len(result.settings), len(parts.train)
         for name in ("predictions", "other_weighting"):
             if (predictions := getattr(result, name)) is not None:
-                untested = np.full((len(predictions), len(parts.train)), -1, narrowest)
+                untested = np.full(shape, -1, np.min_scalar_type(-classes))
                 arrays.setdefault(name, untested)[:, ~parts.train] = predictions
+        if result.scores is not None:
+            arrays.setdefault("scores", np.zeros((*shape, classes)))[:, ~parts.train] = (
+                result.scores
+            )
+        if tune and len(result.settings) > 1:
+            tuned.append(tune(parts.train, seed))
         seconds.append((result.fit_seconds, result.predict_seconds))
     arrays["fit_seconds"], arrays["predict_seconds"] = np.mean(seconds, axis=0)
+    if tuned:
+        arrays |= {name: np.array([each[name] for each in tuned]) for name in tuned[0]}
     return arrays | {"settings": np.array(json.dumps(result.settings))}

@@ -84,6 +84,17 @@ def code_distances(
     return distances.round(12)
 
 
+def class_probabilities(distances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """In proportion to the distance to the power of −log₂ classes.
+
+    For two classes that is the columns' weighted mean score. With more, the power keeps the many
+    far classes from outweighing the near one.
+    """
+    # Below the step to which distances are rounded, so that their order is kept.
+    nearness = np.maximum(distances, 1e-13) ** -np.log2(distances.shape[1])
+    return nearness / nearness.sum(axis=1, keepdims=True)
+
+
 def _check_columns(classes: int, columns: int) -> int:
     needed = (classes - 1).bit_length()
     if columns < needed:

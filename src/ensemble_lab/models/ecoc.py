@@ -21,6 +21,7 @@ from ensemble_lab.models.codes import (
     DECODINGS,
     WEIGHTINGS,
     check_code,
+    class_probabilities,
     code_distances,
     column_samples,
     column_weights,
@@ -134,6 +135,13 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         """
         distances = self._distances(X)
         return distances[:, 0] - distances[:, 1] if len(self.classes_) == 2 else -distances
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Rows × classes, in proportion to each distance to the power of −log₂ classes.
+
+        The largest is the class that ``predict`` gives. They are not calibrated.
+        """
+        return class_probabilities(self._distances(X))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """A label for each row."""

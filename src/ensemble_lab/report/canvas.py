@@ -17,8 +17,8 @@ LINE_HEIGHT = 0.135  # inches
 PAGE_HEIGHT = 7.5  # inches that rows may fill, without axes, legend and notes
 _LEGEND_LETTER = 0.07
 _LEGEND_HANDLE = 0.55
-_PANEL_COLUMNS = 4
-_PANELS_PER_PAGE = 20
+_PANEL_WIDTH = 1.7  # inches, at least
+_PANEL_ROWS = 5
 _PANEL_TITLE = 22  # letters
 
 T = TypeVar("T")
@@ -39,8 +39,13 @@ def paged(items: Sequence[T], most: float) -> list[list[T]]:
     return [list(items[start:end]) for start, end in pairwise(ends)]
 
 
-def sheet(height: float, width: float = style.WIDTH) -> Figure:
-    return Figure(figsize=(width, height), layout="constrained")
+def sheet(height: float, widest: float = math.inf) -> Figure:
+    return Figure(figsize=(min(widest, style.width()), height), layout="constrained")
+
+
+def fit_label(text: str, inches: float) -> str:
+    """An axis's label or a title, on as many lines as this room asks for."""
+    return textwrap.fill(text, int(inches / _LEGEND_LETTER))
 
 
 def grow(figure: Figure, lines: int) -> None:
@@ -53,7 +58,7 @@ def notice(text: str) -> list[Plot]:
     figure = sheet(1.1, 5)
     axes = figure.subplots()
     axes.set_axis_off()
-    axes.text(0.5, 0.5, textwrap.fill(text, 70), ha="center", va="center")
+    axes.text(0.5, 0.5, fit_label(text, figure.get_figwidth()), ha="center", va="center")
     return [Plot(figure)]
 
 
@@ -87,25 +92,29 @@ def panels(
     names: Sequence[str], xlabel: str, ylabel: str
 ) -> Iterator[tuple[Figure, dict[str, Axes]]]:
     """Pages of a grid with one titled panel for each data set."""
-    return (_grid(page, xlabel, ylabel) for page in paged(names, _PANELS_PER_PAGE))
+    across = max(2, int(style.width() / _PANEL_WIDTH))
+    return (_grid(page, across, xlabel, ylabel) for page in paged(names, across * _PANEL_ROWS))
 
 
-def _grid(names: Sequence[str], xlabel: str, ylabel: str) -> tuple[Figure, dict[str, Axes]]:
-    rows = math.ceil(len(names) / _PANEL_COLUMNS)
+def _grid(
+    names: Sequence[str], across: int, xlabel: str, ylabel: str
+) -> tuple[Figure, dict[str, Axes]]:
+    rows = math.ceil(len(names) / across)
     columns = math.ceil(len(names) / rows)
     if len(names) == 1:
-        figure = sheet(3.2, 4.6)
+        figure = sheet(2.4 if style.narrow() else 3.2, 4.6)
     else:
-        figure = sheet(0.3 + rows * (1.55 if columns == _PANEL_COLUMNS else 2))
+        figure = sheet(0.3 + rows * (1.55 if columns == across else 2))
     grid = figure.add_gridspec(rows, columns)
     by_name = {}
     for index, name in enumerate(names):
         axes = by_name[name] = figure.add_subplot(grid[divmod(index, columns)])
-        axes.set_title(fit_name(name, _PANEL_TITLE if columns > 2 else 2 * _PANEL_TITLE))
+        roomy = figure.get_figwidth() / columns > 3
+        axes.set_title(fit_name(name, _PANEL_TITLE * (1 + roomy) - 4 * style.narrow()))
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
         if index % columns == 0:
-            axes.set_ylabel(ylabel)
+            axes.set_ylabel(fit_label(ylabel, 1.4 if len(names) > 1 else 2.4))
         if index + columns >= len(names):
-            axes.set_xlabel(xlabel)
+            axes.set_xlabel(fit_name(xlabel, _PANEL_TITLE * (1 + roomy)))
     return figure, by_name

@@ -7,8 +7,8 @@ from typing import Self
 
 import pandas as pd
 
+from ensemble_lab.report.context import Context
 from ensemble_lab.report.markup import markdown_table, markdown_text
-from ensemble_lab.report.run_file import Context
 from ensemble_lab.report.verdicts import NOT_TESTED
 from ensemble_lab.report.wording import MISSING, sentence
 from ensemble_lab.studies.study import studies
@@ -95,6 +95,8 @@ def claims_markdown(claims: pd.DataFrame, context: Context) -> str:
 def claims_caveat(study: str, context: Context) -> str:
     """What a reader must know before reading a study's verdicts; empty for the plain paper run."""
     caveat = sentence(context.caveat(study))
+    if study in context.own_studies:
+        return f"{caveat} This run is no rerun of the paper, so no claim is tested.".strip()
     if study not in context.paper_protocol:
         return f"{caveat} Every claim is therefore not tested; the numbers are for information."
     return caveat and f"{caveat} Verdicts rest on the paper's sets and methods alone."

@@ -9,11 +9,18 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from ensemble_lab.report import style
-from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, fit_name, paged, sheet
+from ensemble_lab.report.canvas import (
+    PAGE_HEIGHT,
+    Plot,
+    add_legend,
+    fit_label,
+    fit_name,
+    paged,
+    sheet,
+)
 from ensemble_lab.report.means import comparable, over_all
 from ensemble_lab.report.wording import joined
 
-NAME_WIDTH = 30  # letters
 _SERIES_HEIGHT = 0.055  # inches that a mark needs within its row
 
 
@@ -24,9 +31,13 @@ def dot_plots(
     note: str = "",
     *,
     mean: bool = True,
+    intervals: Sequence[pd.DataFrame] = (),
 ) -> list[Plot]:
-    """Pages of sets × series. ``looks`` is keyed by column, and the columns label the legend."""
-    names = [fit_name(name, NAME_WIDTH) for name in values.index]
+    """Pages of sets × series. ``looks`` is keyed by column, and the columns label the legend.
+
+    ``intervals`` are the low and the high ends, each shaped like ``values``.
+    """
+    names = [row_name(name) for name in values.index]
     height = max(row_height(names), _SERIES_HEIGHT * values.shape[1])
     cells, pages = values.astype(float), paged(range(len(names)), PAGE_HEIGHT / height)
     mean = mean and len(names) > 1
@@ -50,10 +61,25 @@ def dot_plots(
             add_dots(axes, cells[series].iloc[page], rows, looks[series])
             for series, rows in zip(cells.columns, dodged, strict=True)
         ]
-        axes.set_xlabel(xlabel)
+        for ends in intervals:
+            cover(axes, ends)
+        for series, rows in zip(cells.columns, dodged, strict=True) if intervals else ():
+            on_page = page[:-1] if mean else page
+            low, high = (ends[series].iloc[on_page] for ends in intervals)
+            axes.hlines(rows[: len(on_page)], low, high, color=looks[series].colour, linewidth=0.7)
+        label_below(axes, xlabel)
         add_legend(figure, handles, list(cells.columns))
         plots.append(Plot(figure, note))
     return plots
+
+
+def row_name(name: str) -> str:
+    return fit_name(name, 16 if style.narrow() else 30)
+
+
+def label_below(axes: Axes, text: str) -> None:
+    """For axes with the names of rows beside them."""
+    axes.set_xlabel(fit_label(text, style.width() - 1.2))
 
 
 def cover(axes: Axes, values: pd.DataFrame) -> None:
@@ -105,9 +131,3 @@ def every_axes(plots: Sequence[Plot]) -> list[Axes]:
 def mark_zero(plots: Sequence[Plot], colour: str = style.INK) -> None:
     for axes in every_axes(plots):
         axes.axvline(0, color=colour, linewidth=0.9, zorder=1)
-
-
-def by_set(table: pd.DataFrame, series: str, value: str) -> pd.DataFrame:
-    """A long table as sets × series, both in the table's order."""
-    wide = table.pivot(index="dataset", columns=series, values=value)
-    return wide.reindex(index=table["dataset"].unique(), columns=table[series].unique())

@@ -17,7 +17,7 @@ from PIL import Image
 from ensemble_lab.files import write
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, grow
-from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.context import Context, showing, shown_run
 from ensemble_lab.report.table_files import Tables, read_tables
 from ensemble_lab.report.wording import sentence
 from ensemble_lab.studies import study
@@ -39,11 +39,16 @@ def write_figures(
 ) -> None:
     """Draw the study ``name``'s figures into ``destination``, and set its texts in ``folder``."""
     needed = [each.tables for each in figures] + [each.tables for each in texts]
-    tables, context = read_tables(folder, chain(*needed)), Context.of(protocol)
-    for file, content in draw_figures(figures, tables, context.caveat(name)):
-        write(destination / file, content)
-    for text in texts:
-        write(folder / "tables" / text.file, text.write.load()(tables, context))
+    tables = read_tables(folder, chain(*needed))
+    with showing(Context.of(protocol)) as context:
+        # That results are missing is more than a footnote.
+        caveat = context.caveat(name) if context.notes else context.lack(name)
+        for file, content in draw_figures(figures, tables, caveat):
+            write(destination / file, content)
+        for text in texts:
+            write(
+                folder / "tables" / text.file, text.write.load()(tables, context, *text.arguments)
+            )
 
 
 def draw_figures(
@@ -66,7 +71,8 @@ def build_figures(
         with _house_style():
             plots: list[Plot] = draw(*(tables[name] for name in each.tables), *each.arguments)
             for number, (figure, note) in enumerate(plots, 1):
-                _add_notes(figure, note, sentence(caveat), _page_note(number, len(plots)))
+                notes = [note, sentence(caveat), _page_note(number, len(plots))]
+                _add_notes(figure, *(notes if shown_run().notes else notes[1:2]))
                 # Lay out once, not again for each format.
                 engine = figure.get_layout_engine()
                 if engine is not None:

@@ -1,6 +1,7 @@
 """Text that stays text in Markdown and LaTeX."""
 
 import re
+import textwrap
 import unicodedata
 from collections.abc import Container, Sequence
 
@@ -89,13 +90,38 @@ def latex_needs(source: str) -> list[str]:
     ]
 
 
+def latex_row(cells: Sequence[str], bold: Container[int] = ()) -> str:
+    texts = map(latex_text, cells)
+    marked = (rf"\textbf{{{text}}}" if index in bold else text for index, text in enumerate(texts))
+    return " & ".join(marked) + r" \\"
+
+
+def latex_tabular(columns: int, lines: Sequence[str], notes: Sequence[str]) -> str:
+    """A ``tabular`` of names and numbers, under comments that say what the document needs."""
+    body = [rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}", r"\toprule", *lines, r"\bottomrule"]
+    # A line wider than the table would stretch its last column.
+    body += [
+        rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {latex_text(line)}}} \\"
+        for note in notes
+        for line in textwrap.wrap(note, min(12 * columns, 84))
+    ]
+    needs = [*latex_needs("\n".join(body)), r"% Needs \usepackage{booktabs}."]
+    return "\n".join([*needs, *body, r"\end{tabular}"]) + "\n"
+
+
 def markdown_table(
-    header: Sequence[str], rows: Sequence[Sequence[str]], right_aligned: Container[int]
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    right_aligned: Container[int],
+    bold: Container[tuple[int, int]] = (),
 ) -> str:
     """A pipe table, padded so that its columns line up in a terminal too."""
     columns = []
     for index, cells in enumerate(zip(header, *rows, strict=True)):
         texts = [markdown_text(cell) for cell in cells]
+        texts = [
+            f"**{text}**" if (row, index) in bold else text for row, text in enumerate(texts, -1)
+        ]
         width = max(3, *map(len, texts))
         right = index in right_aligned
         title, *body = (text.rjust(width) if right else text.ljust(width) for text in texts)

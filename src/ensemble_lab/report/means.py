@@ -1,10 +1,16 @@
-"""Which data sets go into a mean over sets, and the note that names the others."""
+"""Tables by data set: which sets go into a mean over sets, and the note that names the others."""
 
 from collections.abc import Iterable
 
 import pandas as pd
 
 from ensemble_lab.plurals import counted
+
+
+def by_set(table: pd.DataFrame, series: str, value: str) -> pd.DataFrame:
+    """A long table as sets × series, both in the table's order."""
+    wide = table.pivot(index="dataset", columns=series, values=value)
+    return wide.reindex(index=table["dataset"].unique(), columns=table[series].unique())
 
 
 def comparable(values: pd.DataFrame, subject: str = "The mean") -> tuple[pd.DataFrame, str]:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from ensemble_lab.report import style, verdicts
 from ensemble_lab.report.claims import READING_GUIDE, claims_caveat
-from ensemble_lab.report.run_file import Context
+from ensemble_lab.report.context import Context
 from ensemble_lab.report.table_files import Tables
-from ensemble_lab.report.text_tables import text_table
+from ensemble_lab.report.text_tables import Answer, text_table
 from ensemble_lab.report.wording import sentence
 from ensemble_lab.studies.study import Figure, Study, studies
 
@@ -26,14 +26,18 @@ def report_page(
     images: Mapping[str, Sequence[tuple[Figure, bytes]]],
     context: Context,
     provenance: dict[str, Any],
+    answers: Mapping[str, Answer],
 ) -> str:
     """``images`` has the figures and PNG files of each study that ran; ``tables``, the claims too.
 
-    ``provenance`` has the keys settings, versions, processor and datasets.
+    ``provenance`` has the keys settings, versions, processor and datasets; ``answers`` is by study.
     """
     shown = [studies()[name] for name in images]
     sections = [_section(study, tables, images[study.name], context) for study in shown]
     declared = {table.name: table for study in shown for table in study.tables}
+    reruns = [study for study in shown if study.name not in context.own_studies]
+    claims_lead = any(section["on_papers_sets"] for section in sections)
+    opened = ["open"] + ["open without claims"] * (not claims_lead)
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemble_lab.report", "templates"),
         autoescape=True,
@@ -46,9 +50,14 @@ def report_page(
         context=context,
         studies=sections,
         absent=[sentence(context.lack(name)) for name in context.missing if name not in images],
-        claims_lead=any(section["on_papers_sets"] for section in sections),
+        answers=answers,
+        own_tables={
+            name: facts for name, facts in provenance["datasets"].items() if facts.get("summary")
+        },
+        claims_lead=claims_lead,
+        unfolded=[table.name for study in reruns for table in study.tables if table.page in opened],
         reading_guide=READING_GUIDE,
-        leads=[study.lead.load()(tables, context) for study in shown if study.lead],
+        leads=[(s.lead.load()(tables, context), s in reruns) for s in shown if s.lead],
         declared=declared,
         tables={
             name: text_table(tables[name])
@@ -66,6 +75,8 @@ def _section(
     claims = tables["claims"][tables["claims"]["study"] == study.name]
     return {
         "name": study.label,
+        "key": study.name,
+        "rerun": (rerun := study.name not in context.own_studies),
         "authors": study.authors,
         "title": study.title,
         "caveat": sentence(context.caveat(study.name)),
@@ -73,7 +84,7 @@ def _section(
         "headlines": study.headlines.load()(tables),
         "claims": claims.to_dict("records"),
         "claims_caveat": claims_caveat(study.name, context),
-        "on_papers_sets": claims["rerun"].notna().any(),
+        "on_papers_sets": rerun and claims["rerun"].notna().any(),
         "images": [_image(figure, png) for figure, png in images],
     }
 

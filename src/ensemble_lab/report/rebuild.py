@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ensemble_lab.files import remove
+from ensemble_lab.report.context import Context
 from ensemble_lab.report.figures import write_figures
+from ensemble_lab.report.older_formats import upgraded
 from ensemble_lab.report.run_file import read_run
 from ensemble_lab.report.summary import close_run, write_summary
 from ensemble_lab.report.table_files import write_tables
@@ -16,7 +18,7 @@ log = logging.getLogger(__name__)
 
 def reanalyse(folder: Path) -> None:
     """Rebuild a finished run from its ``run.json`` and its stored files."""
-    run = read_run(folder)
+    run = upgraded(read_run(folder))
     for name, record in run["studies"].items():
         _rebuild(folder, name, record, run["protocol"])
     write_summary(folder, run)
@@ -24,10 +26,15 @@ def reanalyse(folder: Path) -> None:
 
 def redraw(folder: Path) -> None:
     """Draw published figures again, from the tables beside them."""
-    run = read_run(folder)
+    run = upgraded(read_run(folder))
     for name, record in run["studies"].items():
         study = studies()[name]
-        write_figures(folder, folder, name, study.figures(record), study.texts, run["protocol"])
+        figures = study.figures(record, Context.of(run["protocol"]))
+        # Format 1 has no intervals in its scores, and at first had no scores.
+        texts = [
+            each for each in study.texts(record) if run["format"] > 1 or "scores" not in each.tables
+        ]
+        write_figures(folder, folder, name, figures, texts, run["protocol"])
 
 
 def report_what_finished(
@@ -52,7 +59,7 @@ def report_what_finished(
     if records:
         ordered = {name: records[name] for name in run["studies"] if name in records}
         remove(folder.glob("stamps/summary-*"))
-        close_run(folder, run | {"protocol": protocol, "studies": ordered})
+        close_run(folder, run | {"protocol": protocol, "studies": ordered, "predicted": {}})
     return missing if records else {}
 
 
@@ -62,4 +69,5 @@ def _rebuild(folder: Path, name: str, record: dict[str, Any], protocol: dict[str
     # The stamps vouch for other settings than these.
     remove([*folder.glob(f"stamps/{name}-*"), *folder.glob("stamps/summary-*")])
     write_tables(folder, study.tables, results)
-    write_figures(folder, folder / "figures", name, study.figures(record), study.texts, protocol)
+    figures = study.figures(record, Context.of(protocol))
+    write_figures(folder, folder / "figures", name, figures, study.texts(record), protocol)

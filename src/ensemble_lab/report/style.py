@@ -5,8 +5,8 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.report.context import shown_run
 
-WIDTH = 7.2  # inches: the text width of a two-column page
 DPI = 200
 
 INK = "#222222"
@@ -58,16 +58,26 @@ _OWN_MARKERS = "^vPX<>*p"
 _OWN_HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----")
 
 
+def width() -> float:
+    """Of a figure, in inches."""
+    return shown_run().width
+
+
+def narrow() -> bool:
+    """Whether figures are set in a single column, where panels go one below the other."""
+    return width() < 5
+
+
 def look(method: str) -> Look:
     """A built-in method's look."""
     return Look(built_in_methods()[method].colour, built_in_methods()[method].marker)
 
 
 def method_looks(methods: Iterable[str]) -> dict[str, Look]:
-    """The built-in methods always look the same; the user's take their looks in order."""
+    """A method with a colour of its own always looks the same; the rest take looks in order."""
+    coloured = [name for name, method in built_in_methods().items() if method.colour]
     # The three cycles differ in length, so a look returns only after 280 methods.
     spare = map(Look, cycle(_OWN_COLOURS), cycle(_OWN_MARKERS), cycle(_OWN_HATCHES))
     return {
-        name: look(name) if name in built_in_methods() else next(spare)
-        for name in dict.fromkeys(methods)
+        name: look(name) if name in coloured else next(spare) for name in dict.fromkeys(methods)
     }

@@ -2,6 +2,7 @@
 
 import platform
 import re
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,12 +10,15 @@ from typing import Any
 import llvmlite.binding
 
 from ensemble_lab import __version__
+from ensemble_lab.errors import InputError
 from ensemble_lab.files import remove, write
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.report.claims import claims_markdown, claims_table
+from ensemble_lab.report.context import Context, showing
+from ensemble_lab.report.older_formats import upgraded
 from ensemble_lab.report.page import report_page
-from ensemble_lab.report.run_file import Context, write_run
+from ensemble_lab.report.run_file import read_run, write_run
 from ensemble_lab.report.table_files import read_tables, to_csv
 from ensemble_lab.studies.study import studies
 
@@ -26,43 +30,65 @@ def close_run(folder: Path, run: dict[str, Any]) -> None:
     versions |= {library: version(library) for library in _LIBRARIES}
     processor = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}"
     run = {"versions": versions, "processor": processor, **run}
+    earlier = set()
+    with suppress(InputError, KeyError):
+        earlier = _files_of(upgraded(read_run(folder)))
     write_summary(folder, run)
     write_run(folder, run)
-    _remove_outdated(folder, run)
+    _remove_outdated(folder, run, earlier)
 
 
 def write_summary(folder: Path, run: dict[str, Any]) -> None:
-    context = Context.of(run["protocol"])
-    figures = {name: studies()[name].figures(record) for name, record in run["studies"].items()}
-    tables = read_tables(folder, (t.name for name in figures for t in studies()[name].tables))
-    tables["claims"] = claims_table(tables, context)
-    images = {
-        name: [(each, (folder / f"figures/{each.stem}.png").read_bytes()) for each in shown]
-        for name, shown in figures.items()
-    }
-    page = report_page(tables, images, context, run)
-    write(folder / "tables/claims.csv", to_csv(tables["claims"]))
-    write(folder / "tables/claims.md", claims_markdown(tables["claims"], context))
+    shown = {name: studies()[name] for name in run["studies"]}
+    tables = read_tables(folder, (table.name for study in shown.values() for table in study.tables))
+    with showing(Context.of(run["protocol"])) as context:
+        tables["claims"] = claims_table(tables, context)
+        images, answers, ending = {}, {}, []
+        for name, study in shown.items():
+            figures = study.figures(run["studies"][name], context)
+            images[name] = [(f, (folder / f"figures/{f.stem}.png").read_bytes()) for f in figures]
+            if study.lead and name not in context.own_studies:
+                ending.append(study.lead.load()(tables, context).markdown())
+            if study.answer and (answer := study.answer.load()(tables, context, run)):
+                answers[name] = answer
+                ending.append(answer.markdown())
+        page = report_page(tables, images, context, run, answers)
+        write(folder / "tables/claims.csv", to_csv(tables["claims"]))
+        write(folder / "tables/claims.md", claims_markdown(tables["claims"], context))
+    write(folder / "summary.md", "\n".join(ending))
     write(folder / "report.html", page)
 
 
-def _remove_outdated(folder: Path, run: dict[str, Any]) -> None:
+def _files_of(run: dict[str, Any]) -> set[tuple[str, str]]:
+    """The study and the path of each table, text and figure."""
+    context, files = Context.of(run["protocol"]), set()
+    for name, record in run["studies"].items():
+        study = studies()[name]
+        paths = [f"tables/{table.file}" for table in study.tables]
+        paths += [f"tables/{text.file}" for text in study.texts(record)]
+        stems = [figure.stem for figure in study.figures(record, context)]
+        paths += [f"figures/{stem}.{kind}" for stem in stems for kind in ("pdf", "png")]
+        files |= {(name, path) for path in paths}
+    return files
+
+
+def _remove_outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) -> None:
     """Tables and figures that earlier settings made and these do not. Users' own files stay."""
+    # For what a run made that never got as far as its record.
     anything = {"methods": list(built_in_methods()), "metrics": list(METRICS), "sizes": [0]}
-    for name, study in studies().items():
-        record = run["studies"].get(name)
-        if record is None and name in run["protocol"].get("missing", {}):
-            # It failed, and keeps what it had.
-            continue
-        if record is None:
+    protocol = run["protocol"] | {"own_studies": [], "own_methods": []}
+    ours = earlier | _files_of(
+        {"protocol": protocol, "studies": dict.fromkeys(studies(), anything)}
+    )
+    current = _files_of(run)
+    for name in studies():
+        if name not in run["studies"]:
+            if name in run["protocol"].get("missing", {}):
+                # It failed, and keeps what it had.
+                continue
             remove(folder.glob(f"stamps/{name}-*"))
-            files = [table.file for table in study.tables] + [text.file for text in study.texts]
-            remove(folder / "tables" / file for file in files)
-        current = {figure.stem for figure in study.figures(record)} if record else set()
-        ours = {figure.stem for figure in study.figures(anything)}
-        remove(
-            path
-            for kind in ("pdf", "png")
-            for path in folder.glob(f"figures/*.{kind}")
-            if path.stem not in current and re.sub(r"_\d+$", "_0", path.stem) in ours
-        )
+        for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
+            file = path.relative_to(folder).as_posix()
+            spellings = {(name, file), (name, re.sub(r"_\d+(?=\.)", "_0", file))}
+            if (name, file) not in current and spellings & ours:
+                path.unlink()

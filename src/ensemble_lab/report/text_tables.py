@@ -1,13 +1,22 @@
 """A result table as text for a reader: plain headings, percentages, few digits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ensemble_lab.report.wording import MEASURE_NAMES, MISSING, decimal, method_name, percent
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.report.markup import markdown_table, markdown_text
+from ensemble_lab.report.wording import (
+    MEASURE_NAMES,
+    MISSING,
+    capitalised,
+    decimal,
+    method_name,
+    percent,
+)
 
 Format = Callable[[Any], str]
 
@@ -17,10 +26,53 @@ class TextTable:
     header: list[str]
     rows: list[list[str]]
     numeric: list[bool]
+    bold: frozenset[tuple[int, int]] = frozenset()
+    """Cells, by row and column."""
+
+    @classmethod
+    def of_numbers(
+        cls, header: list[str], rows: list[list[str]], *bold: tuple[int, int]
+    ) -> "TextTable":
+        """Each row has a name, and then numbers."""
+        return cls(header, rows, [column > 0 for column in range(len(header))], frozenset(bold))
+
+
+class Shown(NamedTuple):
+    """A table with the words above and below it."""
+
+    caption: str
+    table: TextTable
+    notes: Sequence[str] = ()
+
+    def markdown(self) -> str:
+        right = [column for column, numeric in enumerate(self.table.numeric) if numeric]
+        body = markdown_table(self.table.header, self.table.rows, right, self.table.bold)
+        return "\n".join([body, "", *map(markdown_text, self.notes)]).rstrip() + "\n"
+
+
+class Answer(NamedTuple):
+    """What a run found, in words. ``code`` has a caption and Python for each set's best method."""
+
+    sentences: list[str]
+    headline: Shown
+    code: list[tuple[str, str]]
+    scores: list[Shown]
+    matrices: list[Shown]
+
+    def markdown(self) -> str:
+        """It ends with the words, as a terminal shows its last lines."""
+        return (
+            "\n\n".join([self.headline.markdown().rstrip(), *map(markdown_text, self.sentences)])
+            + "\n"
+        )
 
 
 def _plain(value: object) -> str:
     return f"{value:.6g}".replace("-", "−") if isinstance(value, float) else str(value)
+
+
+def _metric(name: str) -> str:
+    return capitalised(METRICS[name].label)
 
 
 _PERCENT = partial(percent, places=2)
@@ -31,11 +83,12 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
     "dataset": ("Data set", str),
     "method": ("Method", method_name),
     "baseline": ("Baseline", method_name),
-    "measure": ("Measure", lambda measure: MEASURE_NAMES[measure]),
+    "measure": ("Measure", lambda name: MEASURE_NAMES.get(name) or _metric(name)),
+    "metric": ("Metric", _metric),
     "test": ("Test", lambda test: test.replace("_", " ").capitalize()),
     "error": ("Error (%)", _PERCENT),
     "sd": ("SD (points)", _PERCENT),
-    "cross_fitted": ("Cross-fitted (%)", _PERCENT),
+    "cross_fitted": ("Fair error (%)", _PERCENT),
     "optimism": ("Optimism (points)", _PERCENT),
     "bias2": ("Bias² (%)", _PERCENT),
     "variance": ("Variance (%)", _PERCENT),
@@ -49,7 +102,9 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
     "fit_seconds": ("Fit (s)", _THOUSANDTHS),
     "predict_seconds": ("Predict (s)", _THOUSANDTHS),
     "rank": ("Mean rank", partial(decimal, places=2)),
-    "value": ("Value", partial(decimal, places=4)),
+    "value": ("Value (×100)", _PERCENT),
+    "guess": ("Guess (×100)", _PERCENT),
+    "p_raw": ("Raw p", _SIGNIFICANT),
     "p": ("p", _SIGNIFICANT),
     "n": ("n", _plain),
     "r": ("r", _THOUSANDTHS),

@@ -1,15 +1,40 @@
 """Names and numbers as a reader sees them."""
 
 import math
+from collections.abc import Sequence
 
 from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.report.context import shown_run
 
 MEASURE_NAMES = {"error": "Error", "bias2": "Bias²", "variance": "Variance"}
 MISSING = "–"
 
 
 def method_name(method: str) -> str:
-    return built_in_methods()[method].label if method in built_in_methods() else method
+    """A built-in method's label, unless the user has a method of that name or that label."""
+    own, built_in = shown_run().own_methods, built_in_methods().get(method)
+    if built_in is None or method in own:
+        return method
+    return method if built_in.label.casefold() in map(str.casefold, own) else built_in.label
+
+
+def metric_title(metric: str) -> str:
+    """As it heads a column or an axis."""
+    return capitalised(METRICS[metric].label) + " (%)" * METRICS[metric].in_percent
+
+
+def metric_value(metric: str, value: float) -> str:
+    """Or a difference of two. It has no unit."""
+    return percent(value) if METRICS[metric].in_percent else decimal(value, 3)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def series(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def decimal(value: float, places: int) -> str:
@@ -28,7 +53,7 @@ def p_value(p: float) -> str:
 
 def sentence(text: str) -> str:
     """Text with a capital and a full stop; empty text stays empty."""
-    return text and f"{text[0].upper()}{text[1:].removesuffix('.')}."
+    return text and f"{capitalised(text).removesuffix('.')}."
 
 
 def joined(*sentences: str) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.errors import InputError
+from ensemble_lab.report.context import Context
 from ensemble_lab.settings import Settings
 from ensemble_lab.studies.study import studies
 
@@ -23,8 +24,8 @@ def departures(settings: Settings, study: str, *, additions: bool = True) -> lis
         paper["datasets"] = {name for name in sets if catalogue()[name].public}
         given["datasets"] -= set(settings["datasets"])
         given |= {key: given[key] & paper[key] for key in {"datasets", "methods"} & paper.keys()}
-        given["metrics"] = given.get("metrics", [])[:1]
-    return [f"{study}.{key}" for key, value in paper.items() if given[key] != value]
+        given |= {"metrics": given.get("metrics", [])[:1], "control": None}
+    return [f"{study}.{key}" for key, value in paper.items() if given.get(key) != value]
 
 
 def describe_protocol(settings: Settings, preset: Mapping[str, Any], *names: str) -> dict[str, Any]:
@@ -40,13 +41,37 @@ def describe_protocol(settings: Settings, preset: Mapping[str, Any], *names: str
             if own[name] or _flatten(settings[name]) != _flatten(preset[name])
         ],
         "own_datasets": sorted(set().union(*own.values())),
+        **own_parts(settings, *names),
+        **settings["style"],
+        **({"tuning": settings["comparison"]["tuning"]} if "comparison" in names else {}),
     }
+
+
+def own_parts(settings: Settings, *names: str) -> dict[str, list[str]]:
+    """The user's methods, and the studies that are the user's own and no rerun of their paper."""
+    methods = settings["comparison"]["methods"] if "comparison" in names else []
+    return {
+        "own_methods": [name for name in methods if name in settings["methods"]],
+        "own_studies": [name for name in names if not _is_rerun(settings, name)],
+    }
+
+
+def _is_rerun(settings: Settings, name: str) -> bool:
+    """Whether it has some of the paper's sets and methods, and splits and chooses in its way."""
+    given, paper = settings[name], studies()[name].protocol
+    sets = [catalogue()[each] for each in given["datasets"] if each not in settings["datasets"]]
+    return (
+        any(name in entry.studies and entry.public for entry in sets)
+        and ("methods" not in paper or bool({*given["methods"]} & {*paper["methods"]}))
+        and all(given.get(key, paper[key]) == paper[key] for key in {"folds", "tuning"} & {*paper})
+    )
 
 
 def require_full_paper_preset(settings: Settings) -> None:
     if settings["preset"] != "paper":
         raise InputError("publish takes only the full paper preset. Add --config preset=paper.")
     changed = [key for key in ("seed", "exclude", "datasets", "methods") if settings[key]]
+    changed += ["style"] * (settings["style"] != {"width": Context.width, "notes": Context.notes})
     changed += [key for name in studies() for key in departures(settings, name, additions=False)]
     if changed:
         raise InputError(

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ensemble_lab.keys import Code
+from ensemble_lab.report.context import Context
 
 
 @dataclass(frozen=True)
 class Table:
     """``rows(results)`` gives rows or a DataFrame, from what the study's ``read`` returns.
 
-    On the report's page it is folded, open, open where no claim is judged, or absent.
+    On the report's page it is folded or absent. For a rerun it may be open, or open where no
+    claim is judged.
     """
 
     file: str
@@ -45,11 +47,12 @@ class Figure:
 
 @dataclass(frozen=True)
 class Text:
-    """A table set for reading: ``write(tables, context)`` gives the file's text."""
+    """A table set for reading: ``write(tables, context, *arguments)`` gives the file's text."""
 
     file: str
     write: Code
     tables: tuple[str, ...]
+    arguments: tuple[Any, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,15 +69,17 @@ class Study:
     finished_part: Code
     """``finished_part(record, exists)`` gives the record that has files, and what it leaves out."""
     tables: tuple[Table, ...]
-    figures: Callable[[Mapping[str, Any]], list[Figure]]
+    figures: Callable[[Mapping[str, Any], Context], list[Figure]]
     """From the study's settings or its record, in the order to show them."""
     findings: Code
     """``findings(tables, context)`` judges the paper's claims."""
     headlines: Code
     """``headlines(tables)`` gives the results in a line or two."""
-    texts: tuple[Text, ...] = ()
+    texts: Callable[[Mapping[str, Any]], list[Text]] = lambda settings: []
     lead: Code | None = None
-    """``lead(tables, context)`` gives the name, cells and notes of the page's first table."""
+    """``lead(tables, context)`` gives the ``Shown`` that is the page's first table."""
+    answer: Code | None = None
+    """``answer(tables, context, run)`` gives an ``Answer``, or None for a plain rerun."""
 
     @property
     def label(self) -> str:

@@ -35,6 +35,8 @@ _CHOOSE = f"To choose another column, set {setting('label')}, or --label on the 
 MAX_CLASSES = 250
 _MOST_FRACTIONAL_CLASSES = 10
 _MOST_USUAL_CLASSES = 30
+# Not a gap, and no index.
+UNSEEN = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,26 @@ def categories_of(column: Column, context: Context) -> Categories:
     return Categories(tuple(names), np.array(codes, dtype=np.int64)[indices])
 
 
+def known_categories(column: Column, names: tuple[str, ...], context: Context) -> Categories:
+    """The cells as categories of another file. One that is not among them gets ``UNSEEN``."""
+
+    def loosely(spelling: str) -> str | float:
+        if _NUMBER.fullmatch(spelling):
+            return float(spelling.replace(",", "."))
+        form = _compatible(spelling)
+        return form if context.options.case_sensitive else form.casefold()
+
+    exact = {"": -1} | {name: index for index, name in enumerate(names)}
+    alike = {loosely(name): exact[name] for name, *others in _groups(names, loosely) if not others}
+    encoded = column.cells.dictionary_encode()
+    codes = [
+        exact.get(cell, exact.get(spelling, alike.get(loosely(spelling), UNSEEN)))
+        for cell in encoded.dictionary.to_pylist()
+        for spelling in [_spelling(cell)]
+    ]
+    return Categories(names, np.array(codes, dtype=np.int64)[np.asarray(encoded.indices)])
+
+
 def _spelling(cell: str) -> str:
     return _WHOLE_WITH_DECIMALS.sub(r"\1", tidied(cell))
 
@@ -86,7 +108,7 @@ def _compatible(spelling: str) -> str:
     return _spelling(unicodedata.normalize("NFKC", spelling)) or spelling
 
 
-def _groups(spellings: Iterable[str], key: Callable[[str], str]) -> list[list[str]]:
+def _groups(spellings: Iterable[str], key: Callable[[str], object]) -> list[list[str]]:
     groups = defaultdict(list)
     for spelling in spellings:
         groups[key(spelling)].append(spelling)
@@ -156,8 +178,11 @@ def _order(name: str) -> tuple[float, str, str]:
     return value, name.casefold(), name
 
 
-def labelled_rows(label: Column, context: Context) -> Mask:
-    """The rows that have a class, unless ``drop_classes`` names it."""
+def labelled_rows(label: Column, context: Context, other: Column | None = None) -> Mask:
+    """The rows that have a class, unless ``drop_classes`` names it.
+
+    A class that it names may be in the ``other`` file's label alone.
+    """
     marked = marked_missing(label, () if label.literal else SURE_MARKS, context)
     context.marks_met.update(label.texts(marked))
     labelled = label.filled & ~marked
@@ -168,6 +193,12 @@ def labelled_rows(label: Column, context: Context) -> Mask:
         context.left_out.append(what)
         context.warn(f"left out {what}: {listed(rows)}.", column=label.name)
     for name in map(str, context.options.drop_classes):
+        if not any(_rows_of_class(name, each, context).any() for each in (label, other) if each):
+            hint = did_you_mean(name, label.texts(label.filled)[:MAX_CLASSES])
+            raise context.error(
+                f"there is no class {quoted(name)}.{hint} Correct {setting('drop_classes')}.",
+                column=label.name,
+            )
         dropped = _rows_of_class(name, label, context) & labelled
         context.left_out.append(f"{counted(dropped.sum(), 'row')} of the class {quoted(name)}")
         labelled &= ~dropped
@@ -186,13 +217,7 @@ def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
     if not found and _NUMBER.fullmatch(name):
         # A config file has 1.5 where the table has 1.50 or 1.5e+00.
         found = label.texts(_numbers(Numerals.of(label)) == float(name.replace(",", ".")))
-    if not found:
-        raise context.error(
-            f"there is no class {quoted(name)}.{did_you_mean(name, cells[:MAX_CLASSES])} "
-            f"Correct {setting('drop_classes')}.",
-            column=label.name,
-        )
-    return as_mask(pc.is_in(label.cells, pa.array(found)))
+    return as_mask(pc.is_in(label.cells, pa.array(found, label.cells.type)))
 
 
 def _numbers(numerals: Numerals) -> NDArray[np.float64]:
@@ -226,6 +251,20 @@ def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Cate
                 f"set {_dropping([name], context)}.",
                 column=label.name,
             )
+    return classes
+
+
+def known_classes(label: Column, names: tuple[str, ...], context: Context) -> Categories:
+    """A test file's classes, which must all be the training file's."""
+    classes = known_categories(label, names, context)
+    if (unseen := classes.codes == UNSEEN).any():
+        row, cell = label.first(unseen)
+        raise context.error(
+            f"the training file has no class {quoted(cell)}.{did_you_mean(cell, names)} Correct it "
+            f"or, to leave its rows out, set {_dropping(label.texts(unseen)[:20], context)}.",
+            row=row,
+            column=label.name,
+        )
     return classes
 
 

@@ -180,13 +180,19 @@ def check_unique(names: Sequence[str], context: Context) -> None:
         )
 
 
-def _find(wanted: str, key: str, names: Sequence[str], context: Context) -> str:
+def meant_by(wanted: str, names: Collection[str]) -> list[str]:
+    """The column of this name, or else those that differ from it only as letter case does."""
     if wanted in names:
-        return wanted
-    alike = sorted({name for name in names if folded(name) == folded(wanted)})
+        return [wanted]
+    return sorted({name for name in names if folded(name) == folded(wanted)})
+
+
+def _find(wanted: str, key: str, names: Sequence[str], context: Context) -> str:
+    alike = meant_by(wanted, names)
     if len(alike) == 1:
         return alike[0]
-    where = setting(key) + (", or --label on the command line" if key == "label" else "")
+    flag = f", or --{key} on the command line" if key in ("label", "group") else ""
+    where = setting(key) + flag
     if alike:
         raise context.error(
             f"{quoted(wanted)} could mean the column {' or '.join(map(quoted, alike))}. "

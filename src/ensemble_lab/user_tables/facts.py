@@ -8,7 +8,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.data.table import Table
 from ensemble_lab.errors import InputError
 from ensemble_lab.files import SCRATCH, write
 from ensemble_lab.keys import Code, digest
@@ -16,15 +20,12 @@ from ensemble_lab.keys import Code, digest
 
 def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
     """Read the user's table, or recall it: every cluster job works out its keys again."""
-    path = Path(source["path"]).expanduser()
-    if not path.is_file():
+    files = [
+        Path(source[key]).expanduser() for key in ("path", "test", "predict") if source.get(key)
+    ]
+    if not all(file.is_file() for file in files):
         return _read(name, source)
-    try:
-        with path.open("rb") as file:
-            content = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    note = SCRATCH / "tables" / digest(name, source, content, Code(__name__))
+    note = SCRATCH / "tables" / digest(name, source, [*map(_content, files)], Code(__name__))
     with suppress(OSError, ValueError):
         return Dataset(**json.loads(note.read_bytes()))
     dataset = _read(name, source)
@@ -32,18 +33,45 @@ def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
     return dataset
 
 
+def new_fingerprint(new_rows: NDArray[np.float64] | None) -> str:
+    return "" if new_rows is None else Table(new_rows, np.zeros(0, int), (), ()).fingerprint()
+
+
+def _content(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
 def _read(name: str, source: Mapping[str, Any]) -> Dataset:
     from ensemble_lab.user_tables.read import read_table
 
     reading = read_table(**source)
     table = reading.table
-    warnings = [f"Warning: {warning}" for warning in reading.warnings]
+    test = np.zeros(len(table.y), bool) if table.test is None else table.test
+    rows = {label: ~test & (table.y == index) for index, label in enumerate(table.classes)}
+
+    def groups_among(rows: NDArray[np.bool_]) -> int:
+        return 0 if table.groups is None else len(np.unique(table.groups[rows]))
+
     return Dataset(
         name,
         rows=len(table.y),
         features=len(table.features),
         classes=len(table.classes),
         fingerprint=table.fingerprint(),
-        description="\n".join([reading.summary, *warnings]),
+        columns=reading.columns,
+        summary=reading.summary,
+        warnings=reading.warnings,
         labels=digest(table.classes),
+        class_rows={label: int(each.sum()) for label, each in rows.items()},
+        class_groups={label: groups_among(each) for label, each in rows.items()},
+        group=reading.group,
+        groups=groups_among(~test),
+        test_rows=int(test.sum()),
+        test_groups=groups_among(test),
+        new_rows=0 if reading.new_rows is None else len(reading.new_rows),
+        new_fingerprint=new_fingerprint(reading.new_rows),
     )

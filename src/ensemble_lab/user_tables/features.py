@@ -40,8 +40,9 @@ _DAY = "|".join(
 )
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
 
-# Numbers, ticks or categories.
-Feature = NDArray[np.float64] | Mask | Categories
+# Numbers or categories, and those or ticks.
+Values = NDArray[np.float64] | Categories
+Feature = Values | Mask
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,10 @@ class Kinds:
 
 def features_of(
     columns: Sequence[Column], kinds: Kinds, rows_in_file: int, context: Context
-) -> dict[str, Feature]:
+) -> dict[str, Values]:
     """The values of each column that is a feature, in the table's order."""
     numeric: list[Numerals] = []
-    found: dict[str, Feature] = {}
+    found: dict[str, Values] = {}
     for column in columns:
         if column.declared == "dates" and column.name not in {*kinds.numeric, *kinds.categorical}:
             _leave_out(column, "holds dates or times", "categorical", context)
@@ -78,7 +79,7 @@ def features_of(
             found[column.name] = values
             measured.append((column, values))
     warn_of_far_values(measured, context)
-    return {c.name: _ticks_or_same(found[c.name]) for c in columns if c.name in found}
+    return {column.name: found[column.name] for column in columns if column.name in found}
 
 
 def gaps(feature: Feature) -> Mask:
@@ -104,11 +105,18 @@ def encoded(
     return X, tuple(name for made in names.values() for name in made)
 
 
-def _ticks_or_same(feature: Feature) -> Feature:
+def ticked(features: dict[str, Values], trained_on: dict[str, Values]) -> dict[str, Feature]:
     """One value or a gap says yes or no. Filling the gaps would make the column constant."""
-    known = ~gaps(feature)
-    values = (feature.codes if isinstance(feature, Categories) else feature)[known]
-    return known if not known.all() and values.min() == values.max() else feature
+
+    def cells(values: Values) -> NDArray[np.number]:
+        return values.codes if isinstance(values, Categories) else values
+
+    found: dict[str, Feature] = dict(features)
+    for name, values in trained_on.items():
+        known = cells(values)[~gaps(values)]
+        if len(known) < len(cells(values)) and known.min() == known.max():
+            found[name] = cells(features[name]) == known[0]
+    return found
 
 
 def _check_size(rows: int, widths: dict[str, int], context: Context) -> None:
@@ -151,7 +159,7 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
             f"or set {setting('drop', [column.name])}.",
             column=column.name,
         )
-    marked = marked_missing(column, () if column.literal else TEXT_MARKS, context)
+    marked = text_gaps(column, context)
     context.marks_met.update(column.texts(marked))
     known = column.emptied(marked)
     if not known.filled.any():
@@ -185,6 +193,10 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
             column=column.name,
         )
     return categories
+
+
+def text_gaps(column: Column, context: Context) -> Mask:
+    return marked_missing(column, () if column.literal else TEXT_MARKS, context)
 
 
 def _check_not_measurements(column: Column, context: Context) -> None:

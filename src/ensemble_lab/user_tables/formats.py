@@ -57,15 +57,18 @@ _SIGNS_INSPECTED = 200_000
 _UNNAMED = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
 
 
-def open_columns(path: Path, context: Context) -> list[Column]:
-    """The columns that have a name or a value, in the rows that have a value."""
+def open_columns(path: Path, context: Context, *, own_options: bool = True) -> list[Column]:
+    """The columns that have a name or a value, in the rows that have a value.
+
+    Without ``own_options``, they were set for another file, and need not suit this one's format.
+    """
     try:
         _check_is_file(path, context)
         with path.open("rb") as stored:
             name, file = _unpacked(path, stored, context)
             ending = name.suffix.lower()
             read, options = _FORMATS.get(ending, (_text, "separator encoding header"))
-            for option in ("encoding", "header", "separator", "sheet"):
+            for option in ("encoding", "header", "separator", "sheet") if own_options else ():
                 if option not in options and getattr(context.options, option) is not None:
                     raise context.error(f"its format has no {option}. Remove {setting(option)}.")
             columns = read(file, ending, context)
@@ -88,7 +91,7 @@ def open_columns(path: Path, context: Context) -> list[Column]:
 
 def _check_is_file(path: Path, context: Context) -> None:
     if path.is_dir():
-        raise context.error("this is a folder. Name the table's file in `path` or --data.")
+        raise context.error("this is a folder. Name a table's file, or give it to --data.")
     if not path.is_file():
         beside = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
         raise context.error(

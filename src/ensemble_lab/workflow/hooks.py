@@ -14,7 +14,6 @@ from packaging.specifiers import SpecifierSet
 from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import PARTIALS, locked, remove, require_writable, write
 from ensemble_lab.methods.training import overlapping
-from ensemble_lab.report.run_file import read_run
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.terminal import Terminal, say
 
@@ -69,6 +68,7 @@ class Hooks:
 
     def succeed(self) -> None:
         self._terminal.close()
+        self._terminal.succeeded = True
         self._held.close()
         if self._jobs("publish") or self._jobs("redraw"):
             say("Wrote the figures in figures/", sys.stdout)
@@ -109,16 +109,14 @@ class Hooks:
                 say(f"These leave out {', '.join(missing.values())}.", sys.stderr)
 
     def _show_results(self) -> None:
-        for name in read_run(self._folder)["studies"]:
-            for text in studies()[name].texts:
-                if text.file.endswith(".md"):
-                    say("\n" + (self._folder / "tables" / text.file).read_text("utf-8"), sys.stdout)
         for title, file in (
             ("Figures", "figures"),
             ("Tables", "tables"),
             ("Report", "report.html"),
         ):
             say(f"{title + ':':8} {self._folder / file}", sys.stdout)
+        if summary := (self._folder / "summary.md").read_text("utf-8").strip():
+            say(f"\n{summary}", sys.stdout)
 
     def _end_jobs_on_signals(self) -> None:
         """On SIGTERM, Snakemake would wait for its jobs. Make that end them, as Ctrl-C does."""

@@ -1,6 +1,5 @@
 """Paths with keys, worked out from the rules that make them."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,12 +9,6 @@ from snakemake.iocontainers import Wildcards
 from snakemake.ioflags import before_update
 
 from ensemble_lab.keys import digest, job_key
-
-
-def slug(name: str) -> str:
-    """A set's or a method's name as part of a path. Different names never share one."""
-    plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:40]
-    return name if name == plain else f"{plain or 'name'}_{digest(name)[:6]}"
 
 
 class _Job(NamedTuple):

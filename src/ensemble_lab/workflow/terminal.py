@@ -38,7 +38,7 @@ class Terminal(logging.Handler):
         self._executing = self._listed = self._foretold = False
         self._progress: Progress | None = None
         self._failed: set[tuple[int, str]] = set()
-        self.stopping = False
+        self.stopping = self.succeeded = False
         logger = workflow.logger_manager.logger
         # A workflow that imports this one keeps its own terminal.
         in_charge = workflow.is_main_process and workflow.modifier.is_main_snakefile()
@@ -99,7 +99,8 @@ class Terminal(logging.Handler):
             first, self._listed = not self._listed, True
             return first
         if record.levelno < logging.WARNING:
-            return message.startswith(_NOTES)
+            # Nothing follows the results.
+            return message.startswith(_NOTES) and not self.succeeded
         of_our_script = "CalledProcessError" in message and self._ran_here(message)
         return not (self.stopping or of_our_script or message.startswith(_ECHOES))
 

@@ -3,7 +3,7 @@
 import re
 import sys
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager, redirect_stdout
 from importlib import import_module
 from inspect import signature
@@ -43,8 +43,8 @@ def build_estimator(spec: Spec, key: str, setting: Spec | None = None) -> Any:
         defaults = {name: p.default for name, p in signature(factory).parameters.items()}
         estimator = factory(**_with_tuples(direct, defaults))
         if nested := {name: value for name, value in values.items() if "__" in name}:
-            estimator.set_params(**_with_tuples(nested, _parameters(estimator)))
-        for part in (estimator, *_parameters(estimator).values()):
+            estimator.set_params(**_with_tuples(nested, parameters_of(estimator)))
+        for part in (estimator, *parameters_of(estimator).values()):
             _check_values(part)
     return estimator
 
@@ -53,7 +53,7 @@ def seed_estimator(estimator: Any, seed: int) -> None:
     """Set every ``random_state``, nested ones too, that the user left open."""
     unset = {
         name: (seed + position) % 2**32
-        for position, (name, value) in enumerate(sorted(_parameters(estimator).items()))
+        for position, (name, value) in enumerate(sorted(parameters_of(estimator).items()))
         if name.rpartition("__")[2] == "random_state" and value is None
     }
     if unset:
@@ -62,11 +62,18 @@ def seed_estimator(estimator: Any, seed: int) -> None:
 
 def import_paths(value: Any) -> Iterator[str]:
     """The import path of every estimator in a method's entry, at any depth."""
-    if _is_spec(value):
+    if is_spec(value):
         yield value["estimator"]
     if isinstance(value, Mapping | list):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from import_paths(item)
+
+
+def tuple_parameters(spec: Spec, key: str) -> list[str]:
+    """The parameters, of any estimator in the entry, whose lists are passed as tuples."""
+    signatures = [signature(import_object(path, key)) for path in import_paths(spec)]
+    parameters = [parameter for each in signatures for parameter in each.parameters.values()]
+    return sorted({each.name for each in parameters if isinstance(each.default, tuple)})
 
 
 @contextmanager
@@ -143,25 +150,30 @@ def _check_values(part: Any) -> None:
         part._check_parameters()
 
 
-def _parameters(estimator: Any) -> dict[str, Any]:
+def parameters_of(estimator: Any) -> dict[str, Any]:
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
 
 
-def _is_spec(value: Any) -> bool:
+def is_spec(value: Any) -> bool:
     return isinstance(value, Mapping) and isinstance(value.get("estimator"), str)
 
 
 def _build_value(value: Any, key: str) -> Any:
-    if _is_spec(value):
-        return build_estimator(value, key)
+    return with_estimators(value, lambda spec: build_estimator(spec, key))
+
+
+def with_estimators(value: Any, build: Callable[[Spec], Any]) -> Any:
+    """A value of the config as Python has it, with what ``build`` gives for each estimator."""
+    if is_spec(value):
+        return build(value)
     if isinstance(value, list):
-        return [_build_value(item, key) for item in value]
+        return [with_estimators(item, build) for item in value]
     if isinstance(value, str) and _EXPONENT_NUMBER.fullmatch(value):
         return float(value)
     if isinstance(value, Mapping):
         # Cluster jobs and --config give keys as text, and class_weight's are class indices.
         return {
-            int(name) if str(name).isdecimal() else name: _build_value(item, key)
+            int(name) if str(name).isdecimal() else name: with_estimators(item, build)
             for name, item in value.items()
         }
     return None if value == "None" else value

@@ -2,7 +2,10 @@
 
 import logging
 import math
+from dataclasses import replace
+from operator import itemgetter
 from time import process_time
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +21,9 @@ from ensemble_lab.methods.own.build import (
     contained,
     grid_settings,
     import_paths,
+    parameters_of,
     seed_estimator,
+    tuple_parameters,
 )
 from ensemble_lab.methods.training import SplitFit
 
@@ -33,6 +38,7 @@ def own_method(name: str, spec: Spec) -> Method:
     """Build the estimator of every setting first, to find its faults before anything is trained."""
     key, spec = f"methods.{name}", dict(spec)
     batch = spec.pop("splits_per_job", _LARGEST_BATCH)
+    given = spec.pop("input", "scaled")
     if (count := _grid_size(spec)) > MAX_SETTINGS:
         raise InputError(
             f"{key}.grid has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Shorten it."
@@ -43,27 +49,42 @@ def own_method(name: str, spec: Spec) -> Method:
                 f"{key}.estimator: {spec['estimator']} is not a classifier. It needs fit(X, y),"
                 " and predict(X) that returns classes."
             )
+    entry = spec | {"tuples": tuple_parameters(spec, key)}
+    method = method_of(name, spec, key)
+    return replace(method, largest_batch=batch, input=given, entry=lambda options: entry)
+
+
+def method_of(name: str, spec: Spec, key: str) -> Method:
+    """The method of an entry that is known to be sound."""
     paths = sorted(import_paths(spec))
-    code = tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0]))
-    fixed = {"method": spec, "key": key}
     return Method(
-        name, name, Code(f"{__name__}:fit"), cost, fixed=fixed, uses=code, largest_batch=batch
+        name,
+        name,
+        Code(f"{__name__}:fit"),
+        cost,
+        fixed={"method": spec, "key": key},
+        scores=True,
+        entry=itemgetter("method"),
+        uses=tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0])),
     )
 
 
 def fit(
-    X_train: NDArray[np.float64],
+    X_train: Any,
     y_train: NDArray[np.integer],
-    X_test: NDArray[np.float64],
+    X_test: Any,
     *,
     method: Spec,
     key: str,
     seed: int,
+    scored: bool = False,
 ) -> SplitFit:
     """Fit and predict once for each setting of the grid. ``key`` names the method in errors."""
     settings = grid_settings(method)
     predictions = np.empty((len(settings), len(X_test)), dtype=np.int64)
     fit_seconds, predict_seconds = np.empty((2, len(settings)))
+    shape, probabilities = (len(X_test), int(y_train.max()) + 1), []
+    scores = np.full((len(settings), *shape), np.nan) if scored else None
     for index, setting in enumerate(settings):
         log.info("%s: setting %d of %d, %s", key, index + 1, len(settings), setting)
         estimator = build_estimator(method, key, setting)
@@ -75,14 +96,38 @@ def fit(
                 estimator.fit(X_train.copy(), y_train.copy())
                 fitted = process_time()
                 predicted = np.ravel(estimator.predict(X_test.copy()))
+                predict_seconds[index] = process_time() - fitted
+                if scores is not None:
+                    scores[index] = _class_scores(estimator, X_test.copy(), shape)
         except Exception as error:
             error.add_note(f"It was raised by {key}{f', at {setting}' if setting else ''}.")
             raise
-        fit_seconds[index], predict_seconds[index] = fitted - started, process_time() - fitted
+        fit_seconds[index] = fitted - started
+        probabilities.append(hasattr(estimator, "predict_proba"))
         if len(predicted) != len(X_test) or not np.isin(predicted, y_train).all():
             raise InputError(f"{key}: predict must return one of the classes in y for each row.")
         predictions[index] = predicted
-    return SplitFit(settings, predictions, fit_seconds, predict_seconds)
+    return SplitFit(
+        settings, predictions, fit_seconds, predict_seconds, None, scores, probabilities
+    )
+
+
+def _class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.float64] | float:
+    """Rows × classes, or NaN from an estimator that has no score for each class."""
+    # These are for each pair of classes, which for three classes the shape does not show.
+    by_pair = shape[1] > 2 and any(
+        name.endswith("decision_function_shape") and value == "ovo"
+        for name, value in parameters_of(estimator).items()
+    )
+    names = ["predict_proba"] if by_pair else ["predict_proba", "decision_function"]
+    for name in (name for name in names if hasattr(estimator, name)):
+        scores = np.asarray(getattr(estimator, name)(X), np.float64)
+        if name == "decision_function" and scores.size == shape[0]:
+            scores = np.column_stack([-scores, scores])
+        if scores.shape != shape:
+            raise InputError(f"{name} must give rows × classes, {shape}, not {scores.shape}.")
+        return scores
+    return math.nan
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:

@@ -1,24 +1,35 @@
 """Reduce each set's stored predictions to what the tables need, so that the rest can be let go."""
 
-import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.data.grouping import deal_groups
 from ensemble_lab.data.splits import stratified_split
-from ensemble_lab.methods.training import repeats_of
-from ensemble_lab.metrics import METRICS, Floats, tally
+from ensemble_lab.metrics import METRICS, Metric
 from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import load, refusal
 from ensemble_lab.studies.comparison.bias_variance import Decomposition, bias_variance
-from ensemble_lab.studies.comparison.choice import Classes, best_setting, cross_fit, setting_errors
-from ensemble_lab.studies.comparison.intervals import paired_bootstrap
+from ensemble_lab.studies.comparison.choice import Grid, Picked, best
+from ensemble_lab.studies.comparison.intervals import (
+    Statistic,
+    WeightedDecomposition,
+    WeightedMetrics,
+    paired_bootstrap,
+)
+from ensemble_lab.tallies import Classes, Floats, Tally, confusion
 
-Record = dict[str, Any]
+
+class Rows(NamedTuple):
+    """A set's rows. ``splits`` is repeats × rows: the split that tests the row, or −1."""
+
+    y: Classes
+    classes: list[str]
+    splits: Classes
+    groups: Classes | None = None
 
 
 @dataclass(frozen=True)
@@ -26,7 +37,7 @@ class MethodFits:
     """One method on every repeat of a set; repeat r is the same split for all methods.
 
     ``predictions`` and ``other_weighting`` are repeats × settings × all rows, −1 where a row
-    was not tested. The seconds are repeats × settings.
+    was not tested. The seconds are repeats × settings. The rest are as a ``Grid`` has them.
     """
 
     settings: list[dict[str, Any]]
@@ -34,6 +45,16 @@ class MethodFits:
     fit_seconds: Floats
     predict_seconds: Floats
     other_weighting: Classes | None = None
+    scores: Floats | None = None
+    inner: Tally | None = None
+    other_inner: Tally | None = None
+
+
+class Estimate(NamedTuple):
+    """A fair number on the repeats that all methods share, and its value in each resample."""
+
+    value: float
+    draws: Floats
 
 
 @dataclass(frozen=True)
@@ -42,125 +63,146 @@ class Outcome:
 
     dataset: str
     method: str
+    is_control: bool
     y: Classes
+    classes: list[str]
     settings: list[dict[str, Any]]
-    setting_errors: Floats
-    best: int  # the setting that does best on the test parts
-    chosen: Classes  # its predictions
+    setting_errors: Floats  # on the test parts
+    setting_values: Floats  # the same for the first metric
+    best: int  # the setting that does best on the test parts, or with inner tuning on the folds
+    chosen: Classes  # its predictions, or with inner tuning the fair ones
     fit_seconds: float  # and its mean times
     predict_seconds: float
-    crossed: Classes  # the predictions of cross-fitted settings
-    other_crossed: Classes | None  # the same with ECOC's other weighting
-    scores: dict[str, float]  # each metric, cross-fitted
-    loss: float  # the first, turned so that lower is better
-    shared_repeats: int  # that all methods have
-    fair: Decomposition  # corrected and cross-fitted, on those repeats
-    draws: Floats  # the same for each resample, 3 × resamples
+    crossed: Classes  # the fair predictions
+    weightings: tuple[Classes, Classes | None]  # those, and those of ECOC's other weighting
+    metrics: list[str]
+    scored: bool  # whether it has class scores
+    shared_repeats: int  # that all methods have, and that the rest come from
+    estimates: dict[str, Estimate]  # of the metrics, and of error, bias2 and variance
+    guess: Estimate  # the first metric of always guessing the commonest class
+    confusion: Classes
+
+    @property
+    def fair(self) -> Decomposition:
+        """With the corrected variance."""
+        return Decomposition(*(self.estimates[part].value for part in Decomposition._fields))
 
 
 def analyse_dataset(
     name: str,
-    y: Classes,
+    rows: Rows,
     fits: dict[str, MethodFits],
     *,
     resamples: int,
     seed: int,
     metrics: Sequence[str] = ("error",),
+    tuning: str = "test",
+    control: str | None = None,
 ) -> dict[str, Outcome]:
-    """Analyse every method on one set, in the order of ``fits``; ``y`` holds class indices."""
-    first = METRICS[metrics[0]]
-    half = stratified_split(y, 0.5, derive_seed(seed, name, "halves"))
-    crossed = {method: cross_fit(fit.predictions, y, half, first) for method, fit in fits.items()}
-    repeats = min(map(len, crossed.values()))
-    shared = {method: predictions[:repeats] for method, predictions in crossed.items()}
-    draws = paired_bootstrap(shared, y, resamples, derive_seed(seed, name, "bootstrap"))
+    """Analyse every method on one set, in the order of ``fits``."""
+    y, first, tuned = rows.y, METRICS[metrics[0]], tuning == "inner"
+    choose: Callable[..., Picked] = Grid.tuned
+    if not tuned:
+        choose = partial(Grid.cross_fitted, half=_half(rows, derive_seed(seed, name, "halves")))
+    grids = {m: Grid(f.predictions, y, rows.splits, f.scores, f.inner) for m, f in fits.items()}
+    fair = {method: choose(grid, metric=first) for method, grid in grids.items()}
+    repeats = min(len(each.predictions) for each in fair.values())
+    shared = [*(each.first(repeats) for each in fair.values()), _guesses(rows, repeats, first)]
+    *estimates, guess = _estimates(
+        shared, rows, metrics, resamples, derive_seed(seed, name, "bootstrap")
+    )
     outcomes = {}
-    for method, fit in fits.items():
-        best, other = best_setting(fit.predictions, y, first), fit.other_weighting
-        counts = tally(crossed[method], y, int(y.max()) + 1).sum(axis=0)
+    for (method, fit), found in zip(fits.items(), estimates, strict=True):
+        grid, crossed = grids[method], fair[method].predictions
+        tested = grid.tallies(first).sum(axis=0)
+        winner = int(best(first, tested if fit.inner is None else fit.inner.sum(axis=(0, 1))))
         outcomes[method] = Outcome(
             name,
             method,
+            method == control,
             y,
+            rows.classes,
             fit.settings,
-            setting_errors(fit.predictions, y),
-            best,
-            chosen=fit.predictions[:, best].copy(),
-            fit_seconds=fit.fit_seconds[:, best].mean(),
-            predict_seconds=fit.predict_seconds[:, best].mean(),
-            crossed=crossed[method],
-            other_crossed=None if other is None else cross_fit(other, y, half, first),
-            scores={metric: float(METRICS[metric].value(counts)) for metric in metrics},
-            loss=float(first.loss(counts)),
+            METRICS["error"].value(tested),
+            first.value(tested),
+            winner,
+            chosen=crossed if tuned else fit.predictions[:, winner].copy(),
+            fit_seconds=fit.fit_seconds[:, winner].mean(),
+            predict_seconds=fit.predict_seconds[:, winner].mean(),
+            crossed=crossed,
+            weightings=_weightings(fit, grid, crossed, choose, first),
+            metrics=list(metrics),
+            scored=fit.scores is not None and not np.isnan(fit.scores[0]).any(axis=(1, 2)).all(),
             shared_repeats=repeats,
-            fair=bias_variance(shared[method], y, corrected=True),
-            draws=draws[method],
+            estimates=found,
+            guess=guess[metrics[0]],
+            confusion=confusion(crossed[:repeats], y, len(rows.classes)),
         )
     return outcomes
 
 
-def read(folder: Path, record: Record) -> list[dict[str, Outcome]]:
-    """For each set, the outcome of each method."""
-    options = {key: record[key] for key in ("resamples", "seed", "metrics") if key in record}
-    sets = []
-    for dataset in record["datasets"]:
-        untested = np.concatenate([_untested(folder / file) for file in dataset["splits"]])
-        fits = {
-            method: _join([folder / file for file in dataset["predictions"][method]], untested)
-            for method in record["methods"]
-        }
-        y = load(folder / dataset["table"])["y"]
-        sets.append(analyse_dataset(dataset["name"], y, fits, **options))
-    return sets
+def _half(rows: Rows, seed: int) -> NDArray[np.bool_]:
+    if rows.groups is None:
+        return stratified_split(rows.y, 0.5, seed)
+    tested, half = (rows.splits >= 0).any(axis=0), np.zeros(len(rows.y), bool)
+    half[tested] = deal_groups(rows.y[tested], rows.groups[tested], [0.5, 0.5], seed) == 0
+    return half
 
 
-def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record, list[str]]:
-    """The tables need every method on every set: leave out those that lack the most."""
-    sets, methods = {each["name"]: each for each in record["datasets"]}, list(record["methods"])
-    lacks = {
-        (name, method)
-        for name, each in sets.items()
-        for method in methods
-        if not all(map(exists, [each["table"], *each["splits"], *each["predictions"][method]]))
-    }
-    left_out = []
-    while gaps := [(name, method) for name, method in lacks if name in sets and method in methods]:
-        by_set = {name: sum(name == s for s, _ in gaps) / len(methods) for name in sets}
-        by_method = {name: sum(name == m for _, m in gaps) / len(sets) for name in methods}
-        name, method = max(sets, key=by_set.__getitem__), max(methods, key=by_method.__getitem__)
-        if by_set[name] > by_method[method]:
-            del sets[name]
-            left_out.append(f"the data set {name}")
-        else:
-            methods.remove(method)
-            left_out.append(f"the method {method}")
-    datasets = [
-        each | {"predictions": {method: each["predictions"][method] for method in methods}}
-        for each in sets.values()
-    ]
-    return record | {"datasets": datasets if methods else [], "methods": methods}, left_out
+def _guesses(rows: Rows, repeats: int, metric: Metric) -> Picked:
+    """Each split's commonest training class, for all its test rows."""
+    splits = rows.splits[:repeats]
+    guesses = np.full(splits.shape, -1, np.int16)
+    for guess, tested_by in zip(guesses, splits, strict=True):
+        for split in range(tested_by.max() + 1):
+            guess[tested_by == split] = np.bincount(rows.y[tested_by != split]).argmax()
+    if not metric.needs_scores:
+        return Picked(guesses)
+    return Picked(guesses, np.broadcast_to(0.0, (*splits.shape, len(rows.classes))), splits)
 
 
-def _untested(path: Path) -> NDArray[np.bool_]:
-    """Repeats × rows: the rows that every split of a repeat trains on."""
-    block = load(path)
-    repeats, train = block["repeats"], block["train"]
-    return np.array([train[repeats == repeat].all(axis=0) for repeat in np.unique(repeats)])
+def _estimates(
+    shared: list[Picked], rows: Rows, metrics: Sequence[str], resamples: int, seed: int
+) -> list[dict[str, Estimate]]:
+    y, classes, repeats = rows.y, len(rows.classes), len(shared[0].predictions)
+    # The decomposition has the error already.
+    others = {name: METRICS[name] for name in metrics if name != "error"}
+    statistics: dict[tuple[int, tuple[str, ...]], Statistic] = {}
+    values = []
+    for index, picked in enumerate(shared):
+        statistics[index, Decomposition._fields] = WeightedDecomposition(picked.predictions, y)
+        values.append(bias_variance(picked.predictions, y, corrected=True)._asdict())
+        if others:
+            statistics[index, tuple(others)] = WeightedMetrics(
+                picked, y, classes, [*others.values()]
+            )
+            whole = picked.tallies(y, classes).sum(axis=0)
+            values[index] |= {name: float(metric.value(whole)) for name, metric in others.items()}
+    estimates: list[dict[str, Estimate]] = [{} for _ in shared]
+    resampled = paired_bootstrap(statistics, repeats, _units(rows, repeats), resamples, seed)
+    for (index, names), draws in resampled.items():
+        for name, each in zip(names, draws, strict=True):
+            estimates[index][name] = Estimate(values[index][name], each)
+    return estimates
 
 
-def _join(paths: list[Path], untested: NDArray[np.bool_]) -> MethodFits:
-    """Join a method's batches, each held against the splits that it must have been trained on."""
-    batches = []
-    for path in paths:
-        batch, repeats = load(path), list(repeats_of(path.name))
-        found, expected = batch["predictions"] < 0, untested[repeats, np.newaxis]
-        fitting = batch["repeats"].tolist() == repeats and found.shape[::2] == expected.shape[::2]
-        if not fitting or (found != expected).any():
-            raise refusal(path, "belongs to another split")
-        batches.append(batch)
-    arrays = {
-        name: np.concatenate([batch[name] for batch in batches])
-        for name in ("predictions", "fit_seconds", "predict_seconds", "other_weighting")
-        if name in batches[0]
-    }
-    return MethodFits(settings=json.loads(str(batches[0]["settings"])), **arrays)
+def _units(rows: Rows, repeats: int) -> Classes:
+    """What the bootstrap draws: the rows, or else the groups that were tested."""
+    if rows.groups is None:
+        return np.arange(len(rows.y))
+    tested, units = (rows.splits[:repeats] >= 0).any(axis=0), np.full(len(rows.y), -1)
+    units[tested] = np.unique(rows.groups[tested], return_inverse=True)[1]
+    return units
+
+
+def _weightings(
+    fit: MethodFits, grid: Grid, fair: Classes, choose: Callable[..., Picked], metric: Metric
+) -> tuple[Classes, Classes | None]:
+    if fit.other_weighting is None:
+        return fair, None
+    if metric.needs_scores:
+        # The other weighting has no scores, and both must choose in the same way.
+        metric = METRICS["error"]
+        fair = choose(grid, metric=metric).predictions
+    other = replace(grid, predictions=fit.other_weighting, scores=None, inner=fit.other_inner)
+    return fair, choose(other, metric=metric).predictions

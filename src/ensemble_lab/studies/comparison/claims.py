@@ -8,8 +8,8 @@ import pandas as pd
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import verdicts
 from ensemble_lab.report.claims import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.report.context import Context
 from ensemble_lab.report.means import comparable, notes_of
-from ensemble_lab.report.run_file import Context
 from ensemble_lab.report.wording import (
     MEASURE_NAMES,
     MISSING,
@@ -25,6 +25,7 @@ from ensemble_lab.studies.comparison.paper import (
     WINS,
     table2_difference,
 )
+from ensemble_lab.studies.comparison.standings import difference
 
 
 def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
@@ -127,7 +128,7 @@ class _Comparison:
         verdict = verdicts.same(rerun) if equal else verdicts.gap(rerun, paper)
         table = self.tables["differences"]
         means = table[(table["scope"] == "mean") & (table["measure"] == measure)]
-        fair, low, high = _interval(means, method, rival)
+        fair, low, high = difference(means, rival, method)
         fair_note = joined(*notes_of(means))
         fair_verdict = verdicts.fair_same(low, high) if equal else verdicts.fair_gap(low, high)
         evidence = ""
@@ -187,16 +188,6 @@ class _Comparison:
         """Sets × the paper's methods, NaN where one did not run."""
         values = self.tables[table].pivot(index="dataset", columns="method", values=column)
         return values.reindex(index=sets, columns=list(TABLE2)).astype(float)
-
-
-def _interval(means: pd.DataFrame, method: str, rival: str) -> tuple[float, float, float]:
-    """The cross-fitted mean difference and its bounds, whichever method is the baseline."""
-    for row in means.to_dict("records"):
-        if (row["method"], row["baseline"]) == (rival, method):
-            return row["difference"], row["low"], row["high"]
-        if (row["method"], row["baseline"]) == (method, rival):
-            return -row["difference"], -row["high"], -row["low"]
-    return math.nan, math.nan, math.nan
 
 
 def _count(advantages: pd.Series) -> float:

@@ -1,11 +1,15 @@
 """The comparison study: its paper, its tables and its figures."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from ensemble_lab.keys import Code
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.metrics import METRICS
+from ensemble_lab.names import slug
+from ensemble_lab.report.context import Context
+from ensemble_lab.studies.comparison.pairs import bars_mean
 from ensemble_lab.studies.study import Figure, Study, Table, Text
 
 
@@ -13,9 +17,12 @@ def _code(name: str) -> Code:
     return Code(f"{__package__}.{name}")
 
 
-PROTOCOL = {
+PROTOCOL: dict[str, Any] = {
     "methods": ["forest", "ecoc", "ecoc-bw"],
     "metrics": ["error"],
+    "control": None,
+    "tuning": "test",
+    "folds": None,
     "train_fraction": 0.2,
     "repeats": 10,
     "forest.repeats": 100,
@@ -30,8 +37,8 @@ PROTOCOL = {
 TABLES = (
     Table(
         "errors.csv",
-        "Test error by data set and method at the setting that is best on the test parts, "
-        "and cross-fitted, with the setting chosen on other rows and repeats.",
+        "Error by data set and method, on all of each method's repeats. Without inner tuning, the "
+        "first is at the setting that is best on the test parts, and the fair one is cross-fitted.",
         "dataset method error sd repeats setting cross_fitted optimism bias2 variance",
         _code("tables:errors"),
         page="open without claims",
@@ -45,17 +52,30 @@ TABLES = (
     ),
     Table(
         "table2_fair.csv",
-        "Table 2 on equal terms: cross-fitted settings, the repeats that all methods share, "
-        "and variance corrected for their number.",
+        "Bias² and variance on equal terms: fairly chosen settings, the repeats that all methods "
+        "share, and variance corrected for their number.",
         "method bias2 variance error repeats note",
         _code("tables:table2_fair"),
         page="open",
     ),
     Table(
         "scores.csv",
-        "Each metric by data set and method, at cross-fitted settings.",
-        "dataset method metric value",
+        "Each metric by data set and method, at fairly chosen settings, with its 95% interval.",
+        "dataset method metric value low high note",
         _code("tables:scores"),
+    ),
+    Table(
+        "guessing.csv",
+        "The first metric of each method, less that of always guessing the commonest class.",
+        "dataset method metric guess difference low high scope note",
+        _code("tables:guessing"),
+    ),
+    Table(
+        "confusion.csv",
+        "How often each class was taken for each, summed over the repeats that all methods share.",
+        "dataset method true predicted count",
+        _code("tables:confusion"),
+        page="absent",
     ),
     Table(
         "timings.csv",
@@ -65,36 +85,38 @@ TABLES = (
     ),
     Table(
         "sensitivity.csv",
-        "Mean test error at every setting that was tried.",
-        "dataset method setting hidden epochs trees error",
+        "Test error, and the first metric, at every setting that was tried.",
+        "dataset method setting hidden epochs trees error metric value",
         _code("tables:sensitivity"),
     ),
     Table(
         "ablation.csv",
-        "ECOC's cross-fitted error with and without bootstrapping and CSEP weights.",
+        "ECOC's fair error with and without bootstrapping and CSEP weights.",
         "dataset variant error",
         _code("tables:ablation"),
     ),
     Table(
         "differences.csv",
-        "Cross-fitted differences, method minus baseline, with 95% intervals from a paired "
-        "bootstrap over rows and repeats.",
+        "Fair differences, method minus baseline, with 95% intervals from a paired bootstrap.",
         "dataset method baseline measure difference low high scope note",
         _code("tables:differences"),
     ),
     Table(
         "ranks.csv",
-        "Each method's mean rank across data sets by the first metric, cross-fitted; 1 is best.",
+        "Each method's mean rank across data sets by the first metric; 1 is best.",
         "method rank note",
         _code("tables:ranks"),
     ),
     Table(
         "rank_tests.csv",
-        "Friedman's test and Holm-corrected Wilcoxon tests across data sets.",
-        "test method baseline statistic p sets note",
+        "Friedman's and Wilcoxon's tests across data sets, with and without Holm's correction.",
+        "test method baseline statistic p sets note p_raw",
         _code("tables:tests_of_ranks"),
     ),
 )
+
+# What it takes to find a set's best method and its setting.
+WINNER_TABLES = ("scores", "errors", "sensitivity")
 
 # How to plot the error of a method with these axes.
 _SENSITIVITY = {
@@ -103,9 +125,27 @@ _SENSITIVITY = {
 }
 
 
-def figures(settings: Mapping[str, Any]) -> list[Figure]:
-    methods, metrics = settings["methods"], settings.get("metrics", ["error"])
-    first = METRICS[metrics[0]].label
+def is_answered(settings: Mapping[str, Any], context: Context) -> bool:
+    """Whether the run asks more than the paper did, so that the report must say which is best."""
+    return bool(
+        "comparison" in context.own_studies
+        or any(_name(each) in context.own_datasets for each in settings.get("datasets", []))
+        or {*settings["methods"]} - {*PROTOCOL["methods"]}
+        or settings.get("control")
+        or settings.get("metrics", ["error"]) != ["error"]
+    )
+
+
+def _name(dataset: str | Mapping[str, Any]) -> str:
+    """The settings list names, and a record has more of each set."""
+    return dataset if isinstance(dataset, str) else dataset["name"]
+
+
+def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
+    methods, control = settings["methods"], settings.get("control")
+    metrics, fair = settings.get("metrics", ["error"]), context.fair
+    rerun, answered = "comparison" not in context.own_studies, is_answered(settings, context)
+    barred = "error" if "error" in metrics else metrics[0]
     shown = [
         Figure(
             "fig2_errors",
@@ -114,60 +154,100 @@ def figures(settings: Mapping[str, Any]) -> list[Figure]:
             _code("figures.fig2_errors:fig2_errors"),
             ("errors",),
             unfolded=True,
+        )
+        if rerun
+        else Figure(
+            "fig2_errors",
+            f"The {fair} {METRICS[barred].label} by data set and method.",
+            _code("figures.fig2_errors:fair_bars"),
+            ("scores", "errors"),
+            (barred,),
+            unfolded=barred == metrics[0],
         ),
         *(
             Figure(
                 f"scores_{name}",
-                f"Cross-fitted {METRICS[name].label} by data set and method.",
+                f"The {fair} {METRICS[name].label} by data set and method, with 95% intervals.",
                 _code("figures.scores:scores"),
                 ("scores",),
-                (name, METRICS[name].label),
-                unfolded=True,
+                (name,),
+                unfolded=name == metrics[0] and (rerun or name != barred),
             )
             for name in metrics
-            if name != "error"
+            if name != "error" or (rerun and answered)
         ),
         Figure(
             "differences",
-            "Differences in cross-fitted error, bias² and variance, with 95% intervals. "
+            f"Differences in {fair} error, bias² and variance, with 95% intervals. "
             "Left of zero, the method named first does better.",
             _code("figures.differences:differences"),
             ("differences",),
-            (methods,),
-            unfolded=True,
+            (methods, control),
+            unfolded=rerun,
         ),
         Figure(
             "critical_difference",
-            f"Mean ranks by cross-fitted {first}. A bar joins methods that Holm-corrected Wilcoxon "
-            "tests across data sets cannot tell apart at 5%.",
+            f"Mean ranks by {fair} {METRICS[metrics[0]].label}. {bars_mean(control)} With too few "
+            "sets for those tests, there are no bars.",
             _code("figures.critical_difference:critical_difference"),
             ("ranks", "rank_tests"),
-            (methods, first),
+            (methods, METRICS[metrics[0]].label, control),
         ),
     ]
+    if answered:
+        caption = "Each set's confusion matrix, with recall by class, for its best method"
+        caption += " and for the control." if control else "."
+        draw, tables = _code("figures.confusion:confusion"), ("confusion", *WINNER_TABLES)
+        shown.append(Figure("confusion", caption, draw, tables, (control,)))
     if {"ecoc", "ecoc-bw"} & set(methods):
         shown.append(
             Figure(
                 "ablation",
-                "What bootstrapping and class-separability weights each do to ECOC's "
-                "cross-fitted error.",
+                f"What bootstrapping and CSEP weights each do to ECOC's {fair} error.",
                 _code("figures.ablation:ablation"),
                 ("ablation",),
             )
         )
-    for method in filter(None, map(built_in_methods().get, methods)):
-        if method.axes in _SENSITIVITY:
-            axes, function = _SENSITIVITY[method.axes]
-            shown.append(
-                Figure(
-                    f"sensitivity_{method.name}",
-                    f"{method.label}: test error by {axes}.",
-                    _code(f"figures.sensitivity:{function}"),
-                    ("sensitivity",),
-                    (method.name, metrics[0] == "error"),
-                )
-            )
-    return shown
+    return shown + [each for name in methods for each in _sensitivity(name, settings, context)]
+
+
+def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> list[Figure]:
+    first = settings.get("metrics", ["error"])[0]
+    method = None if name in context.own_methods else built_in_methods().get(name)
+    if method and method.axes in _SENSITIVITY:
+        axes, function = _SENSITIVITY[method.axes]
+        reported = first == "error" and "comparison" not in context.own_studies
+        caption, draw = (
+            f"{method.label}: test error by {axes}.",
+            _code(f"figures.sensitivity:{function}"),
+        )
+        return [Figure(f"sensitivity_{name}", caption, draw, ("sensitivity",), (name, reported))]
+    entry = settings.get("entries", {}).get(name, {})
+    if method:
+        entry = method.fixed.get("method", {})
+    grid = dict(sorted(entry.get("grid", {}).items()))
+    if all(len(values) == 1 for values in grid.values()):
+        return []
+    alike = [each for each in settings["methods"] if each.casefold() == name.casefold()]
+    stem = name if re.fullmatch(r"[\w-]{1,40}", name, re.ASCII) and len(alike) == 1 else slug(name)
+    caption = (
+        f"{method.label if method else name}: {METRICS[first].label} on the test parts, by setting."
+    )
+    draw = _code("figures.sensitivity:over_grid")
+    return [Figure(f"sensitivity_{stem}", caption, draw, ("sensitivity",), (name, grid, first))]
+
+
+def texts(settings: Mapping[str, Any]) -> list[Text]:
+    first, *others = settings.get("metrics", ["error"])
+    parts, control = ("errors", "table2", "table2_fair"), settings.get("control")
+    ranked, latex = ("scores", "ranks", "rank_tests"), _code("score_tables:scores_latex")
+    return [
+        Text("table2.md", _code("table2:table2_markdown"), parts),
+        Text("table2.tex", _code("table2:table2_latex"), parts),
+        Text("scores.md", _code("score_tables:scores_markdown"), ranked, (control,)),
+        Text("scores.tex", latex, ranked, (control, first)),
+        *(Text(f"scores_{name}.tex", latex, ranked, (control, name)) for name in others),
+    ]
 
 
 STUDY = Study(
@@ -175,15 +255,13 @@ STUDY = Study(
     "Smith, Bober and Windeatt",
     "A Comparison of Random Forest with ECOC-Based Classifiers",
     PROTOCOL,
-    read=_code("analysis:read"),
-    finished_part=_code("analysis:finished_part"),
+    read=_code("stored:read"),
+    finished_part=_code("stored:finished_part"),
     tables=TABLES,
     figures=figures,
     findings=_code("claims:findings"),
     headlines=_code("claims:headlines"),
-    texts=(
-        Text("table2.md", _code("table2:table2_markdown"), ("errors", "table2")),
-        Text("table2.tex", _code("table2:table2_latex"), ("errors", "table2")),
-    ),
-    lead=_code("table2:table2_for_page"),
+    texts=texts,
+    answer=_code("answer:answer"),
+    lead=_code("table2:table2"),
 )

@@ -1,40 +1,48 @@
-"""A paired bootstrap, over rows and repeats, of error and its corrected decomposition.
+"""A paired bootstrap, over rows or groups and over repeats, of the metrics, bias and variance.
 
 A resample is a count for each row and each repeat: how often it was drawn. A row's corrected
 variance is half the share of its pairs of predictions that disagree. A repeat drawn twice would
 agree with itself and pull that down by about 1/R, so only pairs of different repeats count.
 """
 
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ensemble_lab.studies.comparison.choice import Classes
-
-Floats = NDArray[np.float64]
+from ensemble_lab.metrics import Metric
+from ensemble_lab.studies.comparison.choice import Picked
+from ensemble_lab.tallies import COUNTED_LINES, Classes, Floats, curves
 
 # Rows × resamples worked on at once, which bounds the memory.
 _BATCH_CELLS = 2**17
 
+Key = TypeVar("Key")
+# From the counts of repeats × resamples and of rows × resamples, values of … × resamples.
+Statistic = Callable[[Floats, Floats], Floats]
+
 
 def paired_bootstrap(
-    predictions: dict[str, Classes], y: Classes, resamples: int, seed: int
-) -> dict[str, Floats]:
-    """Bias², variance and error (3 × resamples) of each method, all on the same resamples.
+    statistics: Mapping[Key, Statistic], repeats: int, units: Classes, resamples: int, seed: int
+) -> dict[Key, Floats]:
+    """Every statistic on the same resamples.
 
-    Every method's predictions are repeats × rows, for the same repeats.
+    ``units`` numbers each row from 0. Rows of one number are drawn together, and of −1 never.
     """
-    rng = np.random.default_rng(seed)
-    repeats, rows = next(iter(predictions.values())).shape
-    methods = {name: WeightedDecomposition(each, y) for name, each in predictions.items()}
-    draws = {name: np.empty((3, resamples)) for name in methods}
-    step = max(1, _BATCH_CELLS // rows)
+    rng, count = np.random.default_rng(seed), int(units.max()) + 1
+    draws: dict[Key, list[Floats]] = {key: [] for key in statistics}
+    step = max(1, _BATCH_CELLS // len(units))
     for start in range(0, resamples, step):
         batch = min(step, resamples - start)
-        counts = _draw_counts(repeats, batch, rng), _draw_counts(rows, batch, rng)
-        for name, decompose in methods.items():
-            draws[name][:, start : start + batch] = decompose(*counts)
-    return draws
+        repeat_counts = _draw_counts(repeats, batch, rng)
+        row_counts = np.vstack([_draw_counts(count, batch, rng), np.zeros(batch)])[units]
+        for key, statistic in statistics.items():
+            draws[key].append(statistic(repeat_counts, row_counts))
+    # One group tells nothing of how groups vary.
+    known = 1 if count > 1 else np.nan
+    return {key: known * np.concatenate(parts, axis=-1) for key, parts in draws.items()}
 
 
 def interval(draws: Floats) -> tuple[float, float]:
@@ -42,6 +50,40 @@ def interval(draws: Floats) -> tuple[float, float]:
     defined = draws[~np.isnan(draws)]
     low, high = np.quantile(defined, [0.025, 0.975]) if len(defined) else (np.nan, np.nan)
     return float(low), float(high)
+
+
+class WeightedMetrics:
+    """The metrics of one method, for many resamples at once. Areas under curves are linearised."""
+
+    def __init__(self, picked: Picked, y: Classes, classes: int, metrics: Sequence[Metric]) -> None:
+        self._metrics, self._whole = metrics, picked.tallies(y, classes).astype(np.float64)
+        self._whole[:, :COUNTED_LINES] = 0
+        # For each repeat, what a row adds to each cell of the tally.
+        self._additions = []
+        for repeat, said in enumerate(picked.predictions.astype(np.int64)):
+            rows = np.flatnonzero(said >= 0)
+            hits = rows[said[rows] == y[rows]]
+            cells, columns = (
+                [y[hits], classes + y[rows], 2 * classes + said[rows]],
+                [hits, rows, rows],
+            )
+            values = [np.ones(len(each)) for each in columns]
+            if picked.scores is not None:
+                models = np.asarray(picked.models)[repeat]
+                for label, ranked, _, influence in curves(picked.scores[repeat], y, models):
+                    cells.append(np.full(len(ranked), COUNTED_LINES * classes + label))
+                    columns.append(ranked)
+                    values.append(influence)
+            places = np.concatenate(cells), np.concatenate(columns)
+            shape = self._whole[repeat].size, len(y)
+            self._additions.append(sparse.csr_array((np.concatenate(values), places), shape=shape))
+
+    def __call__(self, repeat_counts: Floats, row_counts: Floats) -> Floats:
+        """Metrics × resamples."""
+        tallies = np.tensordot(repeat_counts, self._whole, (0, 0))
+        for additions, counts in zip(self._additions, repeat_counts, strict=True):
+            tallies += (additions @ row_counts * counts).T.reshape(tallies.shape)
+        return np.array([metric.value(tallies) for metric in self._metrics])
 
 
 class WeightedDecomposition:

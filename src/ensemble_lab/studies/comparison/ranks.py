@@ -4,7 +4,6 @@
 method's value is undefined is left out, and named in the ``note``.
 """
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from statsmodels.stats.multitest import multipletests
 
 from ensemble_lab.report.means import comparable
 from ensemble_lab.report.wording import joined, sentence
+from ensemble_lab.studies.comparison.pairs import fewest_sets, tested_pairs
 from ensemble_lab.studies.signed_rank import signed_rank_test
 
 
@@ -26,12 +26,15 @@ def mean_ranks(errors: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def rank_tests(errors: pd.DataFrame) -> pd.DataFrame:
-    """Friedman's test, then a two-sided Wilcoxon test of each pair with Holm's correction."""
+def rank_tests(errors: pd.DataFrame, control: str | None = None) -> pd.DataFrame:
+    """Friedman's test, then two-sided Wilcoxon tests of each pair, or of the control's pairs.
+
+    Holm's correction, in ``p``, covers the pairs that are tested.
+    """
     errors, note = comparable(errors, "The ranking")
     errors = errors.dropna()
     rows = [{"test": "friedman", "method": "", "baseline": ""} | _friedman(errors)]
-    pairs = list(combinations(errors.columns, 2))
+    pairs = tested_pairs(list(errors.columns), control)
     for (baseline, method), result in zip(pairs, _wilcoxon_holm(errors, pairs), strict=True):
         rows.append({"test": "wilcoxon", "method": method, "baseline": baseline} | result)
     if note:
@@ -39,37 +42,33 @@ def rank_tests(errors: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows).assign(sets=len(errors))
 
 
-def _fewest_sets(pairs: int) -> int:
-    """With fewer, a method that won everywhere would still miss 5%: its p is pairs × 2 / 2ⁿ."""
-    return int(np.log2(pairs * 2 / 0.05)) + 1
-
-
 def _friedman(errors: pd.DataFrame) -> dict[str, Any]:
     sets, methods = errors.shape
     if methods < 3:
         return _skipped(f"too few methods: needs 3, has {methods}")
     # Its χ² approximation is poor on so few sets, and no pair could be told apart afterwards.
-    if sets < _fewest_sets(1):
-        return _skipped(f"too few sets: needs {_fewest_sets(1)}, has {sets}")
+    if sets < fewest_sets(1):
+        return _skipped(f"too few sets: needs {fewest_sets(1)}, has {sets}")
     if (errors.nunique(axis=1) == 1).all():
         return _skipped("the methods tie on every set")
     statistic, p = stats.friedmanchisquare(*errors.to_numpy().T)
-    return {"statistic": statistic, "p": p, "note": ""}
+    return {"statistic": statistic, "p": p, "p_raw": p, "note": ""}
 
 
 def _wilcoxon_holm(errors: pd.DataFrame, pairs: list[tuple[str, str]]) -> list[dict[str, Any]]:
     if not pairs:
         return []
-    if len(errors) < (needed := _fewest_sets(len(pairs))):
+    if len(errors) < (needed := fewest_sets(len(pairs))):
         return [_skipped(f"too few sets: needs {needed}, has {len(errors)}")] * len(pairs)
     tests = [signed_rank_test(errors[b] - errors[a], fewest=2) for a, b in pairs]
     # A pair that ties on all sets, or all but one, does not differ.
-    _, corrected, _, _ = multipletests([1 if t.note else t.p for t in tests], method="holm")
+    raw = [1.0 if test.note else test.p for test in tests]
+    _, corrected, _, _ = multipletests(raw, method="holm")
     return [
-        {"statistic": 0.0 if test.note else test.statistic, "p": p, "note": ""}
-        for test, p in zip(tests, corrected, strict=True)
+        {"statistic": 0.0 if test.note else test.statistic, "p": p, "p_raw": p_raw, "note": ""}
+        for test, p, p_raw in zip(tests, corrected, raw, strict=True)
     ]
 
 
 def _skipped(note: str) -> dict[str, Any]:
-    return {"statistic": np.nan, "p": np.nan, "note": note}
+    return {"statistic": np.nan, "p": np.nan, "p_raw": np.nan, "note": note}

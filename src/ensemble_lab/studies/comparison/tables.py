@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, product
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.metrics import Floats
+from ensemble_lab.metrics import METRICS
 from ensemble_lab.report.means import comparable
 from ensemble_lab.report.wording import joined
-from ensemble_lab.studies.comparison.analysis import Outcome
+from ensemble_lab.studies.comparison.analysis import Estimate, Outcome
 from ensemble_lab.studies.comparison.bias_variance import Decomposition, bias_variance, error_rate
 from ensemble_lab.studies.comparison.intervals import interval
 from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
+from ensemble_lab.tallies import Floats
 
 Sets = list[dict[str, Outcome]]
 Rows = Iterator[dict[str, Any]]
@@ -27,10 +28,10 @@ _MEAN_OF = {"error": "The mean error"} | dict.fromkeys(
 
 # ECOC with and without each of the two things that ECOC-BW adds.
 _VARIANTS = {
-    "neither": ("ecoc", "crossed"),
-    "bootstrap only": ("ecoc-bw", "other_crossed"),
-    "weights only": ("ecoc", "other_crossed"),
-    "both": ("ecoc-bw", "crossed"),
+    "neither": ("ecoc", 0),
+    "bootstrap only": ("ecoc-bw", 1),
+    "weights only": ("ecoc", 1),
+    "both": ("ecoc-bw", 0),
 }
 
 
@@ -59,7 +60,18 @@ def table2_fair(sets: Sets) -> Rows:
 
 def scores(sets: Sets) -> Rows:
     for names, each in _outcomes(sets):
-        yield from ({**names, "metric": name, "value": v} for name, v in each.scores.items())
+        for name in each.metrics:
+            value, draws = each.estimates[name]
+            low, high = interval(draws)
+            note = _why_blank(each, name) if np.isnan(value) else ""
+            yield {**names, "metric": name, "value": value, "low": low, "high": high, "note": note}
+
+
+def confusion(sets: Sets) -> Rows:
+    for names, each in _outcomes(sets):
+        cells = zip(product(each.classes, repeat=2), each.confusion.ravel(), strict=True)
+        for (true, predicted), count in cells:
+            yield {**names, "true": true, "predicted": predicted, "count": count}
 
 
 def timings(sets: Sets) -> Rows:
@@ -70,10 +82,13 @@ def timings(sets: Sets) -> Rows:
 def sensitivity(sets: Sets) -> pd.DataFrame:
     rows = [
         # A user's grid may use the built-in methods' names of axes for something else.
-        (setting if each.method in built_in_methods() else {})
+        {axis: setting[axis] for axis in _axes(each.method)}
         | {**names, "setting": _describe(setting), "error": error}
+        | {"metric": each.metrics[0], "value": value}
         for names, each in _outcomes(sets)
-        for setting, error in zip(each.settings, each.setting_errors, strict=True)
+        for setting, error, value in zip(
+            each.settings, each.setting_errors, each.setting_values, strict=True
+        )
     ]
     table = pd.DataFrame(rows)
     return table.astype({axis: "Int64" for axis in ("hidden", "epochs", "trees") if axis in table})
@@ -81,8 +96,10 @@ def sensitivity(sets: Sets) -> pd.DataFrame:
 
 def ablation(sets: Sets) -> Rows:
     for outcomes in sets:
-        for variant, (method, field) in _VARIANTS.items():
-            if (each := outcomes.get(method)) and (predictions := getattr(each, field)) is not None:
+        for variant, (method, other) in _VARIANTS.items():
+            if (each := outcomes.get(method)) and (
+                predictions := each.weightings[other]
+            ) is not None:
                 error = error_rate(predictions, each.y)
                 yield {"dataset": each.dataset, "variant": variant, "error": error}
 
@@ -90,23 +107,82 @@ def ablation(sets: Sets) -> Rows:
 def differences(sets: Sets) -> Rows:
     """For each set, then for their mean. The sets themselves are not resampled."""
     pairs = list(combinations(_methods(sets), 2))
-    by_name = {_name(outcomes): outcomes for outcomes in sets}
-    for name, outcomes in by_name.items():
-        for pair, measure in product(pairs, _MEAN_OF):
-            row = _difference([outcomes], *pair, measure)
-            yield row | {"dataset": name, "scope": "set", "note": ""}
-    parts, notes = _comparable_parts(sets, lambda each: each.fair)
-    for pair, measure in product(pairs, _MEAN_OF):
-        row = _difference([by_name[name] for name in parts[measure].index], *pair, measure)
-        yield row | {"dataset": "", "scope": "mean", "note": notes[measure]}
+    measures = list(dict.fromkeys([*_MEAN_OF, _first_metric(sets)]))
+    for scope, pooled in _scopes(sets, measures):
+        for (baseline, method), measure in product(pairs, measures):
+            kept, note = pooled[measure]
+            gaps = [
+                (each[method].estimates[measure], each[baseline].estimates[measure])
+                for each in kept
+            ]
+            names = {"method": method, "baseline": baseline, "measure": measure, "note": note}
+            yield scope | names | _mean_difference(gaps)
+
+
+def guessing(sets: Sets) -> Rows:
+    metric = _first_metric(sets)
+    for scope, pooled in _scopes(sets, [metric]):
+        kept, note = pooled[metric]
+        for method in _methods(sets):
+            gaps = [(each[method].estimates[metric], each[method].guess) for each in kept]
+            guess = pd.Series([guess.value for _, guess in gaps], dtype=float).mean()
+            names = {"method": method, "metric": metric, "guess": guess, "note": note}
+            yield scope | names | _mean_difference(gaps)
 
 
 def ranks(sets: Sets) -> pd.DataFrame:
-    return mean_ranks(_by_set(sets, lambda each: each.loss))
+    table = mean_ranks(_losses(sets))
+    unscored = [method for method in _methods(sets) if method not in set(table["method"])]
+    note = f"The ranking leaves out the methods without scores: {', '.join(unscored)}."
+    table = table.set_index("method").reindex(_methods(sets)).reset_index()
+    notes = [joined(each, note if unscored else "") for each in table["note"].fillna("")]
+    return table.assign(note=notes)
 
 
 def tests_of_ranks(sets: Sets) -> pd.DataFrame:
-    return rank_tests(_by_set(sets, lambda each: each.loss))
+    control = next((each.method for _, each in _outcomes(sets) if each.is_control), None)
+    return rank_tests(_losses(sets), control)
+
+
+def _losses(sets: Sets) -> pd.DataFrame:
+    """The first metric, turned so that lower is better, of the methods that can have it."""
+    name = _first_metric(sets)
+    losses = METRICS[name].sign * _by_set(sets, lambda each: each.estimates[name].value)
+    able = [m for m in losses if sets[0][str(m)].scored or not METRICS[name].needs_scores]
+    return losses[able] if able else losses
+
+
+def _first_metric(sets: Sets) -> str:
+    return next((each.metrics[0] for _, each in _outcomes(sets)), "error")
+
+
+def _why_blank(each: Outcome, metric: str) -> str:
+    if (each.crossed < 0).all():
+        return "Cross-fitting needs more than one repeat."
+    if not each.scored:
+        return (
+            f"A method without predict_proba or decision_function has no {METRICS[metric].label}."
+        )
+    return f"{METRICS[metric].label} needs scores for a test part that holds two classes."
+
+
+def _axes(method: str) -> tuple[str, ...]:
+    return built_in_methods()[method].axes if method in built_in_methods() else ()
+
+
+def _scopes(
+    sets: Sets, measures: list[str]
+) -> Iterator[tuple[dict[str, Any], dict[str, tuple[Sets, str]]]]:
+    """Each set and then the mean, with the sets that go into each measure, and a note."""
+    by_name = {_name(outcomes): outcomes for outcomes in sets}
+    for name, outcomes in by_name.items():
+        yield {"dataset": name, "scope": "set"}, dict.fromkeys(measures, ([outcomes], ""))
+    pooled = {}
+    for measure in measures:
+        values = _by_set(sets, attrgetter("estimates")).map(itemgetter(measure)).map(itemgetter(0))
+        kept, note = comparable(values, _MEAN_OF.get(measure, "The mean"))
+        pooled[measure] = [by_name[name] for name in kept.index], note
+    yield {"dataset": "", "scope": "mean"}, pooled
 
 
 def _outcomes(sets: Sets) -> Iterator[tuple[dict[str, Any], Outcome]]:
@@ -129,18 +205,10 @@ def _by_set(sets: Sets, value: Callable[[Outcome], Any]) -> pd.DataFrame:
     return pd.DataFrame(rows, index=[_name(outcomes) for outcomes in sets])
 
 
-def _comparable_parts(
-    sets: Sets, decompose: Callable[[Outcome], Decomposition]
-) -> tuple[dict[str, pd.DataFrame], dict[str, str]]:
-    """By measure, the sets × methods that go into its mean, and the note on the other sets."""
+def _mean_parts(sets: Sets, decompose: Callable[[Outcome], Decomposition]) -> Rows:
     whole, parts, notes = _by_set(sets, decompose), {}, {}
     for measure, subject in _MEAN_OF.items():
         parts[measure], notes[measure] = comparable(whole.map(attrgetter(measure)), subject)
-    return parts, notes
-
-
-def _mean_parts(sets: Sets, decompose: Callable[[Outcome], Decomposition]) -> Rows:
-    parts, notes = _comparable_parts(sets, decompose)
     note = joined(*notes.values())
     if len(parts["variance"]) < len(parts["error"]):
         note += " So they need not add up to the error, which is a mean over more sets."
@@ -149,17 +217,16 @@ def _mean_parts(sets: Sets, decompose: Callable[[Outcome], Decomposition]) -> Ro
         yield {"method": method, **means, "note": note}
 
 
-def _difference(pooled: Sets, baseline: str, method: str, measure: str) -> dict[str, Any]:
-    row = {"method": method, "baseline": baseline, "measure": measure}
-    if not pooled:
-        return row
-    part = Decomposition._fields.index(measure)
-    gaps = [each[method].fair[part] - each[baseline].fair[part] for each in pooled]
-    draws = [each[method].draws[part] - each[baseline].draws[part] for each in pooled]
-    if len(pooled) > 1:
+def _mean_difference(pairs: list[tuple[Estimate, Estimate]]) -> dict[str, Any]:
+    """The first less the second, over a pair for each set."""
+    if not pairs:
+        return {}
+    gaps = [one.value - other.value for one, other in pairs]
+    draws = [one.draws - other.draws for one, other in pairs]
+    if len(pairs) > 1:
         draws = list(map(_refilled, draws, gaps))
     low, high = interval(np.mean(draws, axis=0))
-    return row | {"difference": np.mean(gaps), "low": low, "high": high}
+    return {"difference": np.mean(gaps), "low": low, "high": high}
 
 
 def _refilled(draws: Floats, estimate: float) -> Floats:

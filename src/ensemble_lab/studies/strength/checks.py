@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ensemble_lab.data.grouping import deal_groups
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.parameters import check_count
 from ensemble_lab.seeds import derive_seed
@@ -15,9 +16,11 @@ from ensemble_lab.studies.strength.measures import Floats, Scorer, checked_votes
 from ensemble_lab.studies.strength.regression import fit_line
 from ensemble_lab.studies.strength.search import best_first, check_size, evolve
 
+Groups = NDArray[np.integer] | None
+
 
 def check_relation(
-    votes: ArrayLike, y: ArrayLike, size: int, *, subforests: int, seed: int
+    votes: ArrayLike, y: ArrayLike, size: int, *, subforests: int, seed: int, groups: Groups = None
 ) -> dict[str, float]:
     """The correlation of error with ρ/s² over random sub-forests; NaN where it is undefined.
 
@@ -29,7 +32,7 @@ def check_relation(
     check_size(size, len(votes))
     check_count("subforests", subforests)
     drawn = random_subforests(subforests, size, len(votes), _stream(seed, "relation", "draw"))
-    half = _stratified_half(y, _stream(seed, "relation", "half"))
+    half = _stratified_half(y, _stream(seed, "relation", "half"), groups)
 
     real = Scorer(votes, y).measure(drawn)
     null = Scorer(_stream(seed, "relation", "shuffle").permuted(votes, axis=0), y).measure(drawn)
@@ -51,6 +54,7 @@ def check_selection(
     subforests: int,
     search: dict[str, Any],
     seed: int,
+    groups: Groups = None,
 ) -> pd.DataFrame:
     """Search on one half of the rows and score on the other: ``halving, selection, error``.
 
@@ -64,7 +68,7 @@ def check_selection(
     rows = []
     for halving in range(halvings):
         rng = _stream(seed, "selection", halving)
-        seen = _stratified_half(y, rng)
+        seen = _stratified_half(y, rng, groups)
         chosen: dict[str, NDArray[np.integer]] = {}
         for objective in ("error", "ratio"):
             stream = _stream(seed, "selection", halving, objective)
@@ -90,8 +94,12 @@ def _r(ratio_from: Floats, error_from: Floats) -> float:
     return fit_line(ratio(strength, correlation), error).r
 
 
-def _stratified_half(y: NDArray[np.integer], rng: np.random.Generator) -> NDArray[np.bool_]:
-    """Every other row, by class and then at random. Unlike a split, it takes one-row classes."""
+def _stratified_half(
+    y: NDArray[np.integer], rng: np.random.Generator, groups: Groups = None
+) -> NDArray[np.bool_]:
+    """Whole groups, or every other row by class. Unlike a split, it takes one-row classes."""
+    if groups is not None:
+        return deal_groups(y, groups, [0.5, 0.5], int(rng.integers(2**32))) == 0
     if len(y) < 2:
         raise InputError("Holding rows out needs at least two rows.")
     half = np.zeros(len(y), dtype=bool)

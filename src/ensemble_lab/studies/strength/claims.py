@@ -10,8 +10,8 @@ import pandas as pd
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import verdicts
 from ensemble_lab.report.claims import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.report.context import Context
 from ensemble_lab.report.means import comparable, left_out
-from ensemble_lab.report.run_file import Context
 from ensemble_lab.report.wording import decimal, joined, p_value, percent
 from ensemble_lab.studies.signed_rank import signed_rank_test
 

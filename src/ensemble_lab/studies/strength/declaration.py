@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ensemble_lab.keys import Code
+from ensemble_lab.report.context import Context
 from ensemble_lab.studies.study import Figure, Study, Table
 
 
@@ -62,8 +63,8 @@ TABLES = (
 )
 
 
-def figures(settings: Mapping[str, Any]) -> list[Figure]:
-    sizes = sorted(settings["sizes"])
+def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
+    sizes, rerun = sorted(settings["sizes"]), "strength" not in context.own_studies
     return [
         *(
             Figure(
@@ -73,18 +74,18 @@ def figures(settings: Mapping[str, Any]) -> list[Figure]:
                 _code("figures.clouds:clouds"),
                 ("regressions", "points"),
                 (size,),
-                unfolded=size == sizes[0],
+                unfolded=rerun and size == sizes[0],
             )
             for size in sizes
         ),
         Figure(
             "relation",
-            "Is the relation real? The correlation of error with ρ/s² as the paper measures it, "
-            "among random sub-forests, with votes shuffled so that no tree is better than "
-            "another, and with the two measured on different rows.",
+            "Is the relation real? The correlation of error with ρ/s² among the sub-forests that "
+            "the search visited, among random ones, with votes shuffled so that no tree is "
+            "better than another, and with the two measured on different rows.",
             _code("figures.relation:relation"),
             ("regressions",),
-            unfolded=True,
+            unfolded=rerun,
         ),
         Figure(
             "held_out",
@@ -93,7 +94,7 @@ def figures(settings: Mapping[str, Any]) -> list[Figure]:
             _code("figures.held_out:held_out"),
             ("held_out",),
             (sizes[0],),
-            unfolded=True,
+            unfolded=rerun,
         ),
         Figure(
             "bound",

@@ -4,7 +4,9 @@ import pandas as pd
 
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import by_set, dot_plots, mark_zero
+from ensemble_lab.report.context import shown_run
+from ensemble_lab.report.dots import dot_plots, mark_zero
+from ensemble_lab.report.means import by_set
 
 _VARIANTS = {
     "neither": ("Neither (ECOC)", style.look("ecoc")),
@@ -21,7 +23,7 @@ def ablation(table: pd.DataFrame) -> list[Plot]:
     reference, *others = (variant for variant in _VARIANTS if variant in errors)
     changes = 100 * errors[others].sub(errors[reference], axis=0)
     changes.columns = pd.Index([_VARIANTS[variant][0] for variant in others])
-    xlabel = f"Change in cross-fitted error from “{reference}” (% points)"
+    xlabel = f"Change in {shown_run().fair} error from “{reference}” (% points)"
     name, look = _VARIANTS[reference]
     note = f"The line at zero: {name[0].lower()}{name[1:]}. Left of it is better."
     plots = dot_plots(changes, dict(_VARIANTS.values()), xlabel, note)

@@ -1,77 +1,120 @@
 """Mean ranks, joined where the tests across data sets find no difference."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
-import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, fit_name, notice, sheet
+from ensemble_lab.report.canvas import Plot, fit_label, fit_name, notice, sheet
+from ensemble_lab.report.context import shown_run
 from ensemble_lab.report.means import notes_of
 from ensemble_lab.report.verdicts import SIGNIFICANCE
 from ensemble_lab.report.wording import joined, method_name, p_value, sentence
+from ensemble_lab.studies.comparison.pairs import bars_mean
+
+Pairs = set[frozenset[str]]
+
+_BAR_STEP = 0.45  # of a label's row
 
 
 def critical_difference(
-    ranks: pd.DataFrame, tests: pd.DataFrame, methods: Sequence[str], metric: str = "error"
+    ranks: pd.DataFrame,
+    tests: pd.DataFrame,
+    methods: Sequence[str],
+    metric: str = "error",
+    control: str | None = None,
 ) -> list[Plot]:
+    ranked = ranks.set_index("method")["rank"].dropna().round(12).sort_values(kind="stable")
+    if len(ranked) < 2:
+        why = (
+            "It needs at least two methods." if len(ranks) < 2 else "It needs more than one repeat."
+        )
+        return notice(joined("No rank diagram.", *(notes_of(ranks) or [why])))
     pairs = tests[tests["test"] == "wilcoxon"]
-    if pairs["p"].isna().all():
-        return notice(f"No critical-difference diagram. {_why_skipped(ranks, pairs)}")
-    # Imported late: it loads seaborn and statsmodels.
-    from scikit_posthocs import critical_difference_diagram
+    told = pairs.loc[pairs["p"] < SIGNIFICANCE, ["method", "baseline"]]
+    differing = {frozenset(pair) for pair in told.to_numpy()}
+    control, tested = control if control in ranked else None, pairs["p"].notna().any()
+    bars = joined_runs(ranked, differing, control) if tested else []
 
-    # The library walks sets of its labels, and only numbers come out in the same order every time.
-    names = list(ranks["method"])
-    p = np.ones((len(names), len(names)))
-    for pair in pairs.dropna(subset="p").to_dict("records"):
-        i, j = names.index(pair["method"]), names.index(pair["baseline"])
-        p[i, j] = p[j, i] = pair["p"]
-    mean_ranks = pd.Series(ranks["rank"].to_numpy(float))
-    looks = style.method_looks(methods)
-
-    figure = sheet(1.1 + 0.28 * len(names))
+    names = {name: method_name(name) for name in map(str, ranked.index)}
+    marks = dict.fromkeys(told["method"], "*") | {control: ", control"} if control else {}
+    width, gap = (13, "\n") if style.narrow() else (22, " ")
+    labels = [
+        f"{fit_name(names[name], width)}{gap}({ranked[name]:.2f}{marks.get(name, '')})"
+        for name in names
+    ]
+    rows = (len(ranked) + 1) // 2 + 1 + _BAR_STEP * len(bars)
+    figure = sheet(0.7 + rows * (0.22 + 0.12 * max(label.count("\n") for label in labels)))
     axes = figure.subplots()
-    artists = critical_difference_diagram(
-        mean_ranks,
-        pd.DataFrame(p),
-        alpha=SIGNIFICANCE,
-        ax=axes,
-        label_fmt_left="{label}",
-        label_fmt_right="{label}",
-        # The markers keep a bar visible between methods of equal rank.
-        crossbar_props={"marker": "o", "markersize": 3},
-        color_palette={index: looks[name].colour for index, name in enumerate(names)},
-    )
-    # Less than one, or the axis would show a rank of 0.
-    margin = min(0.04 * len(names), 0.9)
-    for label, elbow in zip(artists["labels"], artists["elbows"], strict=True):
-        index = int(label.get_text())
-        left = label.get_horizontalalignment() == "right"
-        edge = 1 - margin if left else len(names) + margin
-        elbow.set_xdata([edge, *elbow.get_xdata()[1:]])
-        name = fit_name(method_name(names[index]), 22)
-        label.set(text=f" {name} ({mean_ranks[index]:.2f}) ", x=edge, color=style.INK)
-    axes.set_xlim(1 - margin, len(names) + margin)
-    axes.set_ylim(axes.get_ylim()[0] - 0.5, 0.2)
-    axes.spines["top"].set(visible=True, bounds=(1, len(names)))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_title(f"Mean rank by cross-fitted {metric} (1 is best)")
+    looks = style.method_looks(methods)
+    _draw(axes, ranked, labels, [looks[name].colour for name in names], bars)
+    title = f"Mean rank by {shown_run().fair} {metric} (1 is best)"
+    # In the title, since without it and the footnote, no bars would say that all differ.
+    title += "" if tested else "; too few sets to test"
+    figure.suptitle(fit_label(title, figure.get_figwidth()), fontsize=8)
+    if not tested:
+        return [Plot(figure, joined(*map(sentence, pairs["note"].unique()), *notes_of(ranks)))]
 
-    note = (
-        f"A black bar joins methods that Holm-corrected Wilcoxon tests over "
-        f"{counted(int(pairs['sets'].max()), 'set')} cannot tell apart at {SIGNIFICANCE:.0%}."
-    )
+    note = f"{bars_mean(control)} There are {counted(int(pairs['sets'].max()), 'set')}."
+    shown = {frozenset(pair) for bar in bars for pair in combinations(bar, 2)}
+    if not control and (hidden := len(pairs) - len(differing | shown)):
+        note += f" No bar can show {counted(hidden, 'more pair')} that the tests cannot tell apart."
     for friedman in tests.loc[tests["test"] == "friedman", "p"].dropna():
         note += f" Friedman's test: {p_value(friedman)}."
     return [Plot(figure, joined(note, *notes_of(ranks)))]
 
 
-def _why_skipped(ranks: pd.DataFrame, pairs: pd.DataFrame) -> str:
-    if pairs.empty:
-        return "It needs at least two methods."
-    if ranks["rank"].isna().any() and not notes_of(ranks):
-        return "Cross-fitted errors need more than one repeat."
-    return sentence(pairs["note"].iloc[0])
+def joined_runs(ranks: pd.Series, differing: Pairs, control: str | None = None) -> list[list[str]]:
+    """The longest stretches of the axis that hold no two methods that differ.
+
+    A stretch holds every method whose rank lies on it. With a control, it holds that too.
+    """
+    stretches = [
+        list(ranks.index[ranks.between(low, high)])
+        for low in ranks.unique()
+        for high in ranks.unique()
+    ]
+    sound = [
+        names
+        for names in stretches
+        if len(names) > 1
+        and control in (None, *names)
+        and not any(map({*names}.issuperset, differing))
+    ]
+    return [names for names in sound if not any({*names} < {*other} for other in sound)]
+
+
+def _draw(
+    axes: Axes, ranks: pd.Series, labels: list[str], colours: list[str], bars: list[list[str]]
+) -> None:
+    """The better half is named on the left, and the worse on the right."""
+    count, top = len(ranks), 1 + _BAR_STEP * len(bars)
+    # Less than one, or the axis would show a rank of 0.
+    margin = min(0.04 * count, 0.9)
+    for place, (rank, label, colour) in enumerate(zip(ranks, labels, colours, strict=True)):
+        left = 2 * place < count
+        edge = 1 - margin if left else count + margin
+        depth = top + (place if left else count - 1 - place)
+        axes.plot([rank, rank, edge], [0, depth, depth], color=colour)
+        axes.annotate(
+            label,
+            (edge, depth),
+            (-3 if left else 3, 0),
+            textcoords="offset points",
+            ha="right" if left else "left",
+            va="center",
+            annotation_clip=False,
+        )
+    for level, names in enumerate(bars, 1):
+        ends = ranks[names].agg(["min", "max"])
+        # The markers keep a bar visible between methods of equal rank.
+        axes.plot(ends, [_BAR_STEP * level] * 2, color="black", lw=2, marker="o", markersize=3)
+    axes.set(xlim=(1 - margin, count + margin), ylim=(top + (count - 1) // 2 + 0.5, 0), yticks=[])
+    axes.spines[["left", "bottom"]].set_visible(False)
+    axes.spines["top"].set(visible=True, bounds=(1, count))
+    axes.xaxis.tick_top()
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))

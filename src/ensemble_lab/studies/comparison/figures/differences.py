@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from ensemble_lab.plurals import counted
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, fit_name, notice, paged, sheet
+from ensemble_lab.report.context import shown_run
 from ensemble_lab.report.dots import (
-    NAME_WIDTH,
     add_dots,
     cover,
     dodged_rows,
@@ -21,9 +21,10 @@ from ensemble_lab.report.dots import (
     mark_zero,
     name_rows,
     row_height,
+    row_name,
 )
 from ensemble_lab.report.means import notes_of, over_all
-from ensemble_lab.report.wording import MEASURE_NAMES, joined, method_name
+from ensemble_lab.report.wording import MEASURE_NAMES, capitalised, joined, method_name
 
 # More pairs than four methods make cannot be told apart within a set's row.
 _MOST_PAIRS_BY_SET = 6
@@ -31,7 +32,13 @@ _MOST_PAIRS_BY_SET = 6
 Pairs = dict[tuple[str, str], style.Look]
 
 
-def differences(table: pd.DataFrame, methods: Sequence[str]) -> list[Plot]:
+def differences(
+    table: pd.DataFrame, methods: Sequence[str], control: str | None = None
+) -> list[Plot]:
+    """With a control, only its pairs."""
+    if (its_own := table[["method", "baseline"]].eq(control).any(axis=1)).any():
+        table = table[its_own]
+    table = table[table["measure"].isin(list(MEASURE_NAMES))]
     if table.empty:
         return notice("No differences to show: they need at least two methods.")
     if table["difference"].isna().all():
@@ -44,7 +51,7 @@ def differences(table: pd.DataFrame, methods: Sequence[str]) -> list[Plot]:
     sets = list(table.loc[table["scope"] == "set", "dataset"].unique())
     by_set = len(sets) > 1 and len(pairs) <= _MOST_PAIRS_BY_SET
     note = (
-        "Cross-fitted. Lines: 95% intervals from a paired bootstrap over rows and repeats. "
+        f"{capitalised(shown_run().fair)}. Lines: 95% intervals from a paired bootstrap. "
         "Left of zero, the method named first does better."
     )
     if len(sets) > 1 and not by_set:
@@ -61,27 +68,36 @@ def differences(table: pd.DataFrame, methods: Sequence[str]) -> list[Plot]:
         most = PAGE_HEIGHT / row_height(_row_names(pairs))
         pages = [(dict(page), []) for page in paged(list(pairs.items()), most)]
     note = joined(note, *notes_of(table))
-    plots = [Plot(_page(table, *page, several_sets=len(sets) > 1), note) for page in pages]
+    measures = paged(list(MEASURE_NAMES), 1 if style.narrow() else len(MEASURE_NAMES))
+    plots = [
+        Plot(_page(table, *page, beside, several_sets=len(sets) > 1), note)
+        for beside in measures
+        for page in pages
+    ]
     mark_zero(plots)
     for axes in every_axes(plots):
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     return plots
 
 
-def _page(table: pd.DataFrame, pairs: Pairs, sets: list[str], *, several_sets: bool) -> Figure:
+def _page(
+    table: pd.DataFrame, pairs: Pairs, sets: list[str], measures: list[str], *, several_sets: bool
+) -> Figure:
     """The means of ``pairs``, and below them their differences on ``sets``, if any."""
     heights = [_mean_height(pairs), *([_set_height(pairs) * len(sets)] if sets else [])]
     figure = sheet(sum(heights) + 0.7 * len(heights))
-    grid = figure.subplots(len(heights), 3, squeeze=False, height_ratios=heights, sharey="row")
+    grid = figure.subplots(
+        len(heights), len(measures), squeeze=False, height_ratios=heights, sharey="row"
+    )
     handles = []
-    for column, (measure, title) in enumerate(MEASURE_NAMES.items()):
-        rows = table[table["measure"] == measure]
+    for column, measure in enumerate(measures):
+        rows, title = table[table["measure"] == measure], MEASURE_NAMES[measure]
         for axes, scope in zip(grid[:, column], ("mean", "set"), strict=False):
             cover(axes, 100 * rows.loc[rows["scope"] == scope, ["low", "difference", "high"]])
         name_rows(grid[0, column], _row_names(pairs))
         grid[0, column].set_title(f"{title}, mean" if several_sets else title)
         if sets:
-            name_rows(grid[1, column], [fit_name(name, NAME_WIDTH) for name in sets])
+            name_rows(grid[1, column], [row_name(name) for name in sets])
             grid[1, column].set_title(f"{title}, by set")
         for index, ((method, baseline), look) in enumerate(pairs.items()):
             pair = rows[(rows["method"] == method) & (rows["baseline"] == baseline)]
@@ -108,11 +124,14 @@ def _set_height(pairs: Pairs) -> float:
 
 def _row_names(pairs: Pairs) -> list[str]:
     labels = [_pair_name(*pair) for pair in pairs]
-    return [label if len(label) <= 32 else label.replace(" − ", "\n− ") for label in labels]
+    most = 20 if style.narrow() else 32
+    return [label if len(label) <= most else label.replace(" − ", "\n− ") for label in labels]
 
 
 def _pair_name(method: str, baseline: str) -> str:
-    return " − ".join(fit_name(method_name(name), 26, 1) for name in (method, baseline))
+    return " − ".join(
+        fit_name(method_name(name), 20 if style.narrow() else 26, 1) for name in (method, baseline)
+    )
 
 
 def _add_intervals(axes: Axes, table: pd.DataFrame, rows: ArrayLike, look: style.Look) -> Line2D:

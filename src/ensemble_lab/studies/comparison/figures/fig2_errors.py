@@ -1,4 +1,4 @@
-"""Figure 2: test error by data set and method."""
+"""Bars by data set and method: Figure 2, or its fair form."""
 
 import math
 
@@ -8,12 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from ensemble_lab.metrics import METRICS
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, add_legend, fit_name, paged, sheet
-from ensemble_lab.report.dots import by_set
-from ensemble_lab.report.means import comparable, over_all
-from ensemble_lab.report.wording import joined, method_name, percent
+from ensemble_lab.report.context import shown_run
+from ensemble_lab.report.means import by_set, comparable, over_all
+from ensemble_lab.report.wording import capitalised, joined, method_name, percent
 
+_ROW_INCHES = 6.6
 _BARS_PER_ROW = 60
 _GROUPS_PER_ROW = 16
 _ROWS_PER_PAGE = 3
@@ -23,12 +25,32 @@ _LETTERS_PER_INCH = 14
 
 def fig2_errors(errors: pd.DataFrame) -> list[Plot]:
     means, sds = by_set(errors, "method", "error"), by_set(errors, "method", "sd")
+    note = "Error bars: ± one standard deviation over repeats"
+    return _bars(means, sds, "Test error (%)", note, "Settings are those best on the test parts.")
+
+
+def fair_bars(scores: pd.DataFrame, errors: pd.DataFrame, metric: str) -> list[Plot]:
+    """One repeat cannot be cross-fitted, and leaves only the errors that Figure 2 shows."""
+    rows = scores[scores["metric"] == metric]
+    if errors["cross_fitted"].isna().any() or rows["value"].isna().all():
+        return fig2_errors(errors)
+    values, low, high = (by_set(rows, "method", column) for column in ("value", "low", "high"))
+    note = "Error bars: ± half the width of the 95% interval"
+    title = capitalised(
+        f"{METRICS[metric].label} ({'%' if METRICS[metric].in_percent else '×100'})"
+    )
+    return _bars(values, (high - low) / 2, title, note, f"Settings are {shown_run().fair}.")
+
+
+def _bars(
+    means: pd.DataFrame, sds: pd.DataFrame, ylabel: str, note: str, chosen: str
+) -> list[Plot]:
     looks = style.method_looks(means.columns)
     names, heights, spreads = list(means.index), means.to_numpy(float), sds.to_numpy(float)
-    per_row = max(1, min(_GROUPS_PER_ROW, _BARS_PER_ROW // len(looks)))
+    room = min(1, (style.width() - 0.6) / _ROW_INCHES)
+    per_row = max(1, int(room * min(_GROUPS_PER_ROW, _BARS_PER_ROW / len(looks)) + 1e-9))
     pages = paged(range(len(names)), _ROWS_PER_PAGE * per_row - 1)
     kept, left_out = comparable(means)
-    note = "Error bars: ± one standard deviation over repeats"
     if len(names) > 1:
         # Sets are split independently, so their variances add.
         spread = (sds.loc[kept.index] ** 2).sum(skipna=False, min_count=1) ** 0.5 / len(kept)
@@ -37,15 +59,20 @@ def fig2_errors(errors: pd.DataFrame) -> list[Plot]:
         names.append("Mean")
         note += "; for the mean, that of the average over sets"
     if np.isnan(spreads).all():
-        note = "No error bars: they need more than one repeat"
-    note = joined(f"{note}.", over_all(len(pages)), left_out)
+        note = "No error bars: they need more than one repeat and group"
+    note = joined(chosen, f"{note}.", over_all(len(pages)), left_out)
     top = 100 * np.nanmax(heights + np.nan_to_num(spreads))
-    return [
-        Plot(
-            _page([names[i] for i in page], heights[page], spreads[page], looks, per_row, top), note
-        )
+    limits = (
+        110 * min(0, np.nanmin(heights - np.nan_to_num(spreads) * (heights < 0))),
+        1.13 * top or 1,
+    )
+    figures = [
+        _page([names[i] for i in page], heights[page], spreads[page], looks, per_row)
         for page in pages
     ]
+    for axes in (axes for figure in figures for axes in figure.axes):
+        axes.set(ylim=limits, ylabel=ylabel)
+    return [Plot(figure, note) for figure in figures]
 
 
 def _page(
@@ -54,19 +81,18 @@ def _page(
     spreads: np.ndarray,
     looks: dict[str, style.Look],
     most_per_row: int,
-    top: float,
 ) -> Figure:
-    """Rows of bars up to ``top`` percent. Of several groups, the last is the mean."""
+    """Rows of bars, in percent. Of several groups, the last is the mean."""
     rows = math.ceil(len(names) / most_per_row)
     per_row = math.ceil(len(names) / rows)
-    width = min(style.WIDTH, max(4.2, 1 + 0.35 * per_row * (len(looks) + 1)))
+    width = min(style.width(), max(4.2, 1 + 0.35 * per_row * (len(looks) + 1)))
     figure = sheet(1.1 + 2.2 * rows, width)
     for start in range(0, len(names), per_row):
         axes = figure.add_subplot(rows, 1, 1 + start // per_row)
         shown = slice(start, start + per_row)
         _draw_groups(axes, heights[shown], spreads[shown], list(looks.values()))
         _name_groups(axes, names[shown], int((width - 0.6) / per_row * _LETTERS_PER_INCH))
-        axes.set(xlim=(-0.6, per_row - 0.4), ylim=(0, 1.13 * top or 1), ylabel="Test error (%)")
+        axes.set_xlim(-0.6, per_row - 0.4)
     upright = per_row * len(looks) > 2 * width
     _print_last_group(axes, heights[shown], spreads[shown], rotation=90 if upright else 0)
     if len(names) > 1:
@@ -98,7 +124,7 @@ def _print_last_group(axes: Axes, heights: np.ndarray, spreads: np.ndarray, rota
     for x, top, height in zip(_centres(*heights.shape)[-1], tops, heights[-1], strict=True):
         axes.annotate(
             percent(height),
-            (x, top),
+            (x, np.nan_to_num(top)),
             xytext=(0, 3),
             textcoords="offset points",
             rotation=rotation,

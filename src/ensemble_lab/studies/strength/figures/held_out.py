@@ -4,7 +4,8 @@ import pandas as pd
 
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import by_set, dot_plots, mark_zero
+from ensemble_lab.report.dots import dot_plots, mark_zero
+from ensemble_lab.report.means import by_set
 
 _SELECTIONS = {
     "error": "Chosen for low error",

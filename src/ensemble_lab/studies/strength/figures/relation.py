@@ -7,7 +7,7 @@ from ensemble_lab.report.canvas import Plot, notice
 from ensemble_lab.report.dots import dot_plots, every_axes, mark_zero
 
 _SERIES = {
-    "r": "Searched, as in the paper",
+    "r": "Visited by the search",
     "r_random": "Random sub-forests",
     "r_null": "Random, votes shuffled among trees",
     "r_held_out": "Random, error from held-out rows",

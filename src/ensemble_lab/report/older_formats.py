@@ -1,0 +1,30 @@
+"""Bring the record of a run in an older format up to today's, in memory."""
+
+from typing import Any
+
+from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.studies.protocol import own_parts
+
+
+def upgraded(run: dict[str, Any]) -> dict[str, Any]:
+    return _from_format_1(run) if run["format"] == 1 else run
+
+
+def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
+    """It had one way to split and to choose, and did not say which parts were the user's."""
+    settings, records = run["settings"], dict(run["studies"])
+    if record := records.get("comparison"):
+        given, own = settings["comparison"], settings["methods"]
+        entries = {name: method.described(given) for name, method in built_in_methods().items()}
+        entries |= {name: own[name] | {"input": "scaled"} for name in own}
+        words = f"at random within each class, {given['train_fraction']:.0%} for training"
+        records["comparison"] = {
+            "metrics": ["error"],
+            "tuning": "test",
+            "control": None,
+            "entries": {name: entries[name] for name in record["methods"] if name in entries},
+            "splitting": {each["name"]: words for each in record["datasets"]},
+            **record,
+        }
+    protocol = run["protocol"] | own_parts(settings, *records)
+    return run | {"protocol": protocol, "studies": records}

@@ -1,0 +1,118 @@
+"""Sets by methods, for a paper: each metric with its spread, ranks, and the control's record."""
+
+import math
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.report import verdicts
+from ensemble_lab.report.context import Context
+from ensemble_lab.report.markup import latex_row, latex_tabular, markdown_text
+from ensemble_lab.report.means import by_set, comparable, notes_of
+from ensemble_lab.report.text_tables import Shown, TextTable
+from ensemble_lab.report.wording import (
+    MISSING,
+    decimal,
+    method_name,
+    metric_title,
+    metric_value,
+    sentence,
+)
+
+Tables = Mapping[str, pd.DataFrame]
+
+# Letters to a line of LaTeX's article class. Further methods go into a block below.
+_LINE = 72
+
+
+def score_table(tables: Tables, context: Context, control: str | None, metric: str) -> Shown:
+    """The methods are ranked and tested by the first metric only."""
+    scores = tables["scores"][tables["scores"]["metric"] == metric]
+    values, low, high = (by_set(scores, "method", column) for column in ("value", "low", "high"))
+    losses = METRICS[metric].sign * values
+    rows: list[list[str]] = []
+    bold: list[tuple[int, int]] = []
+
+    def add(title: str, cells: list[str], loss: pd.Series | None = None) -> None:
+        lowest = [] if loss is None else [verdicts.win(each - loss.min()) == 0.5 for each in loss]
+        bold.extend((len(rows), column) for column, best in enumerate(lowest, 1) if best)
+        rows.append([title, *cells])
+
+    for name in values.index:
+        cells = zip(values.loc[name], (high - low).loc[name] / 2, strict=True)
+        add(name, [_with_spread(metric, *cell) for cell in cells], losses.loc[name])
+    notes = [
+        f"{metric_title(metric)} at {context.fair} settings, ± half the width of its 95% interval. "
+        "The best is in bold.",
+        *notes_of(scores),
+    ]
+    first = metric == tables["scores"]["metric"].iloc[0]
+    if len(values) > 1:
+        kept, left_out = comparable(values)
+        means = kept.mean()
+        add("Mean", [metric_value(metric, each) for each in means], METRICS[metric].sign * means)
+        notes.append(left_out)
+        if first:
+            ranks = tables["ranks"]["rank"]
+            add("Mean rank", [decimal(rank, 2) for rank in ranks], ranks)
+            notes += notes_of(tables["ranks"])
+    if control in values.columns and len(values.columns) > 1:
+        add("Wins/ties/losses", [_record(losses, str(each), str(control)) for each in values])
+        notes.append(
+            f"Wins, ties and losses are each method's against {method_name(str(control))}."
+        )
+        tests = tables["rank_tests"].query("test == 'wilcoxon' and baseline == @control")
+        if first and tests["p"].notna().any():
+            for title, column in {"p": "p_raw", "p, Holm": "p"}.items():
+                found = tests.set_index("method")[column].reindex(values.columns)
+                add(title, ["<0.001" if p < 0.001 else decimal(p, 3) for p in found])
+            notes.append("p is that of Wilcoxon's two-sided signed-rank test across sets.")
+    notes.append(sentence(context.lack("comparison")))
+    table = TextTable.of_numbers(["Data set", *map(method_name, values.columns)], rows, *bold)
+    return Shown(f"{metric_title(metric)} by data set and method.", table, [*filter(None, notes)])
+
+
+def score_tables(tables: Tables, context: Context, control: str | None) -> list[Shown]:
+    metrics = tables["scores"]["metric"].unique()
+    return [score_table(tables, context, control, metric) for metric in metrics]
+
+
+def scores_markdown(tables: Tables, context: Context, control: str | None) -> str:
+    shown = score_tables(tables, context, control)
+    return "\n".join(
+        f"## {markdown_text(each.caption[:-1])}\n\n{each.markdown()}" for each in shown
+    )
+
+
+def scores_latex(tables: Tables, context: Context, control: str | None, metric: str) -> str:
+    _, table, notes = score_table(tables, context, control, metric)
+    sets, methods = tables["scores"]["dataset"].nunique(), range(1, len(table.header))
+    names, *widths = (
+        max(map(len, cells)) + 2 for cells in zip(table.header, *table.rows, strict=True)
+    )
+    for across in reversed(methods):
+        needed = names + sum(max(widths[place::across]) for place in range(across))
+        if needed <= _LINE:
+            break
+    lines = []
+    for start in methods[::across]:
+        columns = [0, *methods[start - 1 :][:across]]
+        lines += [r"\midrule"] * (start > 1) + [latex_row([table.header[each] for each in columns])]
+        for number, row in enumerate(table.rows):
+            bold = [place for place, each in enumerate(columns) if (number, each) in table.bold]
+            lines += [r"\midrule"] * (number in (0, sets))
+            lines.append(latex_row([row[each] for each in columns], bold))
+    return latex_tabular(across + 1, lines, notes)
+
+
+def _with_spread(metric: str, value: float, half: float) -> str:
+    spread = "" if math.isnan(half) else f" ± {metric_value(metric, half)}"
+    return metric_value(metric, value) + spread
+
+
+def _record(losses: pd.DataFrame, method: str, control: str) -> str:
+    results = [verdicts.win(gap) for gap in (losses[control] - losses[method]).dropna()]
+    if method == control or not results:
+        return MISSING
+    return "/".join(str(results.count(result)) for result in (1, 0.5, 0))

@@ -1,0 +1,95 @@
+"""A test file or a file to predict, read with the training file's columns and categories."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ensemble_lab.errors import did_you_mean
+from ensemble_lab.plurals import counted
+from ensemble_lab.user_tables.categories import UNSEEN, Categories, known_categories
+from ensemble_lab.user_tables.column import (
+    USUAL_MARKS,
+    Column,
+    Mask,
+    check_unique,
+    marked_missing,
+    meant_by,
+)
+from ensemble_lab.user_tables.context import Context, listed, quoted
+from ensemble_lab.user_tables.features import Values, encoded, gaps, text_gaps, ticked
+from ensemble_lab.user_tables.formats import open_columns
+from ensemble_lab.user_tables.numbers import Numerals, number_values
+
+
+class Companion:
+    """``names`` are all the columns of the training file, whose ``context`` gets the warnings."""
+
+    def __init__(self, file: str, names: Sequence[str], label: str, context: Context) -> None:
+        path, self._training = Path(file).expanduser(), context.file
+        self.context = Context(str(path), context.options, False, warnings=context.warnings)
+        columns = open_columns(path, self.context, own_options=False)
+        if context.options.header is False:
+            columns = self._named_by_position(columns, names, label)
+        self.rows = len(columns[0].rows)
+        self._columns, self._trained_names = columns, set(names)
+        self._by_name = {column.name: column for column in columns}
+
+    def column(self, name: str) -> Column:
+        # A column with the exact name of another is not this one in a different letter case.
+        free = [name] if name in self._by_name else self._by_name.keys() - self._trained_names
+        found = meant_by(name, free)
+        if len(found) != 1:
+            hint = did_you_mean(name, free) or f" It has {listed([*map(quoted, self._by_name)])}."
+            raise self.context.error(
+                f"there is no column {quoted(name)}, which {self._training} has.{hint}"
+            )
+        if len(self._by_name) < len(self._columns):
+            check_unique([each.name for each in self._columns if each.name in found], self.context)
+        return self._by_name[found[0]]
+
+    def matrix(self, trained_on: dict[str, Values], rows: Mask) -> np.ndarray:
+        """The features of these rows, as the training file's ``trained_on`` are encoded."""
+        found: dict[str, Values] = {}
+        numeric: dict[str, Numerals] = {}
+        for name, values in trained_on.items():
+            column = self.column(name).only(rows)
+            if isinstance(values, Categories):
+                found[name] = self._categories(column, values.names)
+            else:
+                marked = marked_missing(column, USUAL_MARKS, self.context)
+                numeric[name] = Numerals.of(column.emptied(marked))
+        found |= zip(numeric, number_values([*numeric.values()], self.context), strict=True)
+        features = ticked({name: found[name] for name in trained_on}, trained_on)
+        for name, feature in features.items():
+            if feature is not found[name] and not isinstance(trained_on[name], Categories):
+                self._warn_unseen(numeric[name].column, ~gaps(found[name]) & (feature == 0))
+        return encoded(features, int(rows.sum()), self.context)[0]
+
+    def _categories(self, column: Column, names: tuple[str, ...]) -> Categories:
+        # The training file may have declared a mark such as NA to be a category.
+        known = known_categories(column, names, self.context).codes
+        codes = np.where((known == UNSEEN) & text_gaps(column, self.context), -1, known)
+        self._warn_unseen(column, codes == UNSEEN)
+        return Categories(names, codes)
+
+    def _warn_unseen(self, column: Column, unseen: Mask) -> None:
+        if unseen.any():
+            self.context.warn(
+                f"{self._training} has no {listed([*map(quoted, column.texts(unseen))])} "
+                f"({counted(unseen.sum(), 'row')}). That counts as none of its categories.",
+                row=column.first(unseen)[0],
+                column=column.name,
+            )
+
+    def _named_by_position(
+        self, columns: list[Column], names: Sequence[str], label: str
+    ) -> list[Column]:
+        for meant in (names, [name for name in names if name != label]):
+            if len(meant) == len(columns):
+                return [replace(each, name=name) for each, name in zip(columns, meant, strict=True)]
+        raise self.context.error(
+            f"it has {counted(len(columns), 'column')}, and {self._training} has {len(names)}. "
+            "Without column names, they must be the same but for the label."
+        )

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+from ensemble_lab.files import write
+from ensemble_lab.report.table_files import read_tables, to_csv
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.studies.comparison.new_rows import label_new_rows
+from ensemble_lab.studies.comparison.standings import winner
+from ensemble_lab.workflow.job import running
+
+# A user's method may start processes, which import this file again.
+if __name__ == "__main__":
+    with running() as snakemake:
+        params = snakemake.params
+        tables = read_tables(params.folder, params.needed)
+        for (name, given), file in zip(params.sets.items(), snakemake.output.labels, strict=True):
+            method, setting = winner(tables, name)
+            labels = label_new_rows(
+                given["source"],
+                given["content"],
+                **given["methods"][method],
+                setting=setting,
+                seed=derive_seed(params.seed, "predict", name, method),
+            )
+            write(Path(file), to_csv(labels))
