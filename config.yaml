@@ -100,6 +100,6 @@ presets:
       train_fraction: 0.8 # only if `folds` is null
       repeats: 3
       forest: {trees: [100, 200, 400]}
-      ecoc: {networks: 100, hidden: [2, 8], epochs: [4, 8, 16, 32], decoding: l1}
+      ecoc: {networks: 50, hidden: [2, 8], epochs: [4, 8, 16], decoding: l1}
       fair: {resamples: 2000}
     strength: {<<: *papers_strength, datasets: []}

@@ -106,3 +106,50 @@ def test_a_table_has_one_name_however_it_is_packed(file):
     command = snakemake_command(["--data", file])
     config = json.loads(Path(command[command.index("--configfile") + 1]).read_text())
     assert (config["run"], list(config["datasets"])) == ("leaves", ["leaves"])
+
+
+def data_config(*arguments):
+    command = snakemake_command(arguments)
+    return json.loads(Path(command[command.index("--configfile") + 1]).read_text())
+
+
+def test_a_folder_gives_each_of_its_tables_the_options(capsys):
+    Path("all/old").mkdir(parents=True)
+    for name in ("b.CSV", "a.tsv.gz", "README.txt", "plot.png", ".hidden.csv", "~$b.xlsx"):
+        Path("all", name).touch()
+    config = data_config("--data", "all/", "--group", "site")
+    assert config["datasets"] == {
+        "a": {"path": "all/a.tsv.gz", "group": "site"},
+        "b": {"path": "all/b.CSV", "group": "site"},
+    }
+    assert (config["run"], config["strength"]) == ("all", {"datasets": ["a", "b"]})
+    assert "README.txt, old, plot.png" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "message"),
+    [
+        ([], [], "holds no table"),
+        (["a.csv", "a.xlsx"], [], 'would both be "a"'),
+        (["a.csv"], ["--test", "b.csv"], "--test goes with one table"),
+    ],
+)
+def test_an_unclear_folder_is_refused(files, options, message):
+    Path("all").mkdir()
+    for name in files:
+        Path("all", name).touch()
+    with pytest.raises(SystemExit, match=message):
+        data_config("--data", "all", *options)
+
+
+@pytest.mark.parametrize(
+    ("options", "strength"),
+    [
+        (["--config", "preset=nested"], False),
+        (["--configfile", "my.yaml"], False),
+        (["--configfile", "my.yaml", "--config", "preset=quick"], True),
+    ],
+)
+def test_a_table_joins_only_the_studies_of_the_preset(options, strength):
+    Path("my.yaml").write_text("preset: nested")
+    assert ("strength" in data_config("--data", "a.csv", *options)) == strength

@@ -98,3 +98,8 @@ def test_a_users_package_is_followed_without_being_run(tmp_path, monkeypatch):
     sources, libraries = trace("traced.deep.model")
     assert set(sources) == {"traced", "traced.deep.model", "traced.deep.fast", "traced.parts"}
     assert libraries == {"yaml"}
+
+
+def test_a_method_of_a_class_stands_for_the_whole_class():
+    one, other = (f"class A:\n def f(self): return {n}".encode() for n in (1, 2))
+    assert read_source(one, "", "A.f") != read_source(other, "", "A.f")

@@ -1,48 +1,107 @@
 import numpy as np
 import pytest
-from sklearn.metrics import balanced_accuracy_score, zero_one_loss
+from scipy.special import softmax
+from sklearn import metrics
 
-from ensemble_lab.metrics import METRICS, Metric, tally
-from ensemble_lab.report.table_files import make_tables
-from ensemble_lab.studies.comparison.analysis import MethodFits, analyse_dataset
-from ensemble_lab.studies.study import studies
+from analysed import analyse_dataset, comparison_tables, fits
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.tallies import tally
 
-RECALL = Metric("mean recall", lambda hits, actual, _: (hits / actual).mean(axis=-1))
+COUNTED = {
+    "error": metrics.zero_one_loss,
+    "balanced_accuracy": metrics.balanced_accuracy_score,
+    "f1_macro": lambda *both: metrics.f1_score(*both, average="macro"),
+    "mcc": metrics.matthews_corrcoef,
+}
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_metrics_of_a_tally_are_scikit_learns_on_the_tested_rows(seed):
-    rng = np.random.default_rng(seed)
-    y, predictions = rng.integers(4, size=200), rng.integers(-1, 4, size=(2, 3, 200))
-    counts, said = tally(predictions, y, 4), predictions[1, 2]
-    tested = y[said >= 0], said[said >= 0]
-    assert METRICS["error"].value(counts)[1, 2] == pytest.approx(zero_one_loss(*tested))
-    assert RECALL.value(counts)[1, 2] == pytest.approx(balanced_accuracy_score(*tested))
-    assert counts[1, 2, 2].tolist() == [np.sum(said == k) for k in range(4)]
+def auc(y, scores):
+    two = scores.shape[1] == 2
+    return metrics.roc_auc_score(y, scores[:, 1] if two else scores, multi_class="ovr")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", COUNTED)
+def test_metrics_of_a_tally_are_scikit_learns_also_where_classes_are_absent(name):
+    rng = np.random.default_rng(0)
+    for rows, true, said in [
+        (200, 4, 4),
+        (200, 3, 4),
+        (200, 4, 2),
+        (200, 4, 1),
+        (200, 1, 4),
+        (9, 4, 4),
+    ]:
+        y, predictions = rng.integers(true, size=rows), rng.integers(-1, said, size=(2, 3, rows))
+        tested = predictions[1, 2] >= 0
+        expected = COUNTED[name](y[tested], predictions[1, 2, tested])
+        assert METRICS[name].value(tally(predictions, y, 5))[1, 2] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_no_tested_row_gives_no_value(name):
+    nothing = tally(np.full(4, -1), np.arange(4) % 2, 2, np.zeros((4, 2)))
+    assert np.isnan(METRICS[name].value(nothing))
+
+
+def test_matthews_coefficient_does_not_overflow():
+    counts = np.array([[9, 9], [10, 10], [10, 10]]) * 10**8
+    assert METRICS["mcc"].value(counts) == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 5])
+@pytest.mark.parametrize("tuning", ["test", "inner"])
+def test_auc_is_the_mean_of_scikit_learns_over_the_splits_with_ties_too(classes, tuning):
+    rng = np.random.default_rng(classes)
+    y, splits = rng.integers(classes, size=300), rng.integers(3, size=(2, 300))
+    scores = softmax(rng.integers(3, size=(2, 1, 300, classes)) + np.eye(classes)[y], axis=3).round(
+        12
+    )
+    method = {"m": fits(scores.argmax(axis=3), scores=scores)}
+    outcomes = analyse_dataset("a", y, method, splits, metrics=["auc"], tuning=tuning)
+    expected = [
+        auc(y[splits[r] == k], scores[r, 0, splits[r] == k]) for r in (0, 1) for k in range(3)
+    ]
+    tables = comparison_tables([outcomes])
+    (row,) = tables["scores"].itertuples()
+    assert row.value == pytest.approx(np.mean(expected))
+    assert row.low < row.value < row.high
+    assert tables["guessing"]["guess"].tolist() == [0.5, 0.5]
+
+
+def test_a_method_without_scores_has_a_blank_auc_and_a_note_and_the_others_are_ranked():
+    y = np.arange(20) % 2
+    said, right = np.tile(y, (2, 1, 1)), np.tile(np.eye(2)[y], (2, 1, 1, 1))
+    methods = {
+        "none": fits(said, scores=np.nan * right),
+        "right": fits(said, scores=right),
+        "wrong": fits(said, scores=-right),
+    }
+    tables = comparison_tables([analyse_dataset("a", y, methods, metrics=["auc"])])
+    np.testing.assert_array_equal(tables["scores"]["value"], [np.nan, 1, 0])
+    assert "without predict_proba or decision_function" in tables["scores"]["note"][0]
+    np.testing.assert_array_equal(tables["ranks"]["rank"], [np.nan, 1, 2])
+    assert tables["ranks"]["note"][1].endswith("without scores: none.")
 
 
 @pytest.mark.parametrize(
-    ("metrics", "setting", "ranks"),
-    [(["error", "recall"], "say=no", [1, 2]), (["recall", "error"], "say=maybe", [1.5, 1.5])],
+    ("names", "setting", "ranks"),
+    [
+        (["error", "balanced_accuracy"], "say=no", [1, 2]),
+        (["balanced_accuracy", "error"], "say=maybe", [1.5, 1.5]),
+    ],
 )
-def test_the_first_metric_chooses_and_ranks_and_all_are_scored(
-    monkeypatch, metrics, setting, ranks
-):
-    monkeypatch.setitem(METRICS, "recall", RECALL)
+def test_the_first_metric_chooses_and_ranks_and_all_are_scored(names, setting, ranks):
     y = np.repeat([0, 1], [90, 10])
     # The first misses every positive; the second finds them all, at 20 false alarms.
     never, eager = np.zeros(100, int), np.repeat([0, 1], [70, 30])
-
-    def fits(**settings):
-        predictions, seconds = np.tile([*settings.values()], (3, 1, 1)), np.ones((3, len(settings)))
-        return MethodFits([{"say": name} for name in settings], predictions, seconds, seconds)
-
-    methods = {"both": fits(no=never, maybe=eager), "eager": fits(maybe=eager)}
-    outcomes = analyse_dataset("rare", y, methods, resamples=20, seed=0, metrics=metrics)
-    tables = make_tables(studies()["comparison"].tables, [outcomes])
+    methods = {
+        "both": fits([[never, eager]] * 3, [{"say": "no"}, {"say": "maybe"}]),
+        "eager": fits([[eager]] * 3),
+    }
+    tables = comparison_tables([analyse_dataset("rare", y, methods, metrics=names)])
     assert tables["errors"]["setting"][0] == setting
     assert tables["ranks"]["rank"].tolist() == ranks
     scores = tables["scores"].query("method == 'eager'").set_index("metric")["value"]
-    assert scores.to_dict() == pytest.approx({"error": 0.2, "recall": (7 / 9 + 1) / 2})
-    figures = studies()["comparison"].figures({"methods": [], "metrics": metrics})
-    assert "scores_recall" in [figure.stem for figure in figures]
+    assert scores.to_dict() == pytest.approx({"error": 0.2, "balanced_accuracy": (7 / 9 + 1) / 2})
+    assert names[0] in set(tables["differences"]["measure"])

@@ -1,12 +1,26 @@
 import numpy as np
 import pytest
 
+from ensemble_lab.metrics import METRICS
 from ensemble_lab.studies.comparison.bias_variance import error_rate
-from ensemble_lab.studies.comparison.choice import cross_fit, setting_errors
+from ensemble_lab.studies.comparison.choice import Grid
 
 ROWS = 200
+ERROR = METRICS["error"]
 Y = np.zeros(ROWS, dtype=int)
 HALF = np.arange(ROWS) % 2 == 0
+
+
+def grid(predictions, y, **more):
+    return Grid(predictions, y, np.where(predictions[:, 0] < 0, -1, 0), **more)
+
+
+def cross_fit(predictions, y, half):
+    return grid(predictions, y).cross_fitted(half, ERROR).predictions
+
+
+def setting_errors(predictions, y):
+    return ERROR.value(grid(predictions, y).tallies(ERROR).sum(axis=0))
 
 
 def predict(error_rates, rng):
@@ -52,3 +66,18 @@ def test_one_repeat_can_be_cross_fitted_only_if_there_is_no_choice():
     predictions = predict(np.full((1, 2), 0.3), np.random.default_rng(0))
     assert (cross_fit(predictions, Y, HALF) == -1).all()
     np.testing.assert_array_equal(cross_fit(predictions[:, :1], Y, HALF), predictions[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("metric", "expected"),
+    [("error", [0, 0, 1, 1]), ("balanced_accuracy", [1, 1, 1, 1]), ("auc", [0, 0, 1, 1])],
+)
+def test_each_split_takes_the_winner_of_its_own_folds_or_without_scores_the_errors(
+    metric, expected
+):
+    # Setting k always says k. Hits, actual and predicted counts, of 9 rows and 1.
+    never, eager, perfect = [[9, 0], [9, 1], [10, 0]], [[7, 1], [9, 1], [7, 3]], [[9, 1]] * 3
+    inner = np.array([[[never, eager], [never, perfect]]])
+    predictions, splits = np.array([[[0] * 4, [1] * 4]]), np.array([[0, 0, 1, 1]])
+    picked = Grid(predictions, np.array([0, 1, 0, 1]), splits, inner=inner).tuned(METRICS[metric])
+    assert picked.predictions.tolist() == [expected]

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from ensemble_lab import bias_variance
+from ensemble_lab.metrics import METRICS
+from ensemble_lab.studies.comparison.choice import Picked
 from ensemble_lab.studies.comparison.intervals import (
     WeightedDecomposition,
+    WeightedMetrics,
     interval,
     paired_bootstrap,
 )
@@ -24,8 +27,14 @@ def two_methods(rng, gap, rows=200, repeats=10, luck=0.0):
     return methods, np.zeros(rows, dtype=int)
 
 
+def resampled(methods, y, resamples, units=None):
+    statistics = {name: WeightedDecomposition(each, y) for name, each in methods.items()}
+    units = np.arange(len(y)) if units is None else units
+    return paired_bootstrap(statistics, len(methods["a"]), units, resamples, seed=0)
+
+
 def intervals_of_the_gap(methods, y, resamples=200):
-    draws = paired_bootstrap(methods, y, resamples, seed=0)
+    draws = resampled(methods, y, resamples)
     return np.array([interval(part) for part in draws["b"] - draws["a"]])
 
 
@@ -56,7 +65,7 @@ def test_a_resample_equals_copying_its_draws_and_pairing_different_repeats():
 @pytest.mark.parametrize("repeats", [2, 3, 10])
 def test_resampling_repeats_does_not_shrink_the_variance(repeats):
     methods, y = two_methods(np.random.default_rng(0), gap=0, rows=1000, repeats=repeats)
-    draws = paired_bootstrap(methods, y, 400, seed=0)["a"]
+    draws = resampled(methods, y, 400)["a"]
     expected = bias_variance(methods["a"], y, corrected=True)
     assert draws.mean(axis=1) == pytest.approx(expected, abs=0.003)
 
@@ -86,3 +95,35 @@ def test_resamples_are_paired():
 def test_the_interval_spans_the_middle_95_percent_of_defined_draws():
     assert interval(np.append(np.arange(1001.0), np.nan)) == pytest.approx((25, 975))
     assert np.isnan(interval(np.full(5, np.nan))).all()
+
+
+def test_copies_of_a_row_in_one_group_tell_no_more_than_the_row():
+    methods, y = two_methods(np.random.default_rng(0), gap=0, rows=30)
+    copied = {name: each.repeat(20, axis=1) for name, each in methods.items()}
+    grouped = resampled(copied, y.repeat(20), 200, np.arange(30).repeat(20))["a"]
+    np.testing.assert_allclose(grouped, resampled(methods, y, 200)["a"])
+
+
+def test_one_group_gives_no_interval():
+    methods, y = two_methods(np.random.default_rng(0), gap=0, rows=30)
+    assert np.isnan(resampled(methods, y, 20, np.zeros(30, int))["a"]).all()
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_resampled_metric_is_that_of_the_copied_rows_and_repeats(name):
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=600)
+    scores = rng.normal(size=(2, 600, 3)) + np.eye(3)[y]
+    models = rng.integers(-1, 2, size=(2, 600))
+    picked = Picked(np.where(models < 0, -1, scores.argmax(axis=2)), scores, models)
+    statistic, found, expected = WeightedMetrics(picked, y, 3, [METRICS[name]]), [], []
+    for rows in rng.integers(600, size=(60, 600)):
+        copied = Picked(*(each[[0, 1, 1]][:, rows] for each in picked))
+        expected.append(float(METRICS[name].value(copied.tallies(y[rows], 3).sum(axis=0))))
+        found.append(
+            statistic(np.array([[1], [2]]), np.bincount(rows, minlength=600)[:, None]).item()
+        )
+    # The areas are linearised, so they agree only to a fraction of their spread.
+    miss = np.sqrt(np.mean(np.subtract(found, expected) ** 2))
+    assert miss < (np.std(expected) / 4 if name == "auc" else 1e-12)
+    assert np.std(found) == pytest.approx(np.std(expected), rel=0.05)

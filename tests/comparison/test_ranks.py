@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ensemble_lab.studies.comparison.figures.critical_difference import joined_runs
+from ensemble_lab.studies.comparison.pairs import too_few_sets
 from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -72,3 +74,33 @@ def test_a_skipped_friedman_test_says_why(errors, note):
 
 def test_methods_that_always_tie_do_not_differ():
     assert rank_tests(always_in_order(10) * 0)["p"][1:].tolist() == [1, 1, 1]
+
+
+def test_with_a_control_holms_correction_covers_its_pairs_alone():
+    table = rank_tests(always_in_order(7, methods=4), control="y")[1:]
+    assert table[["method", "baseline"]].to_numpy().tolist() == [[m, "y"] for m in "zxw"]
+    assert table["p_raw"].tolist() == pytest.approx([2 / 2**7] * 3)
+    assert table["p"].tolist() == pytest.approx([3 * 2 / 2**7] * 3)
+
+
+@pytest.mark.parametrize("control", [None, "y"])
+@pytest.mark.parametrize("sets", range(5, 10))
+def test_the_note_before_training_foretells_whether_pairs_are_tested(sets, control):
+    untested = rank_tests(always_in_order(sets, methods=4), control)["p"][1:].isna().all()
+    assert bool(too_few_sets(sets, list("zyxw"), control)) == untested
+
+
+@pytest.mark.parametrize(
+    ("ranks", "differing", "control", "bars"),
+    [
+        ([1, 2, 3], ["ab"], None, ["bc"]),
+        ([1, 2, 3], ["ab", "bc"], None, []),
+        ([1, 2, 3, 4], ["ad"], None, ["abc", "bcd"]),
+        ([1, 2, 2], ["ac"], None, ["bc"]),
+        ([1, 2, 3, 4], ["ac"], "a", ["ab"]),
+        ([1, 2, 3, 4], ["ac"], "c", ["bcd"]),
+    ],
+)
+def test_no_bar_runs_across_a_method_that_differs_from_one_on_it(ranks, differing, control, bars):
+    ranks = pd.Series(ranks, list("abcd")[: len(ranks)])
+    assert [*map("".join, joined_runs(ranks, {*map(frozenset, differing)}, control))] == bars

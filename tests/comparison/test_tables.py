@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import confusion_matrix
 
+from analysed import analyse_dataset, comparison_tables, fits
 from ensemble_lab import bias_variance
 from ensemble_lab.data.splits import stratified_split
-from ensemble_lab.report.table_files import make_tables
-from ensemble_lab.studies.comparison.analysis import MethodFits, analyse_dataset
-from ensemble_lab.studies.study import studies
+from ensemble_lab.studies.comparison.analysis import MethodFits
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -41,13 +41,9 @@ def methods(seed=0, repeats=4):
     }
 
 
-def comparison_tables(analyses):
-    return make_tables(studies()["comparison"].tables, analyses)
-
-
 def tables_of(sets):
     return comparison_tables(
-        [analyse_dataset(name, Y, fits, resamples=100, seed=0) for name, fits in sets.items()]
+        [analyse_dataset(name, Y, made, resamples=100, seed=0) for name, made in sets.items()]
     )
 
 
@@ -89,7 +85,7 @@ def test_table2_is_the_mean_over_sets(tables):
 
 
 def test_the_fair_table_is_corrected_and_uses_only_shared_repeats(sets, tables):
-    forests = [fits["forest"].predictions[:4, 0] for fits in sets.values()]
+    forests = [made["forest"].predictions[:4, 0] for made in sets.values()]
     expected = np.mean([bias_variance(forest, Y, corrected=True) for forest in forests], axis=0)
     assert tables["table2_fair"].loc[0, PARTS].tolist() == pytest.approx(expected)
     assert tables["table2_fair"]["repeats"].tolist() == [4] * 4
@@ -142,7 +138,7 @@ def tiny_set(name, tested):
 
 
 def test_a_set_with_no_row_tested_twice_is_left_out_of_the_mean_bias_and_variance(sets, tables):
-    others = [analyse_dataset(name, Y, fits, resamples=100, seed=0) for name, fits in sets.items()]
+    others = [analyse_dataset(name, Y, made, resamples=100, seed=0) for name, made in sets.items()]
     mixed = comparison_tables([*others, tiny_set("tiny", [[1, 0, 1, 0], [0, 1, 0, 1]])])
     note = "The mean of bias² and of variance leaves out 1 set with an undefined value: tiny."
 
@@ -164,7 +160,7 @@ def test_a_set_with_no_row_tested_twice_is_left_out_of_the_mean_bias_and_varianc
 def test_resamples_that_small_sets_leave_undefined_do_not_void_the_means_interval(sets):
     large = analyse_dataset("iris", Y, sets["iris"], resamples=100, seed=0)
     small = [tiny_set(f"small {index}", [[1, 0, 1, 0], [1, 0, 0, 1]]) for index in range(39)]
-    assert np.isnan([each["ecoc"].draws[1] for each in small]).any(axis=0).all()
+    assert np.isnan([each["ecoc"].estimates["variance"].draws for each in small]).any(axis=0).all()
     table = comparison_tables([large, *small])["differences"].query("measure == 'variance'")
     alone, mean = (table[table["dataset"] == name][["low", "high"]] for name in ("iris", ""))
     # The methods agree on the small sets, which therefore only divide the interval.
@@ -202,10 +198,10 @@ def test_one_repeat_gives_the_papers_error_and_nan_for_what_needs_more():
 
 
 def test_the_ablation_holds_only_the_variants_that_were_stored():
-    fits = methods()
-    fits["ecoc"] = replace(fits["ecoc"], other_weighting=None)
-    del fits["ecoc-bw"]
-    assert tables_of({"a": fits})["ablation"]["variant"].tolist() == ["neither"]
+    made = methods()
+    made["ecoc"] = replace(made["ecoc"], other_weighting=None)
+    del made["ecoc-bw"]
+    assert tables_of({"a": made})["ablation"]["variant"].tolist() == ["neither"]
 
 
 def test_a_study_without_sets_has_the_same_columns(tables):
@@ -217,3 +213,42 @@ def test_making_tables_loads_neither_scikit_learn_nor_numba():
     script = "import sys, ensemble_lab.studies.comparison.tables; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"sklearn", "numba"} & set(loaded)
+
+
+def test_scores_and_confusions_come_from_the_repeats_that_all_methods_share(sets, tables):
+    said = sets["iris"]["forest"].predictions[:4, 0]
+    true, said = np.broadcast_to(Y, said.shape)[said >= 0], said[said >= 0]
+    (row,) = tables["scores"].query("dataset == 'iris' and method == 'forest'").itertuples()
+    assert row.low < row.value == pytest.approx(np.mean(true != said))
+    assert row.value < row.high
+    cells = tables["confusion"].query("dataset == 'iris' and method == 'forest'")
+    assert cells["count"].tolist() == confusion_matrix(true, said).ravel().tolist()
+    assert cells[["true", "predicted"]].iloc[1].tolist() == ["class 0", "class 1"]
+
+
+def test_the_guess_is_the_commonest_class_of_each_training_part():
+    # The first fold trains on 1, 1, 0 and tests 0, 0, 1. The second is the other way round.
+    y, splits = np.array([0, 0, 1, 1, 1, 0]), np.array([[0, 0, 0, 1, 1, 1]])
+    outcomes = analyse_dataset("a", y, {"perfect": fits([[y]])}, splits)
+    row = comparison_tables([outcomes])["guessing"].iloc[0]
+    assert [row["guess"], row["difference"]] == pytest.approx([2 / 3, -2 / 3])
+
+
+def test_with_inner_tuning_every_reported_error_is_the_tuned_one():
+    y = np.array([0, 0, 1, 1])
+    # The folds prefer the first setting, which the test rows show to be the worse.
+    inner = np.array([[[[[2, 2]] * 3, [[1, 1], [2, 2], [2, 2]]]]])
+    method = fits([[[0, 0, 0, 1], y]], inner=inner.repeat(2, axis=1))
+    tables = comparison_tables([analyse_dataset("a", y, {"m": method}, tuning="inner")])
+    row = tables["errors"].iloc[0]
+    assert row[["error", "cross_fitted", "setting"]].tolist() == [0.25, 0.25, "C=0"]
+    assert tables["scores"]["value"].tolist() == tables["table2"]["error"].tolist() == [0.25]
+    assert tables["sensitivity"]["error"].tolist() == [0.25, 0]
+
+
+def test_cross_fitting_does_not_choose_a_groups_setting_on_its_own_rows():
+    groups, y = np.repeat([0, 1], 10), np.arange(20) % 2
+    # Each setting is right on one group and wrong on the other.
+    method = fits([[y ^ groups, y ^ (1 - groups)]] * 3)
+    tables = comparison_tables([analyse_dataset("a", y, {"m": method}, groups=groups)])
+    assert tables["errors"]["cross_fitted"].tolist() == [1]

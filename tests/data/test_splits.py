@@ -1,8 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ensemble_lab.data.splits import stratified_split
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.data.split_checks import check_splits
+from ensemble_lab.data.splits import holdout, k_fold, stratified_split
+from ensemble_lab.errors import InputError
 
 
 @settings(derandomize=True, deadline=None)
@@ -21,3 +25,88 @@ def test_a_fifth_of_the_rows_train_and_every_row_gets_its_turn():
     assert (masks.sum(axis=1) == 20).all()
     assert masks.any(axis=0).all()
     assert (stratified_split(y, 0.2, 7) == masks[7]).all()
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.integers(2, 30), min_size=3, max_size=6), st.integers(2, 6))
+def test_folds_test_each_row_once_and_train_on_every_class(counts, folds):
+    y = np.repeat(np.arange(len(counts)), counts)
+    tested = ~np.array(k_fold({"y": y}, 0, folds))
+    assert (tested.sum(axis=0) == 1).all()
+    by_class = tested @ np.eye(len(counts))[y]
+    assert by_class.any(axis=1).all()
+    assert (np.ptp(by_class, axis=0) <= 1).all()
+    assert (by_class < counts).all()
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(
+    st.lists(st.integers(1, 40), min_size=5, max_size=25), st.integers(2, 5), st.floats(0.02, 0.98)
+)
+def test_groups_stay_whole_and_leave_no_part_empty(sizes, folds, fraction):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    table = {"y": np.random.default_rng(0).integers(3, size=len(groups)), "groups": groups}
+    (held,), masks = holdout(table, 0, fraction), k_fold(table, 0, folds)
+    assert ((~np.array(masks)).sum(axis=0) == 1).all()
+    assert min(len({*groups[held]}), len({*groups[~held]})) >= 2
+    for train in (held, *masks):
+        assert 0 < train.sum() < len(train)
+        assert not {*groups[train]} & {*groups[~train]}
+
+
+def test_grouped_splits_are_stratified_and_differ_between_repeats():
+    groups = np.repeat(np.arange(60), np.random.default_rng(0).integers(5, 25, size=60))
+    table = {"y": (groups < 15).astype(int), "groups": groups}
+    repeats = [k_fold(table, seed, 5) for seed in range(10)]
+    assert len({train.tobytes() for masks in repeats for train in masks}) == 50
+    for share, masks in [
+        (0.8, np.vstack(repeats)),
+        (0.3, [holdout(table, s, 0.3)[0] for s in range(10)]),
+    ]:
+        shares = [train[table["y"] == k].mean() for train in masks for k in (0, 1)]
+        assert shares == pytest.approx([share] * len(shares), abs=0.08)
+
+
+def test_a_class_in_two_groups_is_in_every_training_part():
+    groups = np.arange(12).repeat(10)
+    y = np.where(np.isin(np.arange(120), [0, 10]), 2, np.arange(120) % 2)
+    for seed in range(30):
+        masks = [
+            *k_fold({"y": y, "groups": groups}, seed, 2),
+            *holdout({"y": y, "groups": groups}, seed, 0.2),
+        ]
+        assert all(2 in y[train] for train in masks)
+
+
+def leaves(**facts):
+    return Dataset("leaves", 100, 4, 3, "", **{"group": "tree", **facts})
+
+
+@pytest.mark.parametrize(
+    ("study", "facts", "message"),
+    [
+        ({"folds": 5}, {"groups": 4}, '"tree" has 4 groups, too few for 5 folds'),
+        ({"folds": 101}, {}, "100 rows, too few for 101 folds"),
+        ({}, {"groups": 3}, "needs two on each side"),
+        ({"folds": 2, "tuning": "inner"}, {"groups": 3}, "needs two on each side"),
+        ({"tuning": "inner"}, {"groups": 1, "test_rows": 9}, "inner tuning needs two groups"),
+        ({"tuning": "test"}, {"groups": 5, "test_rows": 9, "test_groups": 1}, "only one group"),
+        ({}, {"groups": 5, "class_groups": {"a": 1, "b": 1, "c": 3}}, "fewer than two classes"),
+    ],
+)
+def test_impossible_splits_are_refused(study, facts, message):
+    with pytest.raises(InputError, match=f"^leaves: .*{message}"):
+        check_splits("comparison", study, leaves(**facts))
+
+
+def test_a_class_inside_one_group_draws_a_warning():
+    facts = leaves(groups=5, class_groups={"oak": 2, "elm": 1, "ash": 3})
+    (warning,) = check_splits("comparison", {"folds": 5}, facts)
+    assert 'never both learnt and tested: "elm"' in warning
+
+
+def test_a_lopsided_table_draws_a_warning_only_if_the_error_ranks():
+    facts = leaves(class_rows={"no": 97, "yes": 3})
+    (warning,) = check_splits("comparison", {"metrics": ["error", "mcc"]}, facts)
+    assert 'always saying "no" has an error of only 3.0%' in warning
+    assert not check_splits("comparison", {"metrics": ["mcc", "error"]}, facts)

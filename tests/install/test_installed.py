@@ -2,11 +2,10 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
-import time
 import venv
-from collections import Counter
 
 import pandas as pd
 import pytest
@@ -48,14 +47,6 @@ def files(folder):
     return {path: path.stat().st_mtime_ns for path in found if path.is_file()}
 
 
-def repeats_trained(folder, since):
-    """By method, as the jobs' logs have it."""
-    logs = [log for log in folder.glob("results/*/logs/train/*/*/*") if log.stat().st_mtime > since]
-    return Counter(
-        log.parent.name for log in logs for _ in range(log.read_text().count("Training"))
-    )
-
-
 def test_the_worked_page_runs_from_a_wheel_that_it_leaves_untouched(tmp_path, home):
     call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     shell = shell_in(tmp_path / "empty", home)
@@ -63,27 +54,29 @@ def test_the_worked_page_runs_from_a_wheel_that_it_leaves_untouched(tmp_path, ho
     installed = files(home)
 
     page = (ROOT / "docs/your-data.md").read_text()
-    printed, trained = [], []
+    printed, has_latex = [], shutil.which("pdflatex", path=os.defpath)
     for name, language, text in re.findall(r"(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```", page, re.DOTALL):
-        if language == "bash":
-            started = time.time()
-            printed.append(shell(text))
-            trained.append(repeats_trained(tmp_path / "empty", since=started))
-        else:
+        if language != "bash":
             (tmp_path / "empty" / name).write_text(text)
+        elif not text.startswith("pdflatex") or has_latex:
+            printed.append(shell(text))
 
-    assert "178 rows, 14 features, 3 classes" in printed[1]
-    results = tmp_path / "empty/results/wines"
-    assert trained[1] == {"forest": 100, "ecoc": 10, "ecoc-bw": 10}
-    assert sorted(trained[2].values()) == [10, 10, 10]
-    assert not trained[2].keys() & trained[1].keys()
-    table2 = pd.read_csv(results / "tables/table2.csv")
-    own = ["Centroids", "ECOC-BW of trees", "SVM"]
-    assert [*table2.method[:3], *sorted(table2.method[3:])] == ["forest", "ecoc", "ecoc-bw", *own]
-    assert table2.error.between(0.001, 0.15).all()
-    assert (results / "figures/fig2_errors.pdf").exists()
-    assert (results / "figures/strength_200.png").exists()
+    assert "150 rows, 4 features, 3 classes" in printed[1]
+    assert "beats always guessing the commonest class" in printed[1]
+    one, many = (tmp_path / "empty/results" / run for run in ("iris", "tables"))
+    errors = pd.read_csv(one / "tables/errors.csv").set_index("method").error
+    assert errors.pop("majority") == pytest.approx(2 / 3)
+    assert (len(errors), errors.between(0.01, 0.1).all()) == (7, True)
+    assert pd.read_csv(one / "predicted/iris.csv").predicted.tolist() == [0, 0, 1, 1, 2]
+    assert "too few sets" not in printed[2]
+    tests = pd.read_csv(many / "tables/rank_tests.csv").query("test == 'wilcoxon'")
+    assert (tests.baseline.tolist(), tests.p.notna().all()) == (["Centroids"] * 2, True)
+    assert "Wins/ties/losses" in (many / "tables/scores.tex").read_text()
     assert files(home) == installed
+    if not has_latex:
+        pytest.skip("all but the last step passed, which needs pdflatex")
+    assert "Output written on paper.pdf" in printed[3]
+    assert "Overfull" not in printed[3]
 
 
 def test_an_install_from_git_has_the_command_and_the_profiles(tmp_path, home):

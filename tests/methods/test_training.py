@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import pytest
 
-from ensemble_lab.data.scaling import Scaling, scaled_parts
+from ensemble_lab.data.scaling import Parts, Scaling, scaled_parts
 from ensemble_lab.data.splits import stratified_split
 from ensemble_lab.errors import InputError
 from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.methods.training import SplitFit, train_batch
+from ensemble_lab.methods.training import SplitFit, fit_parts, train_batch
 from ensemble_lab.store import load, save
-from ensemble_lab.studies.comparison.analysis import finished_part, read
+from ensemble_lab.studies.comparison.stored import finished_part, read
 
 X, Y = np.zeros((50, 1)), np.arange(50) % 2
 
@@ -28,7 +28,7 @@ def train(folder, X, y, seed=0, name="0-key", masks=None):
 
     masks = masks or [(r, stratified_split(y, 0.2, 10 * seed + r)) for r in range(4)]
     repeats, masks = zip(*masks, strict=True)
-    save(folder / "table.npz", X=X, y=y)
+    save(folder / "table.npz", X=X, y=y, classes=np.unique(y).astype(str))
     save(folder / "splits.npz", repeats=repeats, train=masks)
     scalings = [vars(Scaling.of(X[mask])) for mask in masks]
     stored = {name: np.array([each[name] for each in scalings]) for name in scalings[0]}
@@ -150,3 +150,13 @@ def test_a_file_cut_or_changed_anywhere_never_gives_other_numbers(tmp_path):
             "first": 1225,
             "second": 10,
         }
+
+
+def test_a_method_sees_classes_without_gaps_where_training_lacks_one():
+    def method(X_train, y_train, X_test, seed):
+        assert y_train.tolist() == [0, 1]
+        return SplitFit([{}], np.array([[1]]), [0], [0], scores=np.array([[[0.3, 0.7]]]))
+
+    table = {"X": np.zeros((3, 1)), "y": np.array([0, 1, 2])}
+    result = fit_parts(method, Parts.of(table, np.array([True, False, True]), Scaling.fill), 3, 0)
+    assert (result.predictions.tolist(), result.scores.tolist()) == ([[2]], [[[0.3, 0, 0.7]]])

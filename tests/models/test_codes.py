@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from ensemble_lab.models.codes import check_code, code_distances, random_code
+from ensemble_lab.models.codes import check_code, class_probabilities, code_distances, random_code
 
 
 @pytest.mark.parametrize(
@@ -56,3 +56,18 @@ def test_hamming_ties_go_to_the_first_class():
     mismatches = (outputs.round()[:, None] != code).sum(axis=2)
     distances = code_distances(outputs, code, np.full(code.shape, 1 / 200), "hamming")
     assert (distances.argmin(axis=1) == mismatches.argmin(axis=1)).all()
+
+
+@pytest.mark.parametrize("classes", [2, 3, 11, 250])
+def test_probabilities_sum_to_one_and_keep_the_order_of_distances_with_its_ties(classes):
+    choices = [0, 1e-12, 0.3, 0.5, 0.5 + 1e-12, 1]
+    distances = np.random.default_rng(0).choice(choices, size=(300, classes))
+    found = class_probabilities(distances)
+    np.testing.assert_allclose(found.sum(axis=1), 1)
+    np.testing.assert_array_equal(found.argmax(axis=1), distances.argmin(axis=1))
+
+
+def test_the_probabilities_of_two_classes_are_the_mean_score():
+    outputs, code = np.array([[0.9, 0.3]]), np.array([[0, 1], [1, 0]])
+    distances = code_distances(outputs, code, np.full((2, 2), 0.5), "l1")
+    np.testing.assert_allclose(class_probabilities(distances), [[0.2, 0.8]])

@@ -23,7 +23,7 @@ def quick_run():
 
 
 def own_run(own):
-    return Context("mine", "paper", frozenset(), BOTH, frozenset(own))
+    return Context("mine", "paper", frozenset(), BOTH, frozenset(own), own_studies=BOTH)
 
 
 def comparison_tables(sets, methods=BUILT_IN, repeats=10):
@@ -136,8 +136,14 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
     }
 
 
-def figures_of(study, tables):
+def figures_of(study, tables, context=None):
     """The study's figures, for the methods or the sizes that the tables hold."""
+    context = context or quick_run()
     if study == "comparison":
-        return studies()[study].figures({"methods": list(tables["errors"]["method"].unique())})
-    return studies()[study].figures({"sizes": tables["regressions"]["size"].unique().tolist()})
+        methods = list(tables["errors"]["method"].unique())
+        shown = studies()[study].figures({"methods": methods}, context)
+        # These need tables that only a real analysis makes.
+        return [figure for figure in shown if {*figure.tables} <= {*tables}]
+    return studies()[study].figures(
+        {"sizes": tables["regressions"]["size"].unique().tolist()}, context
+    )

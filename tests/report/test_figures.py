@@ -32,7 +32,7 @@ from report.made_up import (
     BUILT_IN,
     comparison_tables,
     figures_of,
-    own_run,
+    quick_run,
     strength_tables,
 )
 
@@ -56,7 +56,7 @@ for study in ("comparison", "strength"):
 
 
 def stems_of(study, **settings):
-    return [figure.stem for figure in studies()[study].figures(settings)]
+    return [figure.stem for figure in studies()[study].figures(settings, quick_run())]
 
 
 def built(tables, caveat):
@@ -97,7 +97,7 @@ def test_exactly_the_listed_figures_are_drawn_in_both_formats(files):
 
 def test_only_the_built_in_methods_that_ran_get_figures_of_their_own():
     shared = {"fig2_errors", "differences", "critical_difference"}
-    assert set(stems_of("comparison", methods=["svm"])) == shared
+    assert set(stems_of("comparison", methods=["mine"])) == shared | {"scores_error", "confusion"}
     assert set(stems_of("comparison", methods=["forest"])) == shared | {"sensitivity_forest"}
 
 
@@ -121,9 +121,9 @@ def test_another_process_with_other_defaults_draws_the_same_bytes_from_saved_tab
 
 def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason():
     tables = comparison_tables(["leaves"], ["forest"], repeats=1)
-    caveat = own_run(["leaves"]).caveat("comparison")
+    caveat = quick_run().caveat("comparison")
     figures = {stem: page for stem, (page,) in built(tables, caveat)}
-    assert all("Paper preset, own data" in words(figure) for figure in figures.values())
+    assert all("Quick preset" in words(figure) for figure in figures.values())
     assert "No error bars" in words(figures["fig2_errors"])
     assert "two methods" in words(figures["differences"])
     assert "two methods" in words(figures["critical_difference"])
@@ -213,7 +213,9 @@ def test_a_crossbar_joins_only_the_methods_that_are_not_told_apart():
 def test_a_skipped_rank_test_gives_its_reason():
     tables = comparison_tables(["a", "b"])
     (plot,) = critical_difference(tables["ranks"], tables["rank_tests"], BUILT_IN)
-    assert "Too few sets" in words(plot.figure)
+    assert "too few sets to test" in words(plot.figure)
+    (axes,) = plot.figure.axes
+    assert (len(axes.texts), dots(axes)) == (3, [])
 
 
 def test_sensitivity_rings_the_lowest_error_of_its_method():
@@ -259,9 +261,10 @@ def test_held_out_errors_are_shown_above_the_whole_forests():
     np.testing.assert_allclose(dots(held_out(table, 50)[0].figure.axes[0]), [[-1], [1], [2]])
 
 
-def test_a_further_metric_is_shown_by_set_and_method():
-    rows = [("a", "forest", "error", 0.1), ("a", "forest", "f", 0.7), ("a", "svm", "f", 0.8)]
+def test_a_further_metric_is_shown_by_method_with_its_interval():
+    rows = [("a", "forest", "error", 0.1), ("a", "forest", "mcc", 0.7), ("a", "svm", "mcc", 0.8)]
     table = pd.DataFrame(rows, columns=["dataset", "method", "metric", "value"])
-    figure = scores(table, "f", "F score")[0].figure
+    figure = scores(table.assign(low=0.6, high=0.9), "mcc")[0].figure
+    assert figure.axes[0].collections[0].get_segments()[0][:, 0].tolist() == [0.6, 0.9]
     assert dots(figure.axes[0]) == [[0.7], [0.8]]
-    assert all(text in words(figure) for text in ("Cross-fitted F score", "Random forest"))
+    assert all(text in words(figure) for text in ("Matthews' coefficient", "Random forest"))

@@ -56,7 +56,7 @@ def test_the_ablation_names_a_set_without_any_error():
 
 def test_a_tables_note_is_shown_wherever_its_mean_is():
     tables = {
-        name: table.assign(note=TINY) if name in ("table2", "differences", "ranks") else table
+        name: table.assign(note=TINY) if name in ("table2_fair", "differences", "ranks") else table
         for name, table in comparison_tables(list(WINNERS)).items()
     }
     assert differences(tables["differences"], BUILT_IN)[0].note.count(TINY) == 1
@@ -76,10 +76,10 @@ def test_the_page_has_a_column_of_notes_only_where_there_is_one():
 
 
 def test_the_comparisons_headline_keeps_every_method():
-    errors = comparison_tables(SETS, ["svm", "knn"])["errors"]
+    errors = comparison_tables(SETS, ["one", "two"])["errors"]
     errors["cross_fitted"] = [0.1, 0.2, 0.3, 0.4, 0.9, np.nan]
     _, fair = comparison.headlines({"errors": errors})
-    assert fair.endswith(f"svm 20.0%, knn 30.0%. The mean {TINY}")
+    assert fair.endswith(f"one 20.0%, two 30.0%. The mean {TINY}")
 
 
 def test_a_claim_on_fewer_sets_than_the_papers_gives_its_figure_but_no_verdict():

@@ -49,7 +49,7 @@ class Page(HTMLParser):
             for study, table in first_tables.items()
             if table in tables
         }
-        self.html = report_page(tables, self.images, context, PROVENANCE)
+        self.html = report_page(tables, self.images, context, PROVENANCE, {})
         self.feed(self.html)
 
     def handle_starttag(self, tag, attrs):
@@ -99,12 +99,12 @@ def test_a_quick_run_says_once_per_study_that_nothing_is_tested(paper_tables):
     assert sum("not tested" in text for text in page.texts) == 2
 
 
-def test_a_run_on_own_data_leads_with_its_results():
-    tables = comparison_tables(["leaves"], ["forest", "svm"])
+def test_a_run_on_own_data_has_results_and_no_claims():
+    tables = comparison_tables(["leaves"], ["forest", "mine"])
     tables["errors"] = tables["errors"].assign(error=[0.25, 0.125])
     page = Page(tables, own_run(["leaves"]))
-    assert page.attribute("id") == ["figures", "tables", "verdicts", "provenance"]
-    assert "Mean test error on 1 data set: svm 12.5%, Random forest 25.0%." in page.texts
+    assert page.attribute("id") == ["figures", "tables", "provenance"]
+    assert "Mean test error on 1 data set: mine 12.5%, Random forest 25.0%." in page.texts
     assert "12.50" in page.texts
     assert "Strength study" not in page.html
 

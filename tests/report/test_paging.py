@@ -72,7 +72,7 @@ def test_a_png_that_cannot_hold_every_page_says_so(monkeypatch):
 def test_each_page_of_dots_has_the_mean_of_all_sets_on_one_scale():
     sets = names(8)
     errors = comparison_tables(sets, names(30, "method"))["errors"]
-    plots = scores(errors.assign(metric="f", value=errors["error"]), "f", "F")
+    plots = scores(errors.assign(metric="mcc", value=errors["error"], low=0.1, high=0.2), "mcc")
     first, second = (plot.figure.axes[0] for plot in plots)
     assert texts(first.get_yticklabels()) == [*sets[:4], "Mean"]
     assert texts(second.get_yticklabels()) == [*sets[4:], "Mean"]

@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pytest
 
+from analysed import analyse_dataset, comparison_tables
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.report.claims import claims_markdown, claims_table
 from ensemble_lab.report.figures import build_figures
 from ensemble_lab.report.page import report_page
 from ensemble_lab.report.table_files import make_tables
-from ensemble_lab.studies.comparison.analysis import MethodFits, analyse_dataset
+from ensemble_lab.studies.comparison.analysis import MethodFits
 from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.strength.checks import check_relation, check_selection
 from ensemble_lab.studies.strength.claims import PUBLIC_SETS
@@ -24,9 +25,10 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 OUTPUTS = {
     "comparison": (
-        "fig2_errors differences critical_difference ablation sensitivity_forest sensitivity_ecoc",
-        "errors table2 table2_fair scores timings sensitivity ablation differences ranks "
-        "rank_tests",
+        "fig2_errors differences critical_difference confusion ablation sensitivity_forest "
+        "sensitivity_ecoc",
+        "errors table2 table2_fair scores guessing confusion timings sensitivity ablation "
+        "differences ranks rank_tests",
     ),
     "strength": (
         "strength_3 relation held_out bound",
@@ -37,12 +39,8 @@ Y = np.arange(24) % 2
 SETTINGS = {
     "forest": [{"trees": 5}],
     "ecoc": [{"hidden": 2, "epochs": 2}, {"hidden": 2, "epochs": 4}],
-    "svm": [{}],
+    "mine": [{}],
 }
-
-
-def comparison_tables(analyses):
-    return make_tables(studies()["comparison"].tables, analyses)
 
 
 def flawless_comparison(repeats):
@@ -82,14 +80,17 @@ def flawless_forest():
 def test_a_set_without_a_single_mistake_is_reported_in_full(study, make):
     tables, context = make(), own_run(["easy"])
     stems = [
-        stem for stem, _ in build_figures(figures_of(study, tables), tables, context.caveat(study))
+        stem
+        for stem, _ in build_figures(
+            figures_of(study, tables, context), tables, context.caveat(study)
+        )
     ]
     assert (" ".join(stems), " ".join(tables)) == OUTPUTS[study]
     assert all(table.caption for table in studies()[study].tables)
 
     tables["claims"] = claims_table(tables, context)
     provenance = {"settings": {}, "versions": {}, "processor": "", "datasets": {}}
-    page = report_page(tables, {study: []}, context, provenance)
+    page = report_page(tables, {study: []}, context, provenance, {})
     assert "easy" in page
     assert not re.search(r"\bnan\b|&lt;NA", page + claims_markdown(tables["claims"], context))
 

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -17,11 +18,11 @@ def rows(markdown):
 
 
 def test_percentages_stand_beside_the_papers():
-    tables = comparison_tables(SETS, [*BUILT_IN, "svm"])
+    tables = comparison_tables(SETS, [*BUILT_IN, "mine"])
     tables["table2"] = tables["table2"].assign(bias2=0.1234, variance=0.05, error=0.1734)
     markdown = table2_markdown(tables, paper_run())
     assert rows(markdown)[2] == ["Random forest", "12.3", "5.0", "17.3", "9.8", "7.5", "17.4"]
-    assert rows(markdown)[5] == ["svm", "12.3", "5.0", "17.3", "–", "–", "–"]
+    assert rows(markdown)[5] == ["mine", "12.3", "5.0", "17.3", "–", "–", "–"]
     assert "other sets" not in markdown
     assert r"ECOC-BW & 12.3 & 5.0 & 17.3 & 9.1 & 6.7 & 15.8 \\" in table2_latex(tables, paper_run())
 
@@ -32,7 +33,11 @@ def test_percentages_stand_beside_the_papers():
     [
         (SETS[:7], quick_run(), "this run has 7 of its 11."),
         ([*SETS, "leaves"], paper_run(["leaves"]), "this run has 11 of its 11, and 1 more."),
-        (SETS, own_run(["iris"]), "this run has 10 of its 11, and 1 more."),
+        (
+            SETS,
+            replace(own_run(["iris"]), own_studies=frozenset()),
+            "this run has 10 of its 11, and 1 more.",
+        ),
         (SETS, quick_run(), "Quick preset: not the paper's protocol."),
     ],
 )
@@ -42,9 +47,26 @@ def test_a_departure_from_the_paper_is_stated(write, sets, context, note):
 
 def test_unequal_repeats_point_to_the_fair_table():
     tables = comparison_tables(["iris"])
-    assert "table2_fair.csv" not in table2_markdown(tables, quick_run())
+    assert "table2_fair.csv" not in table2_markdown(tables, paper_run())
     tables["errors"] = tables["errors"].assign(repeats=[100, 10, 10])
-    assert "Repeats differ (10 to 100)" in table2_markdown(tables, quick_run())
+    assert "Repeats differ (10 to 100)" in table2_markdown(tables, paper_run())
+
+
+@pytest.mark.parametrize(
+    ("context", "corrected", "shown"),
+    [
+        (paper_run(), 0.09, "3.0"),
+        (quick_run(), 0.09, "9.0"),
+        (own_run(["iris"]), 0.09, "9.0"),
+        (quick_run(), float("nan"), "3.0"),
+    ],
+)
+def test_outside_the_papers_protocol_the_variance_is_the_corrected_one(context, corrected, shown):
+    tables = comparison_tables(["iris"])
+    tables["table2"]["variance"], tables["table2_fair"]["variance"] = 0.03, corrected
+    markdown = table2_markdown(tables, context)
+    assert rows(markdown)[2][2] == shown
+    assert ("variance is corrected" in markdown) == (shown == "9.0")
 
 
 def test_own_data_alone_is_not_set_beside_the_paper():

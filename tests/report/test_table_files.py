@@ -76,3 +76,13 @@ def test_a_damaged_file_is_named(text, path):
 def test_text_is_quoted_where_a_spreadsheet_would_split_or_convert_it():
     frame = pd.DataFrame({"note": ["", "007", "a;b", 'say "x"', "x"], "r": np.nan})
     assert to_csv(frame) == 'note,r\n"",\n"007",\n"a;b",\n"say ""x""",\nx,\n'
+
+
+def test_classes_that_are_signed_numbers_stay_as_they_are_and_formulas_do_not():
+    frame = pd.DataFrame({"predicted": ["-1", "+1", "=A1"], "-1": 0.5, "=A1": 0.5})
+    assert to_csv(frame).split() == [
+        "predicted,-1,'=A1",
+        "-1,0.5,0.5",
+        "+1,0.5,0.5",
+        "'=A1,0.5,0.5",
+    ]

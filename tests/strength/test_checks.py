@@ -73,3 +73,14 @@ def test_classes_with_one_test_row_can_be_halved():
 def test_one_row_cannot_be_halved():
     with pytest.raises(InputError, match="two rows"):
         check_relation([[0], [1]], [0], 1, subforests=2, seed=0)
+
+
+def test_the_halves_of_the_test_rows_keep_groups_whole():
+    # The first tree is right on one group alone, and the second on the other.
+    groups, y = np.repeat([3, 8], 10), np.arange(20) % 2
+    votes = np.array([y ^ (groups == 3), y ^ (groups == 8)])
+    search = {"generations": 3, "population": 8, "mutation": 0.5, "crossover": 0.6, "selection": 1}
+    found = check_selection(
+        votes, y, 1, halvings=4, subforests=5, search=search, seed=0, groups=groups
+    )
+    assert found.query("selection == 'error'")["error"].tolist() == [1] * 4

@@ -103,7 +103,7 @@ def make():
     return SVC()
 
 def lazily():
-    import scikit_posthocs, openpyxl
+    import statsmodels, openpyxl
 """
 
 
@@ -113,8 +113,8 @@ def lazily():
         ("numba", {*PREDICTIONS, "votes", *SEARCHES, "predictions/codes"}),
         ("scikit-learn", {f"predictions/{method}" for method in OWN}),
         ("openpyxl", {"predictions/mine"}),
-        # It is only what scikit-posthocs requires.
-        ("seaborn", {"predictions/mine"}),
+        # It is only what statsmodels requires.
+        ("patsy", {"predictions/mine"}),
     ],
 )
 def test_a_library_reruns_all_that_imports_it(plan, upgrade, library, rerun):

@@ -29,6 +29,10 @@ def test_publish_refuses_the_quick_preset_however_it_is_reached(tmp_path, option
         ({"presets": {"paper": {"strength": {"trees": 300}}}}, "strength.trees", ["comparison"]),
         ({"exclude": ["mnist"]}, "exclude", ["comparison"]),
         ({"datasets": {"iris": {"path": "flowers.csv"}}}, "datasets", ["strength"]),
+        ({"comparison": {"tuning": "inner"}}, "comparison.tuning", ["strength"]),
+        ({"comparison": {"folds": 5}}, "comparison.folds", ["strength"]),
+        ({"comparison": {"control": "ecoc"}}, "comparison.control", ["comparison", "strength"]),
+        ({"style": {"notes": False}}, "style", ["comparison", "strength"]),
         ({"seed": 1}, "seed", ["comparison", "strength"]),
         (
             {"methods": {"m": {"estimator": "sklearn.svm.SVC"}}},

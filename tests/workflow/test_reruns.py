@@ -119,7 +119,7 @@ def test_an_edit_to_the_code_reruns_what_imports_it(finished, tmp_path, module, 
     with (finished.root / "src/ensemble_lab" / module).open("a") as source:
         print(edit, file=source)
     # The copy's scripts are newer than the tables, which Snakemake then makes again.
-    for file in ("tables/*", "figures/*", "report.html", "run.json"):
+    for file in ("tables/*", "figures/*", "report.html", "summary.md", "run.json"):
         for path in finished.results.glob(file):
             path.touch()
     assert finished.listed() == rerun

@@ -35,7 +35,8 @@ def test_a_run_draws_its_figures_and_ends_by_saying_where_they_are(undisturbed):
         assert (undisturbed.results / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
         assert (undisturbed.results / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
     ending = undisturbed.terminal().rpartition("100% done")[2]
-    assert (undisturbed.results / "tables/table2.md").read_text() in ending
+    assert ending.endswith((undisturbed.results / "summary.md").read_text())
+    assert "is best by error" in ending
     assert "results/tiny/figures" in ending
 
 
@@ -132,7 +133,9 @@ def test_every_rule_has_a_docstring_and_names_its_files(plan):
 def test_the_docs_show_the_rule_graph(tmp_path):
     edges = {
         (needed.rule.name, job.rule.name)
-        for dag in [Project.create(tmp_path).dry_run()]
+        for dag in [
+            Project.create(tmp_path, datasets={"flowers": {"predict": "flowers.csv"}}).dry_run()
+        ]
         for job in dag.jobs
         for needed in dag._dependencies[job]
         if not job.is_norun

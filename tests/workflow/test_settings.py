@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from ensemble_lab.names import slug
 from ensemble_lab.settings import resolve_settings, unused
-from ensemble_lab.workflow.paths import slug
 from project import ROOT, merged
 
 FLOWERS = {"path": "flowers.csv"}
@@ -76,9 +76,17 @@ def test_a_table_or_method_that_no_list_names_gets_a_warning():
     assert '"svm" is not in comparison.methods' in method
 
 
+def test_numbers_truths_and_nulls_may_come_as_text_as_from_the_command_line():
+    assert resolve(comparison={"folds": "3"})["comparison"]["folds"] == 3
+    settings = resolve(preset="nested", comparison={"folds": "null"}, style={"notes": "False"})
+    assert (settings["comparison"]["folds"], settings["style"]["notes"]) == (None, False)
+
+
 def test_the_config_of_format_1_is_still_accepted():
     stored = json.loads((ROOT / "tests/fixtures/results/format-1/run.json").read_text())["settings"]
-    assert resolve(**stored) == merged(stored, {"comparison": {"metrics": ["error"]}})
+    added = {"metrics": ["error"], "control": None, "tuning": "test", "folds": None}
+    style = {"width": 7.2, "notes": True}
+    assert resolve(**stored) == merged(stored, {"comparison": added, "style": style})
 
 
 @pytest.mark.parametrize(
@@ -92,7 +100,9 @@ def test_the_config_of_format_1_is_still_accepted():
         ({"comparison": {"train_fraction": "nan"}}, "comparison.train_fraction"),
         ({"comparison": {"datasets": ["Iris"]}}, 'is not known. Did you mean "iris"?'),
         ({"comparison": {"datasets": ["digits"]}}, '"digits" is not public'),
-        ({"comparison": {"methods": ["svm"]}}, 'comparison.methods: "svm" is not known'),
+        ({"comparison": {"methods": ["lda"]}}, 'comparison.methods: "lda" is not known'),
+        ({"comparison": {"folds": 1}}, "comparison.folds: 1 is less than"),
+        ({"preset": "nested"}, "Give a table with --data"),
         ({"comparison": {"ecoc": {"networks": 2}}}, "cannot tell the 8 classes of ecoli apart"),
         ({"comparison": {"metrics": ["eror"]}}, "comparison.metrics: 'eror' is not one of"),
         ({"strength": {"datasets": []}, "targets": ["strength"]}, "strength study is turned off"),

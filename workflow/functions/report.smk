@@ -53,12 +53,15 @@ def results_of(*names):
 
 def run_record(wildcards):
     """What goes into run.json."""
-    facts = ("rows", "features", "classes", "fingerprint", "credit", "summary", "groups")
+    facts = ("rows", "features", "classes", "fingerprint", "credit", "summary")
     sets = {}
     for study in reported():
         for name in datasets_of(study):
             data = dataset(name)
-            known = {fact: getattr(data, fact) for fact in facts} | {"warnings": data.warnings}
+            known = {fact: getattr(data, fact) for fact in facts} | {
+                "warnings": data.warnings,
+                "tested_groups": data.test_groups or data.groups,
+            }
             warnings = sets.setdefault(data.name, known)["warnings"] + split_warnings(name, study)
             sets[data.name]["warnings"] = list(dict.fromkeys(warnings))
     return {

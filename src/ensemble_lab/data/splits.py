@@ -39,7 +39,12 @@ def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
     """The scheme that a study's settings ask for. A set's test file comes before them."""
     if dataset.test_rows:
         share = 1 - dataset.test_rows / dataset.rows
-        return Scheme(Code(f"{__name__}:fixed"), {}, "by the test file", share)
+        return Scheme(
+            Code(f"{__name__}:fixed"),
+            {},
+            "by the test file, so that repeats vary only the seeds",
+            share,
+        )
     kept = f', with the rows of each "{dataset.group}" kept together' if dataset.groups else ""
     if folds := study.get("folds"):
         words, block = f"into {folds} stratified folds{kept}", max(1, _SPLITS_PER_BLOCK // folds)

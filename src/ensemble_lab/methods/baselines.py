@@ -64,7 +64,7 @@ METHODS = [
         "SVM",
         "svm.SVC",
         {},
-        {"C": [0.1, 1, 10, 100], "gamma": ["scale", 0.01]},
+        {"C": [1, 10, 100], "gamma": ["scale", 0.01]},
         lambda rows, total, features, _: 1.5e-9 * rows * total * (features + 20),
     ),
     _baseline(

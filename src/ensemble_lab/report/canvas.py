@@ -78,11 +78,14 @@ def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str])
     """A legend above the axes, in as many columns as fit."""
     labels = [fit_name(label, 36) for label in labels]
     longest = max(len(line) for label in labels for line in label.split("\n"))
-    fitting = int(figure.get_figwidth() / (longest * _LEGEND_LETTER + _LEGEND_HANDLE))
+    points = 7 if style.narrow() else 8
+    fitting = int(figure.get_figwidth() / (longest * _LEGEND_LETTER + _LEGEND_HANDLE) * 8 / points)
     rows = math.ceil(len(labels) / max(1, fitting))
     columns = math.ceil(len(labels) / rows)
     # The labels come afterwards, as matplotlib 3.9 drops one that starts with an underscore.
-    legend = figure.legend(handles, [""] * len(labels), loc="outside upper center", ncols=columns)
+    legend = figure.legend(
+        handles, [""] * len(labels), loc="outside upper center", ncols=columns, fontsize=points
+    )
     for text, label in zip(legend.get_texts(), labels, strict=True):
         text.set_text(label)
     grow(figure, 1 + rows * (1 + any("\n" in label for label in labels)))

@@ -19,8 +19,8 @@ Tables = dict[str, pd.DataFrame]
 _TEXT_COLUMNS = ("dataset", "method", "baseline", "setting", "note", "true", "predicted")
 # Apostrophes are skipped so that text which already starts with one can be told from our own.
 _FORMULA = re.compile(r"['\s]*[=+\-@\t\r]")
-# No formula, and a common name for a class.
-_SIGNED = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
+# Classes such as -1 and +1 are no formulas, and are written as the user's table has them.
+_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
 # Quoted, so that a spreadsheet neither splits nor converts it, and "" differs from no value.
 _AMBIGUOUS = re.compile(r"\A(|True|False|-?(inf|\d+(\.\d+)?(e[+-]\d+)?))\Z|[;\t\r]")
 # The csv module quotes a field that holds any character of the line's end.
@@ -57,11 +57,19 @@ def to_csv(frame: pd.DataFrame) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def guarded(text: str) -> str:
-        text = f"'{text}" if _FORMULA.match(text) and not _SIGNED.fullmatch(text) else text
+        text = f"'{text}" if _FORMULA.match(text) else text
         return _QUOTE_THIS + text if _AMBIGUOUS.search(text) else text
 
-    header, end = [guarded(name) for name in frame.columns], f"{_QUOTE_THIS}\n"
-    text = _map_text(frame, guarded).to_csv(index=False, header=header, lineterminator=end)
+    def as_class(text: str) -> str:
+        return text if _NUMBER.fullmatch(text) else guarded(text)
+
+    classes = {name: frame[name].map(as_class) for name in ("true", "predicted") if name in frame}
+    header, end = [*map(as_class, frame.columns)], f"{_QUOTE_THIS}\n"
+    text = (
+        _map_text(frame, guarded)
+        .assign(**classes)
+        .to_csv(index=False, header=header, lineterminator=end)
+    )
     return text.replace(_QUOTE_THIS, "")
 
 

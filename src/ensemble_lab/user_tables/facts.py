@@ -28,9 +28,9 @@ def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
     note = SCRATCH / "tables" / digest(name, source, [*map(_content, files)], Code(__name__))
     with suppress(OSError, ValueError):
         return Dataset(**json.loads(note.read_bytes()))
-    dataset = _read(name, source)
-    write(note, json.dumps(asdict(dataset)))
-    return dataset
+    write(note, facts := json.dumps(asdict(_read(name, source))))
+    # As it will be recalled, with lists for tuples, or Snakemake would see its params change.
+    return Dataset(**json.loads(facts))
 
 
 def new_fingerprint(new_rows: NDArray[np.float64] | None) -> str:

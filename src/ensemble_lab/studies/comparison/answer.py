@@ -58,7 +58,7 @@ def answer(tables: Tables, context: Context, run: dict[str, Any]) -> Answer | No
             for name, file in run.get("predicted", {}).items()
         ),
     ]
-    groups = [run["datasets"][name].get("groups", 0) for name in race.standings.values.index]
+    groups = [run["datasets"][name].get("tested_groups", 0) for name in race.standings.values.index]
     return Answer(
         [*filter(None, sentences)],
         race.table(groups),

@@ -82,7 +82,7 @@ def timings(sets: Sets) -> Rows:
 def sensitivity(sets: Sets) -> pd.DataFrame:
     rows = [
         # A user's grid may use the built-in methods' names of axes for something else.
-        {axis: setting[axis] for axis in _axes(each.method)}
+        {axis: setting.get(axis) for axis in _axes(each.method)}
         | {**names, "setting": _describe(setting), "error": error}
         | {"metric": each.metrics[0], "value": value}
         for names, each in _outcomes(sets)

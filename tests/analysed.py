@@ -1,0 +1,30 @@
+"""The comparison's tables from predictions that a test makes up."""
+
+import numpy as np
+
+from ensemble_lab.report.table_files import make_tables
+from ensemble_lab.studies.comparison import analysis
+from ensemble_lab.studies.study import studies
+
+
+def analyse_dataset(name, y, fits, splits=None, groups=None, **options):
+    """Without ``splits``, each repeat tests the rows that have a prediction."""
+    if splits is None:
+        longest = max((fit.predictions for fit in fits.values()), key=len)
+        splits = np.where(longest[:, 0] < 0, -1, 0)
+        # Rows that are all tested lie in two folds.
+        splits = np.where(splits.min() < 0, splits, np.arange(len(y)) // 2 % 2)
+    rows = analysis.Rows(y, [f"class {k}" for k in range(y.max() + 1)], splits, groups)
+    return analysis.analyse_dataset(name, rows, fits, **{"resamples": 100, "seed": 0, **options})
+
+
+def comparison_tables(analyses):
+    return make_tables(studies()["comparison"].tables, analyses)
+
+
+def fits(predictions, settings=None, **more):
+    """``predictions`` is repeats × settings × rows."""
+    predictions = np.array(predictions)
+    seconds = np.ones(predictions.shape[:2])
+    settings = settings or [{"C": index} for index in range(predictions.shape[1])]
+    return analysis.MethodFits(settings, predictions, seconds, seconds, **more)

@@ -1,0 +1,88 @@
+"""Every method's scores, and the Python that the report gives for it."""
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.methods.own.build import build_estimator, grid_settings, seed_estimator
+from ensemble_lab.methods.own.expression import python_of
+from ensemble_lab.methods.own.method import fit, own_method
+
+X, Y = load_iris(return_X_y=True)
+SMALL = {
+    "forest": {"trees": [3, 9]},
+    "ecoc": {"networks": 8, "hidden": [2, 3], "epochs": [1, 4], "decoding": "l1"},
+}
+
+
+def evaluated(entry, setting):
+    names = {}
+    exec(python_of(entry, setting), names)
+    return names["model"]
+
+
+@pytest.mark.parametrize("name", built_in_methods())
+def test_a_built_in_method_predicts_and_scores_as_its_python_does(name):
+    method = built_in_methods()[name]
+    found = method.fit.load()(X[::2], Y[::2], X[1::2], seed=0, scored=True, **method.options(SMALL))
+    entry = method.described(SMALL)
+    assert len(grid_settings(entry)) == len(found.settings)
+    for index, setting in enumerate(grid_settings(entry)):
+        model = evaluated(entry, setting)
+        model.set_params(random_state=0) if method.kernel else seed_estimator(model, 0)
+        np.testing.assert_array_equal(
+            found.predictions[index], model.fit(X[::2], Y[::2]).predict(X[1::2])
+        )
+        scores = model.predict_proba if found.probabilities[index] else model.decision_function
+        np.testing.assert_allclose(found.scores[index], scores(X[1::2]))
+    accuracy = (found.predictions == Y[1::2]).mean(axis=1).max()
+    assert accuracy == 1 / 3 if name == "majority" else accuracy > 0.9
+
+
+def test_nearest_neighbours_run_on_fewer_rows_than_their_grid_asks_for():
+    knn = built_in_methods()["knn"]
+    found = knn.fit.load()(X[[0, 1, 60]], np.array([0, 0, 1]), X[[61]], seed=0, **knn.options({}))
+    assert found.predictions.ravel().tolist() == [1, 0, 0, 0, 0]
+    assert found.settings[-1] == {"n_neighbors": 15}
+
+
+def test_the_python_of_a_nested_entry_builds_what_the_run_builds():
+    scaler = {
+        "estimator": "sklearn.preprocessing.MinMaxScaler",
+        "params": {"feature_range": [1, 2]},
+    }
+    svm = {"estimator": "sklearn.svm.SVC", "params": {"class_weight": {"0": 2}, "kernel": "rbf"}}
+    spec = {
+        "estimator": "sklearn.pipeline.Pipeline",
+        "params": {"steps": [["it's", scaler], ["svm", svm]], "memory": "None"},
+        "grid": {"svm__C": ["1e-2"]},
+    }
+    (setting,) = grid_settings(spec)
+    model = evaluated(own_method("m", spec).described({}), setting)
+    assert repr(model) == repr(build_estimator(spec, "m", setting))
+    assert (model["svm"].C, model[0].feature_range) == (0.01, (1, 2))
+
+
+def scores_of(path, y, **params):
+    method = {"estimator": path, "params": params}
+    return fit(X[::2], y[::2], X[1::2], method=method, key="m", seed=0, scored=True).scores[0]
+
+
+def test_one_score_for_two_classes_speaks_for_the_second():
+    scores = scores_of("sklearn.svm.SVC", (Y == 0).astype(int))
+    assert (scores.argmax(axis=1) == (Y[1::2] == 0)).all()
+
+
+@pytest.mark.parametrize(
+    ("path", "params"),
+    [
+        ("sklearn.svm.SVC", {"decision_function_shape": "ovo"}),
+        (
+            "sklearn.multiclass.OutputCodeClassifier",
+            {"estimator": {"estimator": "sklearn.svm.SVC"}},
+        ),
+    ],
+)
+def test_a_method_without_a_score_for_each_class_has_none(path, params):
+    assert np.isnan(scores_of(path, Y, **params)).all()

@@ -1,0 +1,176 @@
+"""A user's run, from made-up predictions to its words, its tables and its figures."""
+
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.text import Text
+
+from analysed import analyse_dataset, comparison_tables, fits
+from ensemble_lab.report.context import showing
+from ensemble_lab.report.figures import build_figures
+from ensemble_lab.report.wording import method_name
+from ensemble_lab.studies.comparison.answer import answer
+from ensemble_lab.studies.comparison.figures.sensitivity import over_grid
+from ensemble_lab.studies.comparison.score_tables import score_table, scores_latex, scores_markdown
+from ensemble_lab.studies.comparison.standings import winner
+from ensemble_lab.studies.study import studies
+from report.made_up import AWKWARD, own_run
+
+Y = np.arange(200) % 2
+ENTRY = {"estimator": "sklearn.svm.SVC", "grid": {"C": [0, 1]}, "input": "scaled"}
+
+
+def wrong_on(*spans, y=Y, repeats=3):
+    """A setting for each span of rows, which it gets wrong in every repeat."""
+    return fits([[y ^ np.isin(np.arange(len(y)), span) for span in spans]] * repeats)
+
+
+class Run:
+    def __init__(self, sets, y=Y, metrics=("error",), control=None):
+        options = {"metrics": list(metrics), "control": control, "tuning": "test"}
+        self.tables = comparison_tables([analyse_dataset(n, y, sets[n], **options) for n in sets])
+        methods = list(self.tables["errors"]["method"].unique())
+        self.context = replace(own_run(sets), own_methods=frozenset(methods))
+        entries = {
+            m: ENTRY for m, fit in next(iter(sets.values())).items() if len(fit.settings) == 2
+        }
+        self.record = options | {"methods": methods, "entries": entries}
+        self.record["splitting"] = dict.fromkeys(sets, "by lot")
+        run = {"studies": {"comparison": self.record}, "datasets": {name: {} for name in sets}}
+        self.answer = answer(self.tables, self.context, run)
+        self.words = " ".join(self.answer.sentences)
+
+
+@pytest.fixture(scope="module")
+def seven():
+    """On seven sets, "mine" is always ahead of "poor". It beats "near" on five and ties on one."""
+    sets = {
+        f"set {k}": {
+            "poor": wrong_on(range(60 + k)),
+            "mine": wrong_on(range(90), range(20)),
+            "near": wrong_on(range(near)),
+        }
+        for k, near in enumerate([21, 22, 23, 24, 25, 20, 14])
+    }
+    return Run(sets, metrics=["error", "mcc"], control="mine")
+
+
+@pytest.mark.parametrize(
+    ("metric", "best", "lead"), [("error", "10.0%", "1.0 points"), ("mcc", "0.800", "0.020")]
+)
+def test_the_answer_names_the_best_its_lead_and_its_equals(metric, best, lead):
+    methods = {
+        "poor": wrong_on(range(60)),
+        "near": wrong_on(range(50, 72)),
+        "best": wrong_on(range(90), range(20)),
+    }
+    run = Run({"a": methods}, metrics=[metric])
+    assert f"with {best}. It leads near by {lead} (95% interval −" in run.words
+    assert "near cannot be told from it. The others are behind it." in run.words
+    assert "best beats always guessing the commonest class" in run.words
+    assert "The rows were split by lot. All methods share the splits of 3 repeats." in run.words
+    assert [row[0] for row in run.answer.headline.table.rows] == ["best", "near", "poor"]
+    assert "model = sklearn.svm.SVC(C=1)" in run.answer.code[0][1]
+    assert run.answer.markdown().endswith("in the other repeats.\n")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "verdict"),
+    [(range(6), "m is not shown to beat"), (range(40), "m does worse than")],
+)
+def test_the_answer_owns_up_to_a_winner_that_is_no_better_than_guessing(wrong, verdict):
+    y = (np.arange(200) < 6).astype(int)
+    words = Run({"a": {"m": wrong_on(wrong, y=y)}}, y).words
+    assert f"{verdict} always guessing the commonest class, which gets 3.0%" in words
+    assert 'It finds only 0% of the class "class 1".' in words
+
+
+def test_one_repeat_without_inner_tuning_is_called_unfair_and_claims_no_certainty():
+    methods = {
+        "plain": wrong_on(range(50), repeats=1),
+        "grid": wrong_on(range(30), range(9), repeats=1),
+    }
+    run = Run({"a": methods})
+    assert run.words.startswith("grid is best by error, with 4.5%. That is no fair number")
+    assert "interval" not in run.words
+    assert "cross-fitted" not in run.words
+    assert winner(run.tables, "a") == ("grid", 1)
+
+
+def test_across_sets_the_answer_reports_the_controls_tests_and_each_sets_winner(seven):
+    assert seven.words.startswith("mine is best by mean error over 7 sets, with 10.0%.")
+    assert "put the control, mine, ahead of poor. They cannot tell it from the rest." in seven.words
+    assert [winner(seven.tables, f"set {k}") for k in (0, 6)] == [("mine", 1), ("near", 0)]
+
+
+def test_the_table_has_the_best_in_bold_mean_ranks_and_the_record_against_the_control(seven):
+    table = score_table(seven.tables, seven.context, "mine", "error").table
+    rows = {name: cells for name, *cells in table.rows}
+    assert [cell.partition(" ± ")[0] for cell in rows["set 0"]] == ["30.0", "10.0", "10.5"]
+    assert float(rows["set 0"][0].partition(" ± ")[2]) == pytest.approx(
+        196 * np.sqrt(0.21 / 200), rel=0.2
+    )
+    assert rows["Mean rank"] == ["3.00", "1.21", "1.79"]
+    assert rows["Wins/ties/losses"] == ["0/0/7", "–", "1/1/5"]
+    assert (rows["p"][0], rows["p, Holm"][0]) == ("0.016", "0.031")
+    assert table.bold == {*((row, 2) for row in (0, 1, 2, 3, 4, 5, 7, 8)), (5, 3), (6, 3)}
+    higher = score_table(seven.tables, seven.context, "mine", "mcc").table
+    assert ((0, 2) in higher.bold, higher.rows[-1]) == (True, table.rows[9])
+    assert "| **10.0 ± " in scores_markdown(seven.tables, seven.context, "mine")
+
+
+@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
+def test_many_awkward_methods_compile_within_the_page(tmp_path):
+    methods = {
+        name: wrong_on(range(k)) for k, name in enumerate([*AWKWARD[:5], "a long name", "b" * 18])
+    }
+    run = Run(dict.fromkeys(AWKWARD[:3], methods), control="NA")
+    table = scores_latex(run.tables, run.context, "NA", "error")
+    assert all(table.count(f"& {name}") == 1 for name in ("NA", "007", "b" * 18))
+    start = r"\documentclass{article}\usepackage{booktabs}\begin{document}\noindent"
+    (tmp_path / "a.tex").write_text(f"{start}\n{table}\\end{{document}}")
+    log = subprocess.check_output(["pdflatex", "-halt-on-error", "-draftmode", "a"], cwd=tmp_path)
+    assert b"Overfull" not in log
+
+
+def test_figures_fit_a_single_column_without_footnotes_or_a_word_of_the_paper(seven):
+    with showing(replace(seven.context, width=3.4, notes=False)) as context:
+        figures = studies()["comparison"].figures(seven.record, context)
+        built = {stem: pages[0] for stem, pages in build_figures(figures, seven.tables, "")}
+    assert {"confusion", "sensitivity_mine", "scores_mcc", "critical_difference"} <= {*built}
+    for stem, page in built.items():
+        assert page.get_figwidth() <= 3.4
+        assert not page.get_supxlabel()
+        assert page.bbox_inches.padded(0.03).contains(*page.get_tightbbox().max), stem
+        assert page.bbox_inches.padded(0.03).contains(*page.get_tightbbox().min), stem
+        assert not any("paper" in text.get_text().lower() for text in page.findobj(Text))
+    labels = {text.get_text() for text in built["critical_difference"].axes[0].texts}
+    assert labels == {"mine\n(1.21, control)", "near\n(1.79)", "poor\n(3.00*)"}
+
+
+def test_the_bars_of_a_users_run_show_fair_numbers():
+    # Each setting is perfect in one repeat, which only a choice on the test rows can use.
+    lucky = fits([[Y, 1 - Y], [1 - Y, Y]])
+    run = Run({"a": {"m": lucky}})
+    shown = studies()["comparison"].figures(run.record, run.context)[:1]
+    ((_, (page,)),) = build_figures(shown, run.tables, "")
+    assert run.tables["errors"]["error"].tolist() == [0.5]
+    assert page.axes[0].containers[0].datavalues.tolist() == [100]
+
+
+def test_a_grid_is_drawn_along_its_longest_parameter():
+    run = Run({"a": {"m": wrong_on(*(range(n) for n in (20, 30, 10, 50, 60, 70)))}})
+    (plot,) = over_grid(run.tables["sensitivity"], "m", {"C": [1, 2, 3], "k": ["a", "b"]}, "error")
+    *lines, ring = plot.figure.axes[0].get_lines()
+    np.testing.assert_allclose([line.get_ydata() for line in lines], [[10, 5, 30], [15, 25, 35]])
+    assert ring.get_xydata().tolist() == [[1, 5]]
+    assert [text.get_text() for text in plot.figure.legends[0].get_texts()] == ["k=a", "k=b"]
+
+
+@pytest.mark.parametrize(("own", "shown"), [([], "SVM"), (["svm"], "svm"), (["SVM"], "svm")])
+def test_a_built_in_label_never_stands_for_a_users_method(own, shown):
+    with showing(replace(own_run([]), own_methods=frozenset(own))):
+        assert method_name("svm") == shown

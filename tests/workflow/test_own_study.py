@@ -1,0 +1,144 @@
+"""One run with groups, folds, inner tuning, a test file, a raw method and rows to predict."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from project import TINY, Project, merged
+
+# It gets the table as read, and stops the run if it is tested on a voice that it has heard.
+STRICT = """
+class Strict:
+    def __init__(self, cut=0):
+        self.cut = cut
+
+    def fit(self, X, y):
+        assert X["room"].dtype == "category" and X["pitch"].min() > 50
+        self.voices = set(X["voice"])
+
+    def predict(self, X):
+        assert not self.voices & set(X["voice"])
+        return (X["pitch"] > self.cut).astype(int)
+"""
+SETTINGS = {
+    "preset": "nested",
+    "datasets": {
+        "calls": {"path": "calls.csv", "group": "who", "predict": "new.csv"},
+        "later": {"path": "calls.csv", "group": "who", "test": "later.csv"},
+    },
+    "methods": {
+        "strict": {"estimator": "strict.Strict", "input": "raw", "grid": {"cut": [0, 110]}}
+    },
+    "comparison": {
+        "methods": ["forest", "strict"],
+        "metrics": ["balanced_accuracy", "auc"],
+        "control": "strict",
+        "folds": 3,
+        "repeats": 2,
+        "forest": {"trees": [3, 9]},
+        "fair": {"resamples": 40},
+    },
+    "strength": TINY["strength"] | {"datasets": ["calls"]},
+}
+
+
+def calls(voices, seed):
+    rng, voice = np.random.default_rng(seed), np.repeat(voices, 8)
+    high = np.arange(len(voice)) % 2
+    return pd.DataFrame(
+        {
+            "who": [f"person {each}" for each in voice],
+            "voice": voice,
+            "pitch": (100 + 20 * high + rng.normal(0, 8, len(voice))).round(1),
+            "room": rng.choice(["hall", "yard"], len(voice)),
+            "class": np.array(["-1", "1"])[high],
+        }
+    )
+
+
+def own_study(folder, **changes):
+    calls(range(9), 0).to_csv(folder / "calls.csv", index=False)
+    calls(range(9, 12), 1).to_csv(folder / "later.csv", index=False)
+    (folder / "new.csv").write_text("Room;pitch;voice\nattic;130,5;77\nhall;90;77\n")
+    (folder / "strict.py").write_text(STRICT)
+    (folder / "tiny.yaml").write_text(yaml.safe_dump(merged(SETTINGS, changes)))
+    return Project(folder)
+
+
+def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
+    project = own_study(tmp_path)
+    terminal, results = project.run(), project.results
+    assert terminal.index("so the ranks will not be tested") < terminal.index("train:")
+    assert terminal.endswith((results / "summary.md").read_text())
+    assert " is best by mean balanced accuracy over 2 sets" in terminal
+    assert 'calls were split into 3 stratified folds, with the rows of each "who" kept' in terminal
+    assert "later were split by the test file" in terminal
+
+    scores = pd.read_csv(results / "tables/scores.csv").set_index(["dataset", "method", "metric"])
+    for name in ("calls", "later"):
+        table = pd.read_csv(tmp_path / f"{name}.csv")
+        expected = ((table.pitch > 110) == (table["class"] == 1)).mean()
+        assert scores.value[name, "strict", "balanced_accuracy"] == pytest.approx(expected)
+        assert np.isnan(scores.value[name, "strict", "auc"])
+        assert scores.value[name, "forest", "auc"] > 0.7
+    assert (results / "predicted/calls.csv").read_text() == "row,predicted\n1,1\n2,-1\n"
+
+    run = json.loads((results / "run.json").read_text())
+    groups = np.load(results / run["studies"]["strength"]["datasets"][0]["votes"])["groups"]
+    assert np.unique(groups, return_counts=True)[1].tolist() == [8] * 3
+    page = (results / "report.html").read_text()
+    assert "model = strict.Strict(cut=110)" in page
+    assert page.index("is best by") < page.index("72 rows, 4 features") < page.index("<img")
+    for text in (
+        page,
+        *((results / f"tables/{name}.tex").read_text() for name in ("table2", "scores")),
+    ):
+        words = re.sub(r"base64,[^\"]*|<style>.*</style>", "", text, flags=re.DOTALL)
+        assert not re.search(r"(?i)paper|claim|verdict", words)
+
+    assert not project.pending()
+    (tmp_path / "new.csv").write_text("room,pitch,voice\nhall,90,77\n")
+    assert project.pending().keys() == {"label_new_rows", "summarise"}
+
+
+def test_the_nested_preset_has_the_users_sets_alone_and_no_strength_study(plan):
+    jobs = plan(preset="nested", datasets={"flowers": {"path": "flowers.csv"}})
+    assert {job.wildcards.dataset for job in jobs["train"]} == {"flowers"}
+    assert len({job.wildcards.method for job in jobs["train"]}) == 8
+    assert "grow_forest" not in jobs
+    assert all(job.params.tune and job.params.options["scored"] for job in jobs["train"])
+
+
+def test_scores_are_stored_only_for_a_metric_that_needs_them_and_no_other_retrains(plan):
+    def trained(*metrics):
+        jobs = plan(
+            preset="nested",
+            comparison={"datasets": ["iris"], "methods": ["forest"], "metrics": [*metrics]},
+        )
+        return [(str(job.output), "scored" in job.params.options) for job in jobs["train"]]
+
+    ((_, scored),) = plain = trained("error")
+    assert not scored
+    assert plain == trained("mcc", "f1_macro") != trained("error", "auc")
+
+
+def test_a_users_method_wins_over_a_baseline_of_its_name(plan):
+    own = {"svm": {"estimator": "sklearn.naive_bayes.GaussianNB"}}
+    jobs = plan(preset="nested", methods=own, comparison={"datasets": ["iris"], "methods": ["svm"]})
+    assert jobs["train"][0].params.options["method"] == own["svm"]
+
+
+@pytest.mark.parametrize(
+    ("comparison", "message"),
+    [
+        ({"folds": 10}, 'calls: "who" has 9 groups, too few for 10 folds'),
+        ({"control": "Strict"}, 'Did you mean "strict"'),
+    ],
+)
+def test_an_impossible_request_is_refused_before_any_job(tmp_path, comparison, message):
+    with pytest.raises(SystemExit, match=message):
+        own_study(tmp_path, comparison=comparison).dry_run()
