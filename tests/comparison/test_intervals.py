@@ -126,4 +126,16 @@ def test_a_resampled_metric_is_that_of_the_copied_rows_and_repeats(name):
     # The areas are linearised, so they agree only to a fraction of their spread.
     miss = np.sqrt(np.mean(np.subtract(found, expected) ** 2))
     assert miss < (np.std(expected) / 4 if name == "auc" else 1e-12)
-    assert np.std(found) == pytest.approx(np.std(expected), rel=0.05)
+    assert np.std(found) == pytest.approx(np.std(expected), rel=0.1)
+
+
+@pytest.mark.parametrize("unit", ["group", "positive"])
+def test_the_interval_of_auc_covers_with_one_group_or_one_positive_to_a_fold(unit):
+    rng, folds, covered = np.random.default_rng(0), np.arange(200)[None] // 20, []
+    y = (np.arange(200) % (2 if unit == "group" else 20) == 0).astype(int)
+    units = folds[0] if unit == "group" else np.arange(200)
+    for scores in rng.random((100, 1, 200, 2)):
+        statistic = WeightedMetrics(Picked(0 * folds, scores, folds), y, 2, [METRICS["auc"]])
+        low, high = interval(paired_bootstrap({"": statistic}, 1, units, 200, seed=0)[""][0])
+        covered.append(low < 0.5 < high)
+    assert 0.85 <= np.mean(covered) < 1

@@ -226,12 +226,20 @@ def test_scores_and_confusions_come_from_the_repeats_that_all_methods_share(sets
     assert cells[["true", "predicted"]].iloc[1].tolist() == ["class 0", "class 1"]
 
 
-def test_the_guess_is_the_commonest_class_of_each_training_part():
-    # The first fold trains on 1, 1, 0 and tests 0, 0, 1. The second is the other way round.
-    y, splits = np.array([0, 0, 1, 1, 1, 0]), np.array([[0, 0, 0, 1, 1, 1]])
-    outcomes = analyse_dataset("a", y, {"perfect": fits([[y]])}, splits)
+@pytest.mark.parametrize(
+    ("y", "splits", "error"),
+    [
+        # Each fold's training part is mostly of the class that the fold lacks.
+        ([0, 0, 0, 1, 1, 1], [0, 0, 0, 1, 1, 1], 1 / 2),
+        # A test file has no say in it.
+        ([0, 0, 1, 1, 1, 1, 0], [-1, -1, -1, 0, 0, 0, 0], 3 / 4),
+    ],
+)
+def test_the_guess_is_one_class_the_commonest_that_can_be_learnt(y, splits, error):
+    y, splits = np.array(y), np.array([splits])
+    outcomes = analyse_dataset("a", y, {"perfect": fits([np.where(splits < 0, -1, y)])}, splits)
     row = comparison_tables([outcomes])["guessing"].iloc[0]
-    assert [row["guess"], row["difference"]] == pytest.approx([2 / 3, -2 / 3])
+    assert [row["guess"], row["difference"]] == pytest.approx([error, -error])
 
 
 def test_with_inner_tuning_every_reported_error_is_the_tuned_one():

@@ -7,7 +7,7 @@ import pytest
 
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.scaling import Parts, Scaling
-from ensemble_lab.data.splits import scheme_of
+from ensemble_lab.data.splits import inner_folds, scheme_of
 from ensemble_lab.methods.method import INPUTS
 from ensemble_lab.methods.training import SplitFit, train_batch
 from ensemble_lab.methods.tuning import inner_tallies
@@ -50,7 +50,8 @@ def train(path, table, mask, prepare):
         return SplitFit([{"at": 0}, {"at": 1}], said, np.ones(2), np.ones(2))
 
     tune = partial(inner_tallies, table, prepare, method)
-    train_batch(path, method, lambda repeat: [Parts.of(table, mask, prepare)], [0], tune)
+    parts = Parts.of(table, mask, prepare)._replace(inner=inner_folds(table, mask, 0))
+    train_batch(path, method, lambda repeat: [parts], [0], tune)
     assert len(given) == 4
     return given
 

@@ -39,8 +39,8 @@ class Run:
         }
         self.record = options | {"methods": methods, "entries": entries}
         self.record["splitting"] = dict.fromkeys(sets, "by lot")
-        run = {"studies": {"comparison": self.record}, "datasets": {name: {} for name in sets}}
-        self.answer = answer(self.tables, self.context, run)
+        self.run = {"studies": {"comparison": self.record}, "datasets": {name: {} for name in sets}}
+        self.answer = answer(self.tables, self.context, self.run)
         self.words = " ".join(self.answer.sentences)
 
 
@@ -69,7 +69,7 @@ def test_the_answer_names_the_best_its_lead_and_its_equals(metric, best, lead):
     }
     run = Run({"a": methods}, metrics=[metric])
     assert f"with {best}. It leads near by {lead} (95% interval −" in run.words
-    assert "near cannot be told from it. The others are behind it." in run.words
+    assert "near cannot be told from it. poor is behind it." in run.words
     assert "best beats always guessing the commonest class" in run.words
     assert "The rows were split by lot. All methods share the splits of 3 repeats." in run.words
     assert [row[0] for row in run.answer.headline.table.rows] == ["best", "near", "poor"]
@@ -85,7 +85,7 @@ def test_the_answer_owns_up_to_a_winner_that_is_no_better_than_guessing(wrong, v
     y = (np.arange(200) < 6).astype(int)
     words = Run({"a": {"m": wrong_on(wrong, y=y)}}, y).words
     assert f"{verdict} always guessing the commonest class, which gets 3.0%" in words
-    assert 'It finds only 0% of the class "class 1".' in words
+    assert 'It finds none of the class "class 1".' in words
 
 
 def test_one_repeat_without_inner_tuning_is_called_unfair_and_claims_no_certainty():
@@ -98,6 +98,43 @@ def test_one_repeat_without_inner_tuning_is_called_unfair_and_claims_no_certaint
     assert "interval" not in run.words
     assert "cross-fitted" not in run.words
     assert winner(run.tables, "a") == ("grid", 1)
+    assert not score_table(run.tables, run.context, None, "error").table.bold
+
+
+def test_a_test_across_sets_is_reported_in_its_own_direction_whatever_the_mean_ranks():
+    # "good" wins 16 sets by much. On four it loses by little, behind five others too.
+    sets = {
+        f"set {k}": {
+            "good": wrong_on(range(10 if k < 16 else 42), repeats=1),
+            "control": wrong_on(range(20 + k if k < 16 else 40), repeats=1),
+            **{name: wrong_on(range(90 if k < 16 else 41), repeats=1) for name in "vwxyz"},
+        }
+        for k in range(20)
+    }
+    run = Run(sets, control="control")
+    assert run.tables["ranks"]["rank"][:2].tolist() == pytest.approx([2.2, 1.8])
+    assert ", and behind good." in run.words
+
+
+def test_a_method_without_scores_is_named():
+    y = (np.arange(200) < 8).astype(int)
+    scored = replace(wrong_on([50], y=y), scores=np.tile(np.eye(2)[y], (3, 1, 1, 1)))
+    run = Run({"a": {"mute": wrong_on([], y=y), "loud": scored}}, y, ["auc"])
+    assert "This leaves out what has no AUC: mute." in run.words
+
+
+def test_a_small_lead_does_not_read_as_none_and_a_rare_class_draws_a_caveat():
+    y = (np.arange(4000) < 8).astype(int)
+    methods = {"a": wrong_on([50], y=y), "b": wrong_on([50, 60], y=y)}
+    run = Run({"set": methods}, y, ["balanced_accuracy"])
+    assert "It leads b by 0.013 points" in run.words
+    assert "as few as 8 test rows of a class" in run.answer.headline.notes[0]
+
+
+def test_after_a_failure_the_answer_says_that_no_rows_were_labelled(seven):
+    context = replace(seven.context, missing={"comparison": "the method x"})
+    run = seven.run | {"predicted": {"set 0": "predicted/a.csv"}}
+    assert "is from an earlier run" in answer(seven.tables, context, run).sentences[-1]
 
 
 def test_across_sets_the_answer_reports_the_controls_tests_and_each_sets_winner(seven):

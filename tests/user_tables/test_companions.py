@@ -94,7 +94,7 @@ def test_a_test_file_takes_the_training_files_columns_and_categories(beside, tex
         ("1,Nice,,D,ash", 'row 2, column "species": the training file has no class "ash"'),
         ("1,Nice,,a,elm", 'the group "a" is in the training file too'),
         ("long,Nice,,D,elm", 'row 2, column "length": "long" is not a number'),
-        (LEAVES.partition("\n")[2], "it holds the training rows"),
+        ("\n".join(LEAVES.split()[:0:-1]), "it holds the training rows"),
     ],
 )
 def test_a_test_file_that_cannot_test_is_refused_under_its_own_name(beside, refusal, row, message):
@@ -159,3 +159,15 @@ def test_the_groups_and_the_test_file_change_the_fingerprint_and_new_rows_do_not
         1,
         {"elm": 2, "oak": 1},
     )
+
+
+def test_copies_of_training_rows_in_a_test_file_draw_a_warning(beside):
+    text = "length,site,hairy,tree,species\n3.5,Lyon,,D,elm\n9,Lyon,,D,oak"
+    (warning,) = beside("test", text).warnings
+    assert "the same features as 1 of its 2 rows" in warning
+
+
+def test_the_training_file_settles_what_a_second_files_numbers_leave_open(read):
+    Path("new.csv").write_text("x;z\n1,250;3")
+    reading = read("x;z;class\n1,5;1;a\n2;2;b\n3;1;a\n9;2;b", predict="new.csv")
+    assert reading.new_rows.tolist() == [[1.25, 3]]

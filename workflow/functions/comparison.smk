@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from ensemble_lab.data.splits import INNER_FOLDS
 from ensemble_lab.methods.method import INPUTS, appearances, built_in_methods
 from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.training import repeats_of, span
-from ensemble_lab.methods.tuning import INNER_FOLDS
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.studies.comparison.declaration import WINNER_TABLES
 from ensemble_lab.studies.comparison.pairs import too_few_sets
@@ -135,7 +135,9 @@ def comparison_record(wildcards):
     }
 
 
-def say_if_too_few_sets():
+def say_what_cannot_be_tested():
+    if COMPARISON["repeats"] == 1 and not TUNED:
+        tell_once("Note: one repeat gives no fair numbers for a grid. Use more, or inner tuning.")
     sets = len(datasets_of("comparison"))
     if note := too_few_sets(sets, COMPARISON["methods"], COMPARISON["control"]):
         tell_once(note)

@@ -20,6 +20,11 @@ def repeats_in_block(wildcards):
     return list(range(int(wildcards.block) * size, (int(wildcards.block) + 1) * size))
 
 
+def inner_splitter(wildcards):
+    tuned = SETTINGS[wildcards.study].get("tuning") == "inner"
+    return Code("ensemble_lab.data.splits:inner_folds") if tuned else None
+
+
 def handling(wildcards):
     cells = dataset(wildcards.dataset).cells
     return Cost(seconds=cells / 1e6, megabytes=100e-6 * cells, urgent=True)

@@ -47,7 +47,7 @@ def results_of(*names):
     # Snakemake passes over a fault in a rule's input functions if its outputs exist; not here.
     keyed.key("summarise")
     if "comparison" in names:
-        say_if_too_few_sets()
+        say_what_cannot_be_tested()
     return [*tables_and_figures(*names), *made_by("summarise")]
 
 

@@ -46,6 +46,7 @@ rule split:
     params:
         scheme=lambda w: scheme(w.dataset, w.study).function,
         options=lambda w: scheme(w.dataset, w.study).options,
+        inner=inner_splitter,
         repeats=repeats_in_block,
         stream=lambda w: [SEED, "split", w.study, DATASET_NAMES[w.dataset]],
     script:

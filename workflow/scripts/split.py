@@ -12,4 +12,11 @@ with running() as snakemake:
         )
     ]
     repeats, train = zip(*splits, strict=True)
-    save(snakemake.output.splits, repeats=repeats, train=train)
+    inner = [
+        params.inner.load()(table, rows, derive_seed(*params.stream, "inner", repeat))
+        for repeat, rows in splits
+        if params.inner
+    ]
+    save(
+        snakemake.output.splits, repeats=repeats, train=train, **({"inner": inner} if inner else {})
+    )

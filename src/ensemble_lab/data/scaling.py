@@ -53,13 +53,14 @@ Prepare = Callable[[Scaling, NDArray[np.float64]], Any]
 
 
 class Parts(NamedTuple):
-    """One split, as a method gets it. ``train`` masks the table's rows."""
+    """One split. ``train`` masks the table's rows, and ``inner`` has their folds for tuning."""
 
     train: NDArray[np.bool_]
     X_train: Any
     y_train: NDArray[np.int64]
     X_test: Any
     y_test: NDArray[np.int64]
+    inner: NDArray[np.int8] | None = None
 
     @classmethod
     def of(
@@ -79,4 +80,5 @@ def scaled_parts(
     """The splits of one repeat, from the stored table, splits and scalings."""
     for index in np.flatnonzero(splits["repeats"] == repeat):
         scaling = Scaling(scalings["mean"][index], scalings["deviation"][index])
-        yield Parts.of(table, splits["train"][index], prepare, scaling)
+        parts = Parts.of(table, splits["train"][index], prepare, scaling)
+        yield parts._replace(inner=splits["inner"][index]) if "inner" in splits else parts

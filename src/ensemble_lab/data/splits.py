@@ -21,6 +21,8 @@ REPEATS_PER_BLOCK = 100
 # Of the schemes that are slower to draw.
 _SPLITS_PER_BLOCK = 25
 
+INNER_FOLDS = 3
+
 Masks = list[NDArray[np.bool_]]
 
 
@@ -81,6 +83,15 @@ def k_fold(table: Arrays, seed: int, folds: int) -> Masks:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         splits = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
     return [np.isin(np.arange(len(y)), train) for train, _ in splits]
+
+
+def inner_folds(table: Arrays, train: NDArray[np.bool_], seed: int) -> NDArray[np.int8]:
+    """Each training row's fold for inner tuning, and −1 for the test rows."""
+    part: Arrays = {name: table[name][train] for name in ("y", "groups") if name in table}
+    units = len(np.unique(part["groups"])) if "groups" in part else len(part["y"])
+    folds = np.full(len(train), -1, np.int8)
+    folds[train] = np.argmin(k_fold(part, seed, min(INNER_FOLDS, units)), axis=0)
+    return folds
 
 
 def stratified_split(y: NDArray[np.integer], train_fraction: float, seed: int) -> NDArray[np.bool_]:

@@ -40,8 +40,8 @@ class SplitFit:
 
 
 Fit = Callable[..., SplitFit]
-# From a split's training rows and its seed, the arrays of its inner tuning.
-Tune = Callable[[NDArray[np.bool_], int], Arrays]
+# From a split's inner folds and its seed, the arrays of its inner tuning.
+Tune = Callable[[NDArray[np.int8], int], Arrays]
 
 
 def fit_parts(fit: Fit, parts: Parts, classes: int, seed: int) -> SplitFit:
@@ -137,8 +137,8 @@ def _trained(
             arrays.setdefault("scores", np.zeros((*shape, classes)))[:, ~parts.train] = (
                 result.scores
             )
-        if tune and len(result.settings) > 1:
-            tuned.append(tune(parts.train, seed))
+        if tune and parts.inner is not None and len(result.settings) > 1:
+            tuned.append(tune(parts.inner, seed))
         seconds.append((result.fit_seconds, result.predict_seconds))
     arrays["fit_seconds"], arrays["predict_seconds"] = np.mean(seconds, axis=0)
     if tuned:

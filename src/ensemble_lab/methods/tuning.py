@@ -7,25 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_lab.data.scaling import Parts, Prepare
-from ensemble_lab.data.splits import k_fold
 from ensemble_lab.errors import InputError
 from ensemble_lab.methods.training import Fit, fit_parts
 from ensemble_lab.seeds import derive_seed
 from ensemble_lab.store import Arrays
 from ensemble_lab.tallies import tally
 
-INNER_FOLDS = 3
-
 
 def inner_tallies(
-    table: Arrays, prepare: Prepare, fit: Fit, train: NDArray[np.bool_], seed: int
+    table: Arrays, prepare: Prepare, fit: Fit, folds: NDArray[np.int8], seed: int
 ) -> Arrays:
-    """Each setting's tally, summed over the folds, as ``inner``; ECOC has ``other_inner`` too."""
-    classes = int(table["y"].max()) + 1
-    part: Arrays = {name: table[name][train] for name in ("X", "y", "groups") if name in table}
-    folds = min(INNER_FOLDS, len(np.unique(part["groups"])) if "groups" in part else train.sum())
+    """Each setting's tally, summed over the folds, as ``inner``; ECOC has ``other_inner`` too.
+
+    ``folds`` has the fold of each of the table's rows, and −1 for those outside the training part.
+    """
+    classes, train = int(table["y"].max()) + 1, folds >= 0
+    part: Arrays = {"X": table["X"][train], "y": table["y"][train]}
     sums: Arrays = {}
-    for fold, rows in enumerate(k_fold(part, derive_seed(seed, "inner"), int(folds))):
+    for fold in range(folds.max() + 1):
+        rows = folds[train] != fold
         # With one class to learn, all settings are the same.
         if len(np.unique(part["y"][rows])) > 1:
             parts = Parts.of(part, rows, prepare)

@@ -22,7 +22,7 @@ _MATH = dict(
     re.findall(
         r"(\S) (\w+)",
         """≤ leq  ≥ geq  ≠ neq  ≈ approx  ≃ simeq  ∼ sim  ≡ equiv  ∝ propto  ≪ ll  ≫ gg  ∓ mp
-        ⋅ cdot  ∗ ast  ∘ circ  ⊕ oplus  ⊗ otimes  ∞ infty  √ surd  ∑ Sigma  ∏ Pi  ∆ Delta
+        ± pm  ⋅ cdot  ∗ ast  ∘ circ  ⊕ oplus  ⊗ otimes  ∞ infty  √ surd  ∑ Sigma  ∏ Pi  ∆ Delta
         → rightarrow  ← leftarrow  ↔ leftrightarrow  ↑ uparrow  ↓ downarrow  ↦ mapsto
         ⇒ Rightarrow  ⇐ Leftarrow  ⇔ Leftrightarrow  ∂ partial  ∇ nabla  ∈ in  ∉ notin
         ⊂ subset  ⊆ subseteq  ∪ cup  ∩ cap  ∅ emptyset  ∧ wedge  ∨ vee  ∀ forall  ∃ exists
@@ -96,14 +96,17 @@ def latex_row(cells: Sequence[str], bold: Container[int] = ()) -> str:
     return " & ".join(marked) + r" \\"
 
 
-def latex_tabular(columns: int, lines: Sequence[str], notes: Sequence[str]) -> str:
-    """A ``tabular`` of names and numbers, under comments that say what the document needs."""
+def latex_tabular(columns: int, lines: Sequence[str], notes: Sequence[str], letters: int) -> str:
+    """A ``tabular`` of names and numbers, under comments that say what the document needs.
+
+    A line of its notes has as many ``letters`` as fit below the table.
+    """
     body = [rf"\begin{{tabular}}{{l{'r' * (columns - 1)}}}", r"\toprule", *lines, r"\bottomrule"]
     # A line wider than the table would stretch its last column.
     body += [
         rf"\multicolumn{{{columns}}}{{l}}{{\footnotesize {latex_text(line)}}} \\"
         for note in notes
-        for line in textwrap.wrap(note, min(12 * columns, 84))
+        for line in textwrap.wrap(note, letters)
     ]
     needs = [*latex_needs("\n".join(body)), r"% Needs \usepackage{booktabs}."]
     return "\n".join([*needs, *body, r"\end{tabular}"]) + "\n"

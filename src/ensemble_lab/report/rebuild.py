@@ -59,7 +59,7 @@ def report_what_finished(
     if records:
         ordered = {name: records[name] for name in run["studies"] if name in records}
         remove(folder.glob("stamps/summary-*"))
-        close_run(folder, run | {"protocol": protocol, "studies": ordered, "predicted": {}})
+        close_run(folder, run | {"protocol": protocol, "studies": ordered})
     return missing if records else {}
 
 

@@ -24,9 +24,10 @@ def metric_title(metric: str) -> str:
     return capitalised(METRICS[metric].label) + " (%)" * METRICS[metric].in_percent
 
 
-def metric_value(metric: str, value: float) -> str:
+def metric_value(metric: str, value: float, more_places: int = 0) -> str:
     """Or a difference of two. It has no unit."""
-    return percent(value) if METRICS[metric].in_percent else decimal(value, 3)
+    in_percent = METRICS[metric].in_percent
+    return percent(value, 1 + more_places) if in_percent else decimal(value, 3 + more_places)
 
 
 def capitalised(text: str) -> str:

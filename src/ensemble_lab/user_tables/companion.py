@@ -27,23 +27,23 @@ class Companion:
     """``names`` are all the columns of the training file, whose ``context`` gets the warnings."""
 
     def __init__(self, file: str, names: Sequence[str], label: str, context: Context) -> None:
-        path, self._training = Path(file).expanduser(), context.file
+        path, self._trained = Path(file).expanduser(), context
         self.context = Context(str(path), context.options, False, warnings=context.warnings)
         columns = open_columns(path, self.context, own_options=False)
         if context.options.header is False:
             columns = self._named_by_position(columns, names, label)
         self.rows = len(columns[0].rows)
-        self._columns, self._trained_names = columns, set(names)
+        self._columns, self._names = columns, set(names)
         self._by_name = {column.name: column for column in columns}
 
     def column(self, name: str) -> Column:
         # A column with the exact name of another is not this one in a different letter case.
-        free = [name] if name in self._by_name else self._by_name.keys() - self._trained_names
+        free = [name] if name in self._by_name else self._by_name.keys() - self._names
         found = meant_by(name, free)
         if len(found) != 1:
             hint = did_you_mean(name, free) or f" It has {listed([*map(quoted, self._by_name)])}."
             raise self.context.error(
-                f"there is no column {quoted(name)}, which {self._training} has.{hint}"
+                f"there is no column {quoted(name)}, which {self._trained.file} has.{hint}"
             )
         if len(self._by_name) < len(self._columns):
             check_unique([each.name for each in self._columns if each.name in found], self.context)
@@ -60,6 +60,7 @@ class Companion:
             else:
                 marked = marked_missing(column, USUAL_MARKS, self.context)
                 numeric[name] = Numerals.of(column.emptied(marked))
+        self.context.decimal_marks = self._trained.decimal_marks
         found |= zip(numeric, number_values([*numeric.values()], self.context), strict=True)
         features = ticked({name: found[name] for name in trained_on}, trained_on)
         for name, feature in features.items():
@@ -77,7 +78,7 @@ class Companion:
     def _warn_unseen(self, column: Column, unseen: Mask) -> None:
         if unseen.any():
             self.context.warn(
-                f"{self._training} has no {listed([*map(quoted, column.texts(unseen))])} "
+                f"{self._trained.file} has no {listed([*map(quoted, column.texts(unseen))])} "
                 f"({counted(unseen.sum(), 'row')}). That counts as none of its categories.",
                 row=column.first(unseen)[0],
                 column=column.name,
@@ -90,6 +91,6 @@ class Companion:
             if len(meant) == len(columns):
                 return [replace(each, name=name) for each, name in zip(columns, meant, strict=True)]
         raise self.context.error(
-            f"it has {counted(len(columns), 'column')}, and {self._training} has {len(names)}. "
+            f"it has {counted(len(columns), 'column')}, and {self._trained.file} has {len(names)}. "
             "Without column names, they must be the same but for the label."
         )

@@ -43,6 +43,8 @@ class Context:
     warnings: list[str] = field(default_factory=list)
     # Semicolons come from countries where 1.234 may be a thousand and more.
     point_may_group: bool = False
+    # The decimal marks that the numbers proved; for a second file, those of the training file.
+    decimal_marks: list[str] = field(default_factory=list)
     marks_met: set[str] = field(default_factory=set)
 
     def error(self, text: str, *, row: int | None = None, column: str | None = None) -> InputError:

@@ -90,6 +90,7 @@ def number_values(columns: Sequence[Numerals], context: Context) -> list[NDArray
         _check_no_words(numerals, context)
     proven = [mark for mark in _MARKS if any(numerals.proof(mark).any() for numerals in columns)]
     marks = [context.options.decimal or _decimal_mark(each, proven, context) for each in columns]
+    context.decimal_marks = proven
     if "," in marks and "," in proven:
         context.form.append("decimal commas")
     if len(proven) > 1 and len(set(marks)) > 1:
@@ -132,7 +133,9 @@ def _decimal_mark(numerals: Numerals, proven_in_table: list[str], context: Conte
         doubtful = numerals.two_way(",")
         if context.point_may_group or proven_in_table:
             doubtful = doubtful | numerals.two_way(".")
-        if doubtful.any():
+        if doubtful.any() and len(context.decimal_marks) == 1:
+            (mark,) = context.decimal_marks
+        elif doubtful.any():
             row, cell = column.first(doubtful)
             raise context.error(
                 f"in {quoted(cell)} the sign may mark decimals or thousands. "

@@ -1,5 +1,6 @@
 """Read a user's table as a data set, and say what was understood."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -147,8 +148,7 @@ def _with_test_file(
     if limit := limit_passed(len(y), len(table.features)):
         raise context.error(f"with the training file, it passes the limit of {limit}.")
     X = file.matrix(trained_on, labelled)
-    if np.array_equal(X, table.X, equal_nan=True):
-        raise context.error("it holds the training rows, so it cannot test. Name another file.")
+    _check_unseen(X, table.X, context)
     table = replace(table, X=np.vstack([table.X, X]), y=y, test=np.arange(len(y)) >= len(table.y))
     if not grouping:
         return table
@@ -163,6 +163,20 @@ def _with_test_file(
             column=column.name,
         )
     return replace(table, groups=np.append(groups.codes, codes + len(groups.names)))
+
+
+def _check_unseen(X_test: NDArray[np.float64], X: NDArray[np.float64], context: Context) -> None:
+    """Rows of few categories recur by chance, and then do so among the training rows too."""
+    tested, learnt = (Counter(hash(row.tobytes()) for row in rows) for rows in (X_test, X))
+    if tested == learnt:
+        raise context.error("it holds the training rows, so it cannot test. Name another file.")
+    seen = sum(count for row, count in tested.items() if row in learnt)
+    recurring = sum(count for count in learnt.values() if count > 1) / len(X)
+    if seen / len(X_test) > 1.5 * recurring:
+        context.warn(
+            f"the training file has the same features as {seen:,} of its "
+            f"{counted(len(X_test), 'row')}. If they are copies, the error comes out too low."
+        )
 
 
 def _label_column(columns: list[Column], labels: set[str], context: Context) -> Column:

@@ -150,12 +150,10 @@ def _half(rows: Rows, seed: int) -> NDArray[np.bool_]:
 
 
 def _guesses(rows: Rows, repeats: int, metric: Metric) -> Picked:
-    """Each split's commonest training class, for all its test rows."""
+    """One class throughout. Each training part's commonest would be the test part's rarest."""
+    learnt = (rows.splits < 0).any(axis=0) | (rows.splits.max() > 0)
     splits = rows.splits[:repeats]
-    guesses = np.full(splits.shape, -1, np.int16)
-    for guess, tested_by in zip(guesses, splits, strict=True):
-        for split in range(tested_by.max() + 1):
-            guess[tested_by == split] = np.bincount(rows.y[tested_by != split]).argmax()
+    guesses = np.where(splits < 0, -1, np.bincount(rows.y[learnt]).argmax()).astype(np.int16)
     if not metric.needs_scores:
         return Picked(guesses)
     return Picked(guesses, np.broadcast_to(0.0, (*splits.shape, len(rows.classes))), splits)

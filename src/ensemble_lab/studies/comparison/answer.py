@@ -33,9 +33,10 @@ from ensemble_lab.studies.comparison.standings import (
     standings,
     winner,
 )
+from ensemble_lab.studies.signed_rank import signed_rank_test
 
-# A bootstrap of fewer groups gives intervals that are too narrow.
-_FEW_GROUPS = 30
+# A bootstrap of fewer groups or rows gives intervals that are too narrow.
+_FEW = 30
 # Of confusion matrices, which the page holds as text.
 _MOST_CELLS = 20_000
 
@@ -48,15 +49,11 @@ def answer(tables: Tables, context: Context, run: dict[str, Any]) -> Answer | No
         return None
     race = _Race(tables)
     sentences = [
-        joined(race.best(), race.lead(), race.equals()),
+        joined(race.best(), race.lead(), race.equals(), race.unranked()),
         joined(race.guessing(), race.missed_class()),
-        _across_sets(tables, race.leader, record["control"]) if race.sets > 1 else "",
+        _across_sets(race, record["control"]) if race.sets > 1 else "",
         _protocol(tables, record),
-        *(
-            f"{method_name(winner(tables, name)[0])} was fitted on all rows of {name}, and its "
-            f"labels for the new rows are in {file}."
-            for name, file in run.get("predicted", {}).items()
-        ),
+        *_new_rows(tables, context, run.get("predicted", {})),
     ]
     groups = [run["datasets"][name].get("tested_groups", 0) for name in race.standings.values.index]
     return Answer(
@@ -95,7 +92,7 @@ class _Race:
         if not self.standings.fair:
             text += (
                 " That is no fair number: with one repeat, the settings could only be chosen on the"
-                " test rows. Use more repeats, or `tuning: inner`."
+                " test rows. Use more repeats, or inner tuning."
             )
         elif (first := self.tables["scores"]["metric"].iloc[0]) != self.metric:
             text += (
@@ -117,9 +114,23 @@ class _Race:
             method_name(name) for name, (_, low, _) in self.gaps.items() if not exceeds(low, 0)
         ]
         if not close:
-            return "No other method's interval reaches it." if self.others else ""
-        rest = " The others are behind it." * (len(close) < len(self.others))
+            return (
+                "Its lead over every other method has an interval above zero."
+                if self.others
+                else ""
+            )
+        behind = [name for name in map(method_name, self.others) if name not in close]
+        rest = {0: "", 1: f" {''.join(behind)} is behind it."}.get(
+            len(behind), " The rest are behind it."
+        )
         return f"{series(close)} cannot be told from it.{rest}"
+
+    def unranked(self) -> str:
+        names = [
+            method_name(name) for name in self.standings.values.columns if name not in self.means
+        ]
+        label = METRICS[self.metric].label
+        return f"This leaves out what has no {label}: {series(names)}." if names else ""
 
     def guessing(self) -> str:
         rows = self.tables["guessing"]
@@ -143,7 +154,8 @@ class _Race:
         _, recall = confusion_matrix(cells[cells["method"] == self.leader])
         if not recall.min() < 0.5:
             return ""
-        return f'It finds only {percent(recall.min(), 0)}% of the class "{recall.idxmin()}".'
+        found = f"only {percent(recall.min())}%" if recall.min() else "none"
+        return f'It finds {found} of the class "{recall.idxmin()}".'
 
     def table(self, groups: list[int]) -> Shown:
         unit = ", in points," * METRICS[self.metric].in_percent
@@ -157,16 +169,27 @@ class _Race:
             for name in dict.fromkeys([*self.means.index, *self.standings.values.columns])
         ]
         note = (
-            f"The lead{unit} has a 95% interval from a paired bootstrap over "
+            f"The gap to the best{unit} has a 95% interval from a paired bootstrap over "
             f"{'groups' if any(groups) else 'rows'} and repeats. It speaks of "
             f"{'these sets' if self.sets > 1 else 'data like this'} and of one pair at a time, and "
             "makes no allowance for picking the best of several."
         )
-        if few := [count for count in groups if 0 < count < _FEW_GROUPS]:
-            note += f" With as few as {counted(min(few), 'group')}, it may be too narrow."
+        cells = self.tables["confusion"].loc[lambda table: table["method"] == self.leader]
+        tested = (
+            cells.groupby(["dataset", "true"])["count"].sum()
+            // self.tables["errors"]["repeats"].min()
+        )
+        # The error alone does not rest on the rarest class.
+        counts = {"group": groups, "test row": [*tested] * (self.metric != "error")}
+        for unit, numbers in counts.items():
+            if few := [count for count in numbers if 0 < count < _FEW]:
+                of_class = " of a class" * (unit != "group")
+                note += (
+                    f" With as few as {counted(min(few), unit)}{of_class}, it may be too narrow."
+                )
         scores = self.tables["scores"]
         notes = [note] * bool(self.others) + notes_of(scores[scores["metric"] == self.metric])
-        return Shown("", TextTable.of_numbers(["Method", title, "The best's lead"], rows), notes)
+        return Shown("", TextTable.of_numbers(["Method", title, "Behind the best"], rows), notes)
 
     def _turned(self, gap: Gap) -> Gap:
         value, low, high = gap
@@ -179,14 +202,17 @@ class _Race:
         return self._interval(gap, " points" * METRICS[self.metric].in_percent, "95% interval ")
 
     def _interval(self, gap: Gap, unit: str = "", title: str = "") -> str:
-        value, low, high = (metric_value(self.metric, each) for each in gap)
+        # A gap that is there must not read as 0.
+        more = exceeds(abs(gap[0]), 0) and abs(gap[0]) < 0.0005
+        value, low, high = (metric_value(self.metric, each, 2 * more) for each in gap)
         return value + unit + f" ({title}{low} to {high})" * (not math.isnan(gap[1]))
 
 
-def _across_sets(tables: Tables, leader: str, control: str | None) -> str:
+def _across_sets(race: _Race, control: str | None) -> str:
     """What the tests across sets say of the control, or else of the leader."""
+    tables, losses = race.tables, METRICS[race.metric].sign * race.standings.values
     tests, ranks = tables["rank_tests"], tables["ranks"].set_index("method")["rank"].dropna()
-    subject = control if control and control in ranks else leader
+    subject = control if control and control in ranks else race.leader
     pairs = tests[
         (tests["test"] == "wilcoxon") & tests[["method", "baseline"]].eq(subject).any(axis=1)
     ]
@@ -202,10 +228,11 @@ def _across_sets(tables: Tables, leader: str, control: str | None) -> str:
     text += " Wilcoxon's tests across sets, at 5% with Holm's correction,"
     if rivals.empty:
         return f"{text} tell {name} from no other method."
-    sides = {
-        "ahead of": [method_name(each) for each in rivals if ranks[subject] <= ranks[each]],
-        "behind": [method_name(each) for each in rivals if ranks[subject] > ranks[each]],
-    }
+    # The pair's own test gives the direction: mean ranks depend on the other methods too.
+    sides: dict[str, list[str]] = {"ahead of": [], "behind": []}
+    for rival in rivals:
+        ahead = signed_rank_test(losses[rival] - losses[subject]).direction > 0
+        sides["ahead of" if ahead else "behind"].append(method_name(rival))
     order = ", and ".join(f"{side} {series(names)}" for side, names in sides.items() if names)
     return f"{text} put {name} {order}." + " They cannot tell it from the rest." * (
         len(rivals) < len(pairs)
@@ -232,11 +259,20 @@ def _protocol(tables: Tables, record: dict[str, Any]) -> str:
     )
 
 
+def _new_rows(tables: Tables, context: Context, files: dict[str, str]) -> Iterator[str]:
+    for name, file in files.items():
+        if context.lack("comparison"):
+            yield f"No new rows were labelled, as a job failed. Any {file} is from an earlier run."
+        else:
+            best = method_name(winner(tables, name)[0])
+            yield f"{best}, fitted on all rows of {name}, labelled the new rows: see {file}."
+
+
 def _code(tables: Tables, record: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name in tables["errors"]["dataset"].unique():
         method, setting = winner(tables, name)
         if entry := record["entries"].get(method):
-            caption = f"The best on {name}, {method_name(method)}, in Python."
+            caption = f"Best on {name}: {method_name(method)}, in Python."
             given = f"# {INPUTS[entry['input']].words}" if "input" in entry else ""
             yield caption, f"{python_of(entry, grid_settings(entry)[setting])}\n{given}".strip()
 

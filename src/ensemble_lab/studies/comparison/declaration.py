@@ -188,7 +188,9 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
         Figure(
             "critical_difference",
             f"Mean ranks by {fair} {METRICS[metrics[0]].label}. {bars_mean(control)} With too few "
-            "sets for those tests, there are no bars.",
+            "sets for those tests, there are no bars."
+            + " A control without scores has no rank, and then all pairs are tested."
+            * bool(control and METRICS[metrics[0]].needs_scores),
             _code("figures.critical_difference:critical_difference"),
             ("ranks", "rank_tests"),
             (methods, METRICS[metrics[0]].label, control),
@@ -240,7 +242,7 @@ def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> li
 def texts(settings: Mapping[str, Any]) -> list[Text]:
     first, *others = settings.get("metrics", ["error"])
     parts, control = ("errors", "table2", "table2_fair"), settings.get("control")
-    ranked, latex = ("scores", "ranks", "rank_tests"), _code("score_tables:scores_latex")
+    ranked, latex = ("scores", "errors", "ranks", "rank_tests"), _code("score_tables:scores_latex")
     return [
         Text("table2.md", _code("table2:table2_markdown"), parts),
         Text("table2.tex", _code("table2:table2_latex"), parts),

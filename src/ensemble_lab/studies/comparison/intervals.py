@@ -70,10 +70,12 @@ class WeightedMetrics:
             values = [np.ones(len(each)) for each in columns]
             if picked.scores is not None:
                 models = np.asarray(picked.models)[repeat]
-                for label, ranked, _, influence in curves(picked.scores[repeat], y, models):
+                for label, ranked, area, influence in curves(picked.scores[repeat], y, models):
+                    areas, count = self._whole[repeat, COUNTED_LINES:, label]
+                    between = (area - areas / count) * _shares_of_area(y[ranked] == label)
                     cells.append(np.full(len(ranked), COUNTED_LINES * classes + label))
                     columns.append(ranked)
-                    values.append(influence)
+                    values.append(influence + between)
             places = np.concatenate(cells), np.concatenate(columns)
             shape = self._whole[repeat].size, len(y)
             self._additions.append(sparse.csr_array((np.concatenate(values), places), shape=shape))
@@ -118,6 +120,16 @@ class WeightedDecomposition:
         weights = row_counts * tests * (pairs > 0)
         row_variance = disagreeing / np.maximum(pairs, 1) / 2
         return _share(np.sum(weights * row_variance, axis=0), np.sum(weights, axis=0))
+
+
+def _shares_of_area(inside: NDArray[np.bool_]) -> Floats:
+    """How far each row answers for its model's area differing from the others'. They sum to 1.
+
+    The rarer side answers for more. Without this, a fold of one group, or with one row of the
+    class, would seem not to vary at all.
+    """
+    share = inside.mean()
+    return np.where(inside, (1 - share) / share, share / (1 - share)) / len(inside)
 
 
 def _draw_counts(items: int, resamples: int, rng: np.random.Generator) -> Floats:

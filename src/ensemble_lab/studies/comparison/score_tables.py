@@ -1,7 +1,6 @@
 """Sets by methods, for a paper: each metric with its spread, ranks, and the control's record."""
 
 import math
-from collections.abc import Mapping
 
 import pandas as pd
 
@@ -19,8 +18,7 @@ from ensemble_lab.report.wording import (
     metric_value,
     sentence,
 )
-
-Tables = Mapping[str, pd.DataFrame]
+from ensemble_lab.studies.comparison.standings import Tables, standings
 
 # Letters to a line of LaTeX's article class. Further methods go into a block below.
 _LINE = 72
@@ -31,11 +29,17 @@ def score_table(tables: Tables, context: Context, control: str | None, metric: s
     scores = tables["scores"][tables["scores"]["metric"] == metric]
     values, low, high = (by_set(scores, "method", column) for column in ("value", "low", "high"))
     losses = METRICS[metric].sign * values
+    # Otherwise only the methods with a single setting have a value.
+    fair = standings(tables).fair
     rows: list[list[str]] = []
     bold: list[tuple[int, int]] = []
 
     def add(title: str, cells: list[str], loss: pd.Series | None = None) -> None:
-        lowest = [] if loss is None else [verdicts.win(each - loss.min()) == 0.5 for each in loss]
+        lowest = (
+            []
+            if loss is None or not fair
+            else [verdicts.win(each - loss.min()) == 0.5 for each in loss]
+        )
         bold.extend((len(rows), column) for column, best in enumerate(lowest, 1) if best)
         rows.append([title, *cells])
 
@@ -43,8 +47,8 @@ def score_table(tables: Tables, context: Context, control: str | None, metric: s
         cells = zip(values.loc[name], (high - low).loc[name] / 2, strict=True)
         add(name, [_with_spread(metric, *cell) for cell in cells], losses.loc[name])
     notes = [
-        f"{metric_title(metric)} at {context.fair} settings, ± half the width of its 95% interval. "
-        "The best is in bold.",
+        f"{metric_title(metric)} at {context.fair} settings, ± half the width of its 95% interval.",
+        "The best is in bold." * fair,
         *notes_of(scores),
     ]
     first = metric == tables["scores"]["metric"].iloc[0]
@@ -103,7 +107,7 @@ def scores_latex(tables: Tables, context: Context, control: str | None, metric: 
             bold = [place for place, each in enumerate(columns) if (number, each) in table.bold]
             lines += [r"\midrule"] * (number in (0, sets))
             lines.append(latex_row([row[each] for each in columns], bold))
-    return latex_tabular(across + 1, lines, notes)
+    return latex_tabular(across + 1, lines, [" ".join(notes)], needed + needed // 6)
 
 
 def _with_spread(metric: str, value: float, half: float) -> str:

@@ -57,7 +57,9 @@ def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record
         each | {"predictions": {method: each["predictions"][method] for method in methods}}
         for each in sets.values()
     ]
-    return record | {"datasets": datasets if methods else [], "methods": methods}, left_out
+    control = record["control"] if record.get("control") in methods else None
+    kept = {"datasets": datasets if methods else [], "methods": methods, "control": control}
+    return record | kept, left_out
 
 
 def _testing_splits(path: Path) -> Classes:

@@ -77,4 +77,6 @@ def table2_latex(tables: Mapping[str, pd.DataFrame], context: Context) -> str:
         groups = (rf" & \multicolumn{{3}}{{c}}{{{source}}}" for source in ("Rerun", "Paper"))
         lines += ["".join(groups) + r" \\", r"\cmidrule(lr){2-4} \cmidrule(lr){5-7}"]
     lines += [latex_row(["Method", *list(_MEASURES.values()) * sources]), r"\midrule"]
-    return latex_tabular(len(table.header), [*lines, *map(latex_row, table.rows)], notes)
+    return latex_tabular(
+        len(table.header), [*lines, *map(latex_row, table.rows)], notes, 12 * len(table.header)
+    )
