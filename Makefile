@@ -17,10 +17,13 @@ test-slow: .venv/installed
 
 # These compile the kernels anew for other processors, which `make test` has done already.
 OTHER_PROCESSORS := without_avx512 or same_elsewhere or without_vector_extensions
+# These are slow, and mostly call the libraries as other tests do.
+REPEATING := tests/workflow tests/trees/test_splitting.py tests/report/test_paging.py
 
 test-floors: BIN := .venv-floors/bin
 test-floors: .venv-floors/installed
-	$(PYTEST) --dist worksteal --ignore tests/workflow -k "not ($(OTHER_PROCESSORS))" $(ARGS)
+	$(PYTEST) --dist worksteal $(addprefix --ignore ,$(REPEATING)) \
+		-k "not ($(OTHER_PROCESSORS) or another_process)" $(ARGS)
 	$(BIN)/pytest tests/workflow/test_run.py -k "stored_predictions or draws_its_figures"
 
 lint: .venv/installed

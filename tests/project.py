@@ -21,6 +21,8 @@ from launch import Forked
 
 ROOT = Path(__file__).parents[1]
 TIMEOUT = 900
+# Drawing takes most of a tiny run's time.
+TABLES = ("--until", "aggregate_comparison", "aggregate_strength")
 
 TINY = {
     "datasets": {"flowers": {"path": "flowers.csv", "label": "class"}},

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from loopback import Server, write_catalogue
-from project import ROOT, Project, wait_until
+from project import ROOT, TABLES, Project, wait_until
 
 OPTIONS = {
     # This SLURM has no accounting daemon, and no other users to spare its controller for.
@@ -19,9 +19,10 @@ OPTIONS = {
 SETTINGS = {
     "sources": ["upstream"],
     "methods": {"it's mine": {"estimator": "mine.Classifier", "grid": {"max_depth": [1, 3]}}},
+    "datasets": {"flowers": {"predict": "flowers.csv"}},
+    "comparison": {"methods": ["forest", "it's mine"], "tuning": "inner", "forest": {"repeats": 2}},
     "strength": {"datasets": ["tiny"]},
 }
-TABLES = ("--until", "aggregate_comparison", "aggregate_strength")
 MINE = "from sklearn.tree import DecisionTreeClassifier as Classifier"
 
 
@@ -65,8 +66,9 @@ def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, loc
     assert project.numbers() == local.numbers()
     ((_, first_try, _),) = queue(project, "CANCELLED")
     completed = queue(project, "COMPLETED")
-    # 3 kernels, 5 training jobs, a forest, a search, 2 checks, 2 aggregations; the rest is local.
-    assert len(completed) == 14
+    # 2 kernels, 2 training jobs, a forest, a search, 2 checks, 2 aggregations and the new labels.
+    assert len(completed) == 11
+    assert len((project.results / "predicted/flowers.csv").read_text().splitlines()) == 151
     assert 2 * first_try in [megabytes for _, megabytes, _ in completed]
     assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from loopback import Server, write_catalogue
-from project import Project, kill, wait_until
+from project import TABLES, Project, kill, wait_until
 
 # Makes every write of a job fail past its first bytes, as on a full disk.
 FULL_DISK = """
@@ -65,7 +65,7 @@ def test_a_run_killed_in_training_and_in_aggregation_resumes(finished, undisturb
         process = finished.start()
         assert wait_until(lambda rule=rule: running(finished, rule), process)
         kill(process)
-    finished.run()
+    finished.run(*TABLES)
     assert finished.stored().items() > kept.items()
     assert finished.numbers() == undisturbed.numbers()
 

@@ -84,7 +84,7 @@ def test_going_back_to_old_settings_restores_the_old_tables_without_training(fin
     assert [("Repeat 0 is in" in log, "Training" in log) for log in logs] == [(True, False)] * 2
     finished.configure()
     assert finished.pending() == CLOSING
-    finished.run()
+    finished.run(*tables)
     assert finished.numbers() == undisturbed.numbers()
     assert finished.stored().items() >= before.items()
 

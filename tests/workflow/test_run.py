@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from project import ROOT, Project, shipped_table
+from project import ROOT, TABLES, Project, shipped_table
 
 SVM = {"estimator": "sklearn.svm.SVC"}
 COLUMNS = {
@@ -186,6 +186,6 @@ def test_a_huge_cell_costs_neither_studys_forest_its_feature(tmp_path):
     values[1:60:2] = 1e300
     flowers = pd.DataFrame({"size": values, "class": np.array(["a", "b"])[labels]})
     flowers.to_csv(project.folder / "flowers.csv", index=False)
-    project.run()
+    project.run(*TABLES)
     assert table(project, "errors").error.tolist() == [0]
     assert table(project, "bound").error.tolist() == [0]
