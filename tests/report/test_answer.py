@@ -211,3 +211,16 @@ def test_a_grid_is_drawn_along_its_longest_parameter():
 def test_a_built_in_label_never_stands_for_a_users_method(own, shown):
     with showing(replace(own_run([]), own_methods=frozenset(own))):
         assert method_name("svm") == shown
+
+
+def test_the_answer_points_to_warnings_that_have_long_left_the_screen(seven):
+    run = seven.run | {"datasets": seven.run["datasets"] | {"set 3": {"warnings": ["a", "b"]}}}
+    assert "2 warnings on the data" in answer(seven.tables, seven.context, run).sentences[-1]
+    assert "warning" not in seven.words
+
+
+def test_the_error_decides_where_no_set_has_the_first_metric_for_all():
+    mute = wrong_on([50])
+    loud = replace(wrong_on([50, 60]), scores=np.tile(np.eye(2)[Y], (3, 1, 1, 1)))
+    run = Run({"a": {"m": mute, "n": loud}, "b": {"m": loud, "n": mute}}, metrics=["auc"])
+    assert "with 0.8%. The error decides because" in run.words

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ensemble_lab.metrics import METRICS
-from ensemble_lab.report.means import by_set
+from ensemble_lab.report.means import by_set, comparable
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -26,13 +26,13 @@ class Standings(NamedTuple):
 
 
 def standings(tables: Tables) -> Standings:
-    """By the first metric, unless some method could not be cross-fitted or none has it."""
+    """By the first metric, unless some method could not be cross-fitted or too few have it."""
     scores, errors = tables["scores"], tables["errors"]
     metric = scores["metric"].iloc[0]
     values = by_set(scores[scores["metric"] == metric], "method", "value")
     if errors["cross_fitted"].isna().any():
         return Standings("error", by_set(errors, "method", "error"), fair=False)
-    if values.isna().all(axis=1).any():
+    if values.isna().all(axis=1).any() or comparable(values)[0].empty:
         return Standings("error", by_set(errors, "method", "cross_fitted"), fair=True)
     return Standings(metric, values, fair=True)
 
