@@ -142,3 +142,13 @@ def test_a_users_method_wins_over_a_baseline_of_its_name(plan):
 def test_an_impossible_request_is_refused_before_any_job(tmp_path, comparison, message):
     with pytest.raises(SystemExit, match=message):
         own_study(tmp_path, comparison=comparison).dry_run()
+
+
+def test_many_rows_to_predict_from_a_small_table_ask_for_sane_resources(plan, tmp_path):
+    header, row = (tmp_path / "flowers.csv").read_text().splitlines()[:2]
+    (tmp_path / "new.csv").write_text("\n".join([header, *[row] * 20_000]))
+    jobs = plan(
+        datasets={"flowers": {"path": "flowers.csv", "predict": "new.csv"}}, preset="nested"
+    )
+    (job,) = jobs["label_new_rows"]
+    assert (job.resources.mem_mb < 2000, job.resources.runtime < 20) == (True, True)

@@ -169,13 +169,14 @@ def refitting(wildcards):
     """The winners are not known yet, so it allows for the costliest."""
     seconds, megabytes = 2, 0
     for name in map(slug, TO_PREDICT):
-        data = dataset(name)
+        data, share = dataset(name), scheme(name, "comparison").share
         # Not all the rows: that might pass a limit that is meant for the many fits of training.
-        costs = [fit_cost(name, each, scheme(name, "comparison").share) for each in METHOD_NAMES]
-        growth = (data.rows + data.new_rows) / data.training_rows(scheme(name, "comparison").share)
-        seconds += growth * max(cost.seconds for cost in costs)
-        scores = data.new_rows * (50e-6 * data.classes + 40e-6 * data.features)
-        megabytes = max(megabytes, scores + growth * max(cost.megabytes for cost in costs))
+        costs = [fit_cost(name, each, share) for each in METHOD_NAMES]
+        seconds += max(cost.seconds for cost in costs) / share + 1e-4 * data.new_rows
+        held = 100e-6 * data.cells + data.new_rows * (
+            5e-3 + 100e-6 * (data.features + data.classes)
+        )
+        megabytes = max(megabytes, held + max(cost.megabytes for cost in costs))
     return Cost(seconds, megabytes)
 
 

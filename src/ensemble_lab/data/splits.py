@@ -54,7 +54,7 @@ def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
             Code(f"{__name__}:k_fold"), {"folds": folds}, words, 1 - 1 / folds, folds, block
         )
     share = study["train_fraction"]
-    words = f"at random within each class, {share:.0%} for training{kept}"
+    words = f"at random and stratified, {share:.0%} for training{kept}"
     block = _SPLITS_PER_BLOCK if dataset.groups else REPEATS_PER_BLOCK
     return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": share}, words, share, block=block)
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.studies.protocol import own_parts
 
@@ -17,7 +19,7 @@ def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
         given, own = settings["comparison"], settings["methods"]
         entries = {name: method.described(given) for name, method in built_in_methods().items()}
         entries |= {name: own[name] | {"input": "scaled"} for name in own}
-        words = f"at random within each class, {given['train_fraction']:.0%} for training"
+        words = scheme_of(given, Dataset("", 0, 0, 0, "")).words
         records["comparison"] = {
             "metrics": ["error"],
             "tuning": "test",
