@@ -165,12 +165,9 @@ def table_files(study):
 
 
 def figures_of(name):
-    return studies()[name].figures(outline(name), Context.of(protocol(name)))
-
-
-def outline(name):
-    """What decides a study's figures and texts. No table is read and no method imported for it."""
-    return SETTINGS[name] | {"entries": SETTINGS["methods"]}
+    # The entries as the config has them, so that no method is imported for this.
+    settings = SETTINGS[name] | {"entries": SETTINGS["methods"]}
+    return studies()[name].figures(settings, Context.of(protocol(name)))
 
 
 def figure_files(study):

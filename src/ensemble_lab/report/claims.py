@@ -95,7 +95,7 @@ def claims_markdown(claims: pd.DataFrame, context: Context) -> str:
 def claims_caveat(study: str, context: Context) -> str:
     """What a reader must know before reading a study's verdicts; empty for the plain paper run."""
     caveat = sentence(context.caveat(study))
-    if study in context.own_studies:
+    if not context.is_rerun(study):
         return f"{caveat} This run is no rerun of the paper, so no claim is tested.".strip()
     if study not in context.paper_protocol:
         return f"{caveat} Every claim is therefore not tested; the numbers are for information."

@@ -39,9 +39,12 @@ class Context:
         """The word for a number whose setting was chosen without its rows."""
         return "inner-tuned" if self.tuning == "inner" else "cross-fitted"
 
+    def is_rerun(self, study: str) -> bool:
+        return study not in self.own_studies
+
     def caveat(self, study: str) -> str:
         """How a rerun departs from its paper, and what the study lacks; empty if neither."""
-        departure = "" if study in self.own_studies else self._departure(study)
+        departure = self._departure(study) if self.is_rerun(study) else ""
         return ". ".join(filter(None, [departure, self.lack(study)]))
 
     def lack(self, study: str) -> str:

@@ -35,7 +35,7 @@ def report_page(
     shown = [studies()[name] for name in images]
     sections = [_section(study, tables, images[study.name], context) for study in shown]
     declared = {table.name: table for study in shown for table in study.tables}
-    reruns = [study for study in shown if study.name not in context.own_studies]
+    reruns = [study for study in shown if context.is_rerun(study.name)]
     claims_lead = any(section["on_papers_sets"] for section in sections)
     opened = ["open"] + ["open without claims"] * (not claims_lead)
     environment = jinja2.Environment(
@@ -76,7 +76,7 @@ def _section(
     return {
         "name": study.label,
         "key": study.name,
-        "rerun": (rerun := study.name not in context.own_studies),
+        "rerun": (rerun := context.is_rerun(study.name)),
         "authors": study.authors,
         "title": study.title,
         "caveat": sentence(context.caveat(study.name)),

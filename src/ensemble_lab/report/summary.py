@@ -47,7 +47,7 @@ def write_summary(folder: Path, run: dict[str, Any]) -> None:
         for name, study in shown.items():
             figures = study.figures(run["studies"][name], context)
             images[name] = [(f, (folder / f"figures/{f.stem}.png").read_bytes()) for f in figures]
-            if study.lead and name not in context.own_studies:
+            if study.lead and context.is_rerun(name):
                 ending.append(study.lead.load()(tables, context).markdown())
             if study.answer and (answer := study.answer.load()(tables, context, run)):
                 answers[name] = answer

@@ -19,7 +19,7 @@ from ensemble_lab.user_tables.column import (
     Column,
     Mask,
     as_mask,
-    marked_missing,
+    marked_in_text,
     tidied,
 )
 from ensemble_lab.user_tables.context import Context, listed, quoted, setting
@@ -183,7 +183,7 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
 
     A class that it names may be in the ``other`` file's label alone.
     """
-    marked = marked_missing(label, () if label.literal else SURE_MARKS, context)
+    marked = marked_in_text(label, SURE_MARKS, context)
     context.marks_met.update(label.texts(marked))
     labelled = label.filled & ~marked
     if not labelled.any() or label.declared == "nested":

@@ -144,6 +144,11 @@ def marked_missing(column: Column, usual: Collection[str], context: Context) -> 
     return as_mask(pc.is_in(pc.utf8_lower(column.plain), pa.array(marks, pa.string())))
 
 
+def marked_in_text(column: Column, usual: Collection[str], context: Context) -> Mask:
+    """As ``marked_missing``, but the ``usual`` marks are values where the file vouches for them."""
+    return marked_missing(column, () if column.literal else usual, context)
+
+
 def _spellings(mark: str) -> list[str]:
     """A mark such as −999 is saved as "-999.00" or "-999,0" in a column of decimals."""
     mark = mark.strip().lower().removesuffix(".0")

@@ -10,15 +10,17 @@ from ensemble_lab.errors import did_you_mean
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import UNSEEN, Categories, known_categories
 from ensemble_lab.user_tables.column import (
+    TEXT_MARKS,
     USUAL_MARKS,
     Column,
     Mask,
     check_unique,
+    marked_in_text,
     marked_missing,
     meant_by,
 )
 from ensemble_lab.user_tables.context import Context, listed, quoted
-from ensemble_lab.user_tables.features import Values, encoded, gaps, text_gaps, ticked
+from ensemble_lab.user_tables.features import Values, encoded, gaps, ticked
 from ensemble_lab.user_tables.formats import open_columns
 from ensemble_lab.user_tables.numbers import Numerals, number_values
 
@@ -71,7 +73,9 @@ class Companion:
     def _categories(self, column: Column, names: tuple[str, ...]) -> Categories:
         # The training file may have declared a mark such as NA to be a category.
         known = known_categories(column, names, self.context).codes
-        codes = np.where((known == UNSEEN) & text_gaps(column, self.context), -1, known)
+        codes = np.where(
+            (known == UNSEEN) & marked_in_text(column, TEXT_MARKS, self.context), -1, known
+        )
         self._warn_unseen(column, codes == UNSEEN)
         return Categories(names, codes)
 

@@ -14,6 +14,7 @@ from ensemble_lab.user_tables.column import (
     USUAL_MARKS,
     Column,
     Mask,
+    marked_in_text,
     marked_missing,
 )
 from ensemble_lab.user_tables.context import Context, limit_passed, quoted, setting
@@ -159,7 +160,7 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
             f"or set {setting('drop', [column.name])}.",
             column=column.name,
         )
-    marked = text_gaps(column, context)
+    marked = marked_in_text(column, TEXT_MARKS, context)
     context.marks_met.update(column.texts(marked))
     known = column.emptied(marked)
     if not known.filled.any():
@@ -193,10 +194,6 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
             column=column.name,
         )
     return categories
-
-
-def text_gaps(column: Column, context: Context) -> Mask:
-    return marked_missing(column, () if column.literal else TEXT_MARKS, context)
 
 
 def _check_not_measurements(column: Column, context: Context) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import Categories, categories_of
-from ensemble_lab.user_tables.column import SURE_MARKS, Column, marked_missing
+from ensemble_lab.user_tables.column import SURE_MARKS, Column, marked_in_text
 from ensemble_lab.user_tables.context import Context, setting
 from ensemble_lab.user_tables.features import Values
 
@@ -20,7 +20,7 @@ _MANY_TEXTS = 8
 
 
 def groups_of(column: Column, context: Context) -> Categories:
-    marked = marked_missing(column, () if column.literal else SURE_MARKS, context)
+    marked = marked_in_text(column, SURE_MARKS, context)
     if (lacking := marked | ~column.filled).any() or column.declared == "nested":
         raise context.error(
             "this row has no group, so it could be on the wrong side of a split. Name its group.",

@@ -128,7 +128,7 @@ _SENSITIVITY = {
 def is_answered(settings: Mapping[str, Any], context: Context) -> bool:
     """Whether the run asks more than the paper did, so that the report must say which is best."""
     return bool(
-        "comparison" in context.own_studies
+        not context.is_rerun("comparison")
         or any(_name(each) in context.own_datasets for each in settings.get("datasets", []))
         or {*settings["methods"]} - {*PROTOCOL["methods"]}
         or settings.get("control")
@@ -144,7 +144,7 @@ def _name(dataset: str | Mapping[str, Any]) -> str:
 def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
     methods, control = settings["methods"], settings.get("control")
     metrics, fair = settings.get("metrics", ["error"]), context.fair
-    rerun, answered = "comparison" not in context.own_studies, is_answered(settings, context)
+    rerun, answered = context.is_rerun("comparison"), is_answered(settings, context)
     barred = "error" if "error" in metrics else metrics[0]
     shown = [
         Figure(
@@ -218,7 +218,7 @@ def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> li
     method = None if name in context.own_methods else built_in_methods().get(name)
     if method and method.axes in _SENSITIVITY:
         axes, function = _SENSITIVITY[method.axes]
-        reported = first == "error" and "comparison" not in context.own_studies
+        reported = first == "error" and context.is_rerun("comparison")
         caption, draw = (
             f"{method.label}: test error by {axes}.",
             _code(f"figures.sensitivity:{function}"),

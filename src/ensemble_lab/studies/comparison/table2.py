@@ -24,7 +24,7 @@ def table2(tables: Mapping[str, pd.DataFrame], context: Context) -> Shown:
     corrected = not papers_form and tables["table2_fair"]["variance"].notna().all()
     table, rerun = (
         tables["table2_fair" if corrected else "table2"],
-        "comparison" not in context.own_studies,
+        context.is_rerun("comparison"),
     )
     with_paper = rerun and bool(shared) and table["method"].isin(list(TABLE2)).any()
 

@@ -64,7 +64,7 @@ TABLES = (
 
 
 def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
-    sizes, rerun = sorted(settings["sizes"]), "strength" not in context.own_studies
+    sizes, rerun = sorted(settings["sizes"]), context.is_rerun("strength")
     return [
         *(
             Figure(
