@@ -5,10 +5,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_classification
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -17,7 +18,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 from ensemble_lab import ECOCClassifier, LMNetClassifier, csep_weights
-from ensemble_lab.models.codes import column_samples
+from ensemble_lab.models.codes import CODES, column_samples
 
 X, y = load_iris(return_X_y=True)
 TRAIN, TEST = slice(0, None, 2), slice(1, None, 2)
@@ -46,6 +47,50 @@ def test_learns_over_any_kind_of_classifier(base, weighting, decoding):
     assert model.fit(X[TRAIN], y[TRAIN]).score(X[TEST], y[TEST]) > 0.88
     distances = -model.decision_function(X[TEST])
     assert ((distances >= 0) & (distances <= 1)).all()
+
+
+@pytest.mark.parametrize("weighting", ["uniform", "csep"])
+@pytest.mark.parametrize("decoding", ["l1", "hamming"])
+@pytest.mark.parametrize("code", CODES)
+def test_learns_with_any_code_and_gives_no_weight_where_a_class_is_left_out(
+    code, weighting, decoding
+):
+    model = ecoc(code=code, weighting=weighting, decoding=decoding).fit(X[TRAIN], y[TRAIN])
+    assert model.score(X[TEST], y[TEST]) > 0.88
+    assert_allclose(model.weights_.sum(axis=1), 1)
+    assert not model.weights_[np.isnan(model.code_)].any()
+
+
+def test_one_against_one_with_hamming_decoding_is_scikit_learns_where_there_is_no_tie():
+    rows, labels = make_classification(900, 8, n_informative=6, n_classes=5, random_state=0)
+    ours = ecoc(LogisticRegression(), code="one-vs-one", decoding="hamming")
+    theirs = OneVsOneClassifier(LogisticRegression()).fit(rows[:200], labels[:200])
+    # It adds less than a third of a vote to break ties.
+    votes = theirs.decision_function(rows).round()
+    assert_allclose(4 + 4 * ours.fit(rows[:200], labels[:200]).decision_function(rows), votes)
+    clear = (votes == votes.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    assert 0.8 < clear.mean() < 1
+    assert_array_equal(ours.predict(rows)[clear], theirs.predict(rows)[clear])
+
+
+def test_one_against_all_is_scikit_learns():
+    noisy = X + np.random.default_rng(0).normal(size=X.shape)
+    models = ecoc(GaussianNB(), code="one-vs-all"), OneVsRestClassifier(GaussianNB())
+    assert_array_equal(*(model.fit(noisy, y).predict(noisy) for model in models))
+
+
+def test_a_network_learns_nothing_from_the_class_that_its_column_leaves_out():
+    moved = np.where(y[:, None] == 2, X[::-1], X)
+    first, second = (ecoc(code="one-vs-one").fit(rows, y)._columns for rows in (X, moved))
+    assert_allclose(first.outputs(X[:100])[:, 0], second.outputs(X[:100])[:, 0], atol=1e-3)
+
+
+def test_a_fitted_code_can_be_given_again_and_an_unknown_name_is_refused():
+    named = ecoc(GaussianNB(), code="sparse").fit(X, y)
+    given = ecoc(GaussianNB(), code=named.code_).fit(X, y)
+    assert_array_equal(given.decision_function(X), named.decision_function(X))
+    with pytest.raises(ValueError, match=r"code must be .*'one-vs-one'.*, not 'ovo'"):
+        ecoc(code="ovo").fit(X, y)
 
 
 def test_decisions_are_the_weighted_distances_of_each_columns_score():

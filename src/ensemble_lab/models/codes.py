@@ -1,29 +1,86 @@
-"""Code matrices, classes × columns of 0 and 1, their columns' problems, and decoding."""
+"""Code matrices, their columns' problems, and decoding.
 
-from typing import Any
+A code is classes × columns of 0 and 1, with NaN where a column leaves a class out.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.models.csep import csep_weights
+from ensemble_lab.models.csep import csep_weights, sides_of
 
 WEIGHTINGS = ("uniform", "csep")
 DECODINGS = ("l1", "hamming")
 
+# Of a code whose columns follow from the classes. A config allows as many networks.
+MAX_COLUMNS = 10_000
 
-def random_code(classes: int, columns: int, rng: np.random.Generator) -> NDArray[np.int64]:
+Matrix = NDArray[Any]
+
+
+def random_code(classes: int, columns: int, rng: np.random.Generator) -> Matrix:
     """Distinct rows; each column puts half the classes, rounded up or down, on each side."""
-    needed = _check_columns(classes, columns)
     alternating = (np.arange(classes)[:, None] + rng.integers(2, size=columns)) % 2
-    code = rng.permuted(alternating, axis=0)
-    if _equal_rows(code):
-        # With few columns, drawing again might never succeed.
-        code[:, :needed] = rng.permutation(_shortest_code(classes, needed))
+    return _telling_apart(rng.permuted(alternating, axis=0), rng)
+
+
+def _sparse(classes: int, columns: int, rng: np.random.Generator) -> Matrix:
+    code = np.full((classes, columns), np.nan)
+    while (lacking := ~((code == 0).any(axis=0) & (code == 1).any(axis=0))).any():
+        code[:, lacking] = rng.choice([0, 1, np.nan, np.nan], size=(classes, lacking.sum()))
+    return _telling_apart(code, rng)
+
+
+def _one_against_one(classes: int, columns: int, _rng: np.random.Generator) -> Matrix:
+    code = np.full((classes, columns), np.nan)
+    code[np.triu_indices(classes, 1), np.arange(columns)] = [[0], [1]]
     return code
 
 
-def check_code(code: ArrayLike, classes: int) -> NDArray[np.int64]:
+def _exhaustive(classes: int, columns: int, _rng: np.random.Generator) -> Matrix:
+    """Every split into two sides, once: the last class is always on side 0."""
+    return np.arange(1, columns + 1) >> np.arange(classes)[:, None] & 1
+
+
+class _Design(NamedTuple):
+    draw: Callable[[int, int, np.random.Generator], Matrix]
+    columns: Callable[[int], int] | None = None
+    """From the classes; None if the user says how many."""
+    share: Callable[[int], float] = lambda classes: 1
+    """Of the classes, in a usual column."""
+
+
+CODES = {
+    "random": _Design(random_code),
+    "one-vs-all": _Design(lambda classes, *_: np.eye(classes, dtype=np.int64), lambda n: n),
+    "one-vs-one": _Design(_one_against_one, lambda n: math.comb(n, 2), lambda n: 2 / n),
+    "exhaustive": _Design(_exhaustive, lambda n: 2 ** (n - 1) - 1),
+    "sparse": _Design(_sparse, share=lambda n: max(0.5, 2 / n)),
+}
+
+
+def count_columns(name: str, classes: int, asked: int) -> int:
+    """The columns of the code ``name``. Only a random or a sparse one has as many as ``asked``."""
+    if (fixed := CODES[name].columns) is None:
+        _check_columns(classes, int(asked))
+        return int(asked)
+    if fixed(classes) > MAX_COLUMNS:
+        raise InputError(
+            f"The {name} code for {classes} classes has more than {MAX_COLUMNS:,} columns, which is"
+            " the limit. Use a random or a sparse code."
+        )
+    return fixed(classes)
+
+
+def named_code(name: str, classes: int, asked: int, rng: np.random.Generator) -> Matrix:
+    return CODES[name].draw(classes, count_columns(name, classes, asked), rng)
+
+
+def check_code(code: ArrayLike, classes: int) -> Matrix:
     """A copy of the user's code, if it can tell this many classes apart."""
     matrix = np.asarray(code)
     if matrix.ndim != 2 or len(matrix) != classes:
@@ -31,27 +88,29 @@ def check_code(code: ArrayLike, classes: int) -> NDArray[np.int64]:
             f"code has shape {matrix.shape}, but needs a row for each of the {classes} classes "
             "and a column for each classifier."
         )
-    if not np.isin(matrix, (0, 1)).all():
-        raise InputError("code must hold only 0 and 1.")
     _check_columns(classes, matrix.shape[1])
-    matrix = matrix.astype(np.int64)
-    if equal := _equal_rows(matrix):
+    _, used = sides_of(matrix)
+    matrix = matrix.astype(np.int64 if used.all() else np.float64)
+    if not used.any(axis=0).all():
+        raise InputError(f"Column {used.any(axis=0).argmin()} of code leaves out every class.")
+    if pair := _never_opposed(matrix):
         raise InputError(
-            f"Rows {equal[0]} and {equal[1]} of code are equal, so their classes cannot be told "
-            "apart. Give each class its own row."
+            f"Rows {pair[0]} and {pair[1]} of code are equal in every column that has both, so "
+            "their classes cannot be told apart. Give each class its own row."
         )
     return matrix
 
 
 def column_samples(
-    code: NDArray[np.int64], y: NDArray[np.integer], bootstrap: bool, rng: np.random.Generator
+    code: Matrix, y: NDArray[np.integer], bootstrap: bool, rng: np.random.Generator
 ) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
     """Each column's problem, columns × rows: the row's side, and how often it is in the sample."""
-    sides = code.T.astype(bool)[:, y]
-    counts = np.ones(sides.shape, np.int32)
+    sides, used = (each.T[:, y] for each in sides_of(code))
+    counts = used.astype(np.int32)
     if bootstrap:
-        for column in counts:
-            column[:] = np.bincount(rng.integers(len(y), size=len(y)), minlength=len(y))
+        for column, own in zip(counts, used, strict=True):
+            rows = np.count_nonzero(own)
+            column[own] = np.bincount(rng.integers(rows, size=rows), minlength=rows)
     return sides, counts
 
 
@@ -60,24 +119,26 @@ def column_weights(
     columns: Any,
     X: Any,
     y: NDArray[np.integer],
-    code: NDArray[np.int64],
+    code: Matrix,
 ) -> NDArray[np.float64]:
     """Classes × columns, from what the trained ``columns`` output for the training rows."""
     if weighting == "csep":
         return csep_weights(columns.outputs(X), y, code)
-    return np.full(code.shape, 1 / code.shape[1])
+    _, used = sides_of(code)
+    return used / used.sum(axis=1, keepdims=True)
 
 
 def code_distances(
     outputs: NDArray[np.floating],
-    code: NDArray[np.int64],
+    code: Matrix,
     weights: NDArray[np.float64],
     decoding: str,
 ) -> NDArray[np.float64]:
     """Σⱼ Wᵢⱼ |sⱼ − Zᵢⱼ|, rows × classes, for outputs s of rows × columns.
 
-    For Z of 0 or 1, |s − Z| = Z + (1 − 2Z)s, so this is one matrix product.
+    W is 0 where Z is NaN. Elsewhere |s − Z| = Z + (1 − 2Z)s, so this is one matrix product.
     """
+    code = np.nan_to_num(code)
     scores = (outputs > 0.5 if decoding == "hamming" else outputs).astype(np.float64)
     distances = scores @ (weights * (1 - 2 * code)).T + (weights * code).sum(axis=1)
     # Ties must stay ties, whatever order the product was summed in.
@@ -105,15 +166,22 @@ def _check_columns(classes: int, columns: int) -> int:
     return needed
 
 
+def _telling_apart(code: Matrix, rng: np.random.Generator) -> Matrix:
+    """Replace the first columns if need be. With few columns, drawing again might never succeed."""
+    needed = _check_columns(*code.shape)
+    if _never_opposed(code):
+        code[:, :needed] = rng.permutation(_shortest_code(len(code), needed))
+    return code
+
+
 def _shortest_code(classes: int, columns: int) -> NDArray[np.int64]:
     """Binary numbers, each followed by its complement, which keeps the columns balanced."""
     number, complemented = np.divmod(np.arange(classes)[:, None], 2)
     return (number >> np.arange(columns) & 1) ^ complemented
 
 
-def _equal_rows(code: NDArray[np.int64]) -> tuple[int, int] | None:
-    seen: dict[bytes, int] = {}
-    for index, row in enumerate(code):
-        if (first := seen.setdefault(row.tobytes(), index)) != index:
-            return first, index
-    return None
+def _never_opposed(code: Matrix) -> tuple[int, int] | None:
+    """The first two classes that no column has on opposite sides."""
+    opposed = (code == 0).astype(np.float32) @ (code == 1).T > 0
+    pairs = np.argwhere(np.triu(~(opposed | opposed.T), 1))
+    return (int(pairs[0, 0]), int(pairs[0, 1])) if len(pairs) else None

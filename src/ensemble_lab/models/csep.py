@@ -1,5 +1,7 @@
 """Class-separability weights (Smith, Bober and Windeatt, Figure 1)."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -12,7 +14,8 @@ def csep_weights(outputs: ArrayLike, y: ArrayLike, code: ArrayLike) -> NDArray[n
 
     Wᵢⱼ = max(0, Pᵢⱼ + Qᵢⱼ − 1), where Pᵢⱼ is the share of class i's rows that column j gets
     right and Qᵢⱼ that share among all other rows. Each class's weights are scaled to sum to 1;
-    a class that no column separates gets equal weights.
+    a class that no column separates gets equal weights. A class that a column leaves out has the
+    weight 0 there, and its rows count for no other class's Q.
 
     Parameters
     ----------
@@ -21,7 +24,7 @@ def csep_weights(outputs: ArrayLike, y: ArrayLike, code: ArrayLike) -> NDArray[n
     y : array of shape (rows,)
         Class indices, which are rows of ``code``.
     code : array of shape (classes, columns)
-        0 or 1.
+        0 or 1, or NaN where the column leaves the class out.
 
     Returns
     -------
@@ -36,17 +39,30 @@ def csep_weights(outputs: ArrayLike, y: ArrayLike, code: ArrayLike) -> NDArray[n
     """
     outputs, y, code = np.asarray(outputs), whole_numbers("y", np.asarray(y)), np.asarray(code)
     _check(outputs, y, code)
-    right = (outputs > 0.5) == code.astype(bool)[y]
+    high, used = sides_of(code)
+    right = ((outputs > 0.5) == high[y]) & used[y]
     members = [y == index for index in range(len(code))]
-    inside = np.sum(members, axis=1, keepdims=True)
-    outside = len(y) - inside
+    inside = np.sum(members, axis=1, keepdims=True) * used
+    outside = inside.sum(axis=0) - inside
     right_inside = np.array([right[rows].sum(axis=0) for rows in members])
     right_outside = right.sum(axis=0) - right_inside
     # P + Q − 1 times the number of pairs: in whole numbers, a useless column gets exactly 0.
-    weights = np.maximum(0, right_inside * outside + right_outside * inside - inside * outside)
+    excess = np.maximum(0, right_inside * outside + right_outside * inside - inside * outside)
+    # A column that leaves classes out has fewer pairs.
+    weights = excess * (outside.max(axis=1, keepdims=True) / np.maximum(outside, 1))
     # All-zero weights would put this class at distance 0 from every pattern.
-    weights[~weights.any(axis=1)] = 1
+    weights = np.where(weights.any(axis=1, keepdims=True), weights, used)
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def sides_of(code: NDArray[Any]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Where a code is 1, and where it is not NaN."""
+    high, used = code == 1, (code == 0) | (code == 1)
+    if not (used | (code != code)).all():
+        raise InputError("code must hold only 0 and 1, and NaN where a column leaves a class out.")
+    if not used.any(axis=1).all():
+        raise InputError(f"Row {used.any(axis=1).argmin()} of code is left out of every column.")
+    return high, used
 
 
 def _check(
@@ -57,8 +73,6 @@ def _check(
             "outputs must be rows × columns, y one class per row and code classes × columns; "
             f"their shapes are {outputs.shape}, {y.shape} and {code.shape}."
         )
-    if not np.isin(code, (0, 1)).all():
-        raise InputError("code must hold only 0 and 1.")
     if y.dtype.kind not in "iu" or ((y < 0) | (y >= len(code))).any():
         raise InputError(f"y must hold class indices from 0 to {len(code) - 1}.")
     if not ((outputs >= 0) & (outputs <= 1)).all():

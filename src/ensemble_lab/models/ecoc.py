@@ -18,6 +18,7 @@ from ensemble_lab.models.classifier_batch import (
     train_classifiers,
 )
 from ensemble_lab.models.codes import (
+    CODES,
     DECODINGS,
     WEIGHTINGS,
     check_code,
@@ -25,7 +26,7 @@ from ensemble_lab.models.codes import (
     code_distances,
     column_samples,
     column_weights,
-    random_code,
+    named_code,
 )
 from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.network import LMNetClassifier
@@ -50,11 +51,14 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         such, a table of numbers alone in float64, and gaps if it is a pipeline or its tags allow
         them.
     n_estimators : int, default=200
-        Columns of the random code, each with half the classes on either side.
-    code : array of shape (classes, columns), default=None
-        A code of 0 and 1 to use instead, with distinct rows in the order of the sorted labels.
+        Columns of a random or a sparse code. The others have their own number.
+    code : str or array of shape (classes, columns), default=None
+        ``"random"``, as None is: half the classes on either side of each column. ``"one-vs-all"``.
+        ``"one-vs-one"``: a column for each pair, trained on its two classes. ``"exhaustive"``:
+        every split into two sides, for up to 14 classes. ``"sparse"``: each column leaves a class
+        out with a chance of a half. Or an array like ``code_``, in the order of the sorted labels.
     bootstrap : bool, default=False
-        Train each column on its own bootstrap sample.
+        Train each column on its own bootstrap sample, of the rows of its own classes.
     weighting : {"uniform", "csep"}, default="uniform"
         Equal weights, or ``csep_weights`` from all the training rows.
     decoding : {"l1", "hamming"}, default="l1"
@@ -69,8 +73,9 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : ndarray of shape (classes,)
     code_ : ndarray of shape (classes, columns)
+        0 or 1, or NaN where the column leaves the class out.
     weights_ : ndarray of shape (classes, columns)
-        Each row sums to 1.
+        Each row sums to 1, and is 0 where its class is left out.
 
     Examples
     --------
@@ -89,7 +94,7 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         estimator: Any = None,
         n_estimators: int = 200,
         *,
-        code: ArrayLike | None = None,
+        code: str | ArrayLike | None = None,
         bootstrap: bool = False,
         weighting: str = "uniform",
         decoding: str = "l1",
@@ -117,8 +122,8 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
             if len(classes) == 1:
                 raise InputError("y has one class. A code needs at least two.")
             rng = generator(self.random_state)
-            if self.code is None:
-                code = random_code(len(classes), int(self.n_estimators), rng)
+            if self.code is None or isinstance(self.code, str):
+                code = named_code(self.code or "random", len(classes), self.n_estimators, rng)
             else:
                 code = check_code(self.code, len(classes))
             self._columns = self._train(
@@ -152,8 +157,11 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         check_choice("bootstrap", self.bootstrap, (False, True))
         check_choice("weighting", self.weighting, WEIGHTINGS)
         check_choice("decoding", self.decoding, DECODINGS)
-        if self.code is None:
-            check_count("n_estimators", self.n_estimators)
+        if self.code is None or isinstance(self.code, str):
+            name = "random" if self.code is None else self.code
+            check_choice("code", name, list(CODES))
+            if CODES[name].columns is None:
+                check_count("n_estimators", self.n_estimators)
         if not (self.estimator is None or hasattr(self.estimator, "fit")):
             raise InputError(f"estimator must be a classifier, not {self.estimator!r}.")
 
