@@ -35,7 +35,11 @@ rule data:
     input:
         comparison=lambda wildcards: leaves([*map(comparison_blocks, datasets_of("comparison"))]),
         strength=lambda wildcards: leaves(
-            [block_files(d, "strength") for d in datasets_of("strength")]
+            [
+                block_files(d, "strength", b)
+                for d in datasets_of("strength")
+                for b in {0, *FOREST_BLOCKS}
+            ]
         ),
 
 

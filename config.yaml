@@ -35,15 +35,16 @@ presets:
       tuning: test # test | inner: where settings are chosen
       folds: null # k-fold in each repeat; null is one split by train_fraction
       train_fraction: 0.2
-      repeats: 10 # splits for each method but the forest
-      forest:
+      repeats: 10 # splits for each method but the forests
+      forest: # the guided forest's too
         repeats: 100
         trees: [25, 50, 75, 100, 125, 150, 175, 200, 225, 250, 275, 300, 325, 350, 375, 400]
       ecoc:
-        networks: 200 # columns of the code matrix
+        networks: 200 # columns of a random or a sparse code
         hidden: [2, 4, 8, 16]
         epochs: [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]
         decoding: l1 # l1 | hamming
+        code: random # random | sparse | one-vs-all | one-vs-one | exhaustive
       fair:
         resamples: 2000 # bootstrap draws behind each interval
     strength: &papers_strength
@@ -53,6 +54,7 @@ presets:
          mfeat-kar, mfeat-zer, mnist, musk, optdigits, page-blocks, pendigits, segment, spambase,
          vehicle, waveform]
       train_fraction: 0.6667
+      ensemble: forest # or any other method whose members vote
       trees: 500
       sizes: [50, 100, 150, 200] # trees in a sub-forest
       search:
@@ -65,6 +67,9 @@ presets:
         subforests: 2000 # random sub-forests behind r_random, r_null and r_held_out
         halvings: 5 # searches on one half of the test rows, scored on the other
         baseline: 200 # random sub-forests that each of those searches is set against
+      forests: # the guided forest against Forest-RI
+        repeats: 5 # splits; 0 turns this part off
+        trees: [50, 100, 150, 200] # the sizes at which both are measured
 
   quick:
     studies: [comparison, strength]
@@ -78,21 +83,25 @@ presets:
       train_fraction: 0.2
       repeats: 4
       forest: {repeats: 10, trees: [50, 100, 200, 400]}
-      ecoc: {networks: 200, hidden: [2, 4, 8], epochs: [2, 4, 8, 16, 32, 64], decoding: l1}
+      ecoc:
+        {networks: 200, hidden: [2, 4, 8], epochs: [2, 4, 8, 16, 32, 64], decoding: l1,
+         code: random}
       fair: {resamples: 500}
     strength:
       datasets: [diabetes, letter, optdigits, pendigits, segment, vehicle]
       train_fraction: 0.6667
+      ensemble: forest
       trees: 500
       sizes: [50]
       search: {generations: 100, population: 50, mutation: 0.01, crossover: 0.6, selection: 0.8}
       fair: {subforests: 500, halvings: 2, baseline: 100}
+      forests: {repeats: 2, trees: [50, 100, 150, 200]}
 
   nested:
     studies: [comparison]
     comparison:
       datasets: []
-      methods: [forest, ecoc-bw, majority, logistic, knn, svm, extra-trees, boosting]
+      methods: [forest, guided-forest, ecoc-bw, majority, logistic, knn, svm, extra-trees, boosting]
       metrics: [error, balanced_accuracy, f1_macro, mcc, auc]
       control: null
       tuning: inner
@@ -100,6 +109,6 @@ presets:
       train_fraction: 0.8 # only if `folds` is null
       repeats: 3
       forest: {trees: [100, 200, 400]}
-      ecoc: {networks: 50, hidden: [2, 8], epochs: [4, 8, 16], decoding: l1}
+      ecoc: {networks: 50, hidden: [2, 8], epochs: [4, 8, 16], decoding: l1, code: random}
       fair: {resamples: 2000}
     strength: {<<: *papers_strength, datasets: []}

@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("forests", "networks", "subforests")
+PARTS = ("forests", "guidance", "networks", "subforests")
 # It takes up to an hour.
 ON_REQUEST = ("whole_runs",)
 

@@ -42,7 +42,7 @@ def report(quick: bool = False) -> None:
     large = {name: Split.of(name, 2 / 3) for name in LARGE_SETS[-2 if quick else 0 :]}
     # Loads the kernel and the libraries before any clock starts.
     for forest in forests.values():
-        _run(forest(10), small["glass"])
+        fit_and_predict(forest(10), small["glass"])
     _against_peers(forests, small, 20 if quick else 400, "breiman", seeds=range(7))
     _profile(small, 20 if quick else 400)
     _against_peers(forests, large, 20 if quick else 500, "sqrt", seeds=range(1))
@@ -67,7 +67,7 @@ def _forests() -> Forests:
     return forests | {"oneDAL": partial(ensemble.RandomForestClassifier, criterion="gini")}
 
 
-def _run(
+def fit_and_predict(
     model: Any, split: Split, clock: Callable[[], float] = process_time
 ) -> tuple[float, float]:
     """Seconds to fit and predict, and the test error."""
@@ -90,7 +90,9 @@ def _against_peers(
             # A collection of the last library's garbage would outlast a small set's whole run.
             gc.collect()
             model = partial(forest, trees, max_features=drawn, n_jobs=1)
-            times, wrong = zip(*(_run(model(random_state=s), split) for s in seeds), strict=True)
+            times, wrong = zip(
+                *(fit_and_predict(model(random_state=s), split) for s in seeds), strict=True
+            )
             seconds[i, j], errors[i, j] = np.median(times), np.mean(wrong)
         _comparison(name, seconds[i], errors[i])
     _comparison("Geometric mean (mean error)", gmean(seconds), errors.mean(axis=0))
@@ -132,7 +134,7 @@ def _shares(split: Split, trees: int) -> NDArray[np.float64]:
                 function = getattr(import_module(module), name)
                 patches.enter_context(patch(f"{module}.{name}", partial(timed, stage, function)))
         forests = (ForestRIClassifier(trees, random_state=seed) for seed in range(20))
-        total = sum(_run(forest, split, perf_counter)[0] for forest in forests)
+        total = sum(fit_and_predict(forest, split, perf_counter)[0] for forest in forests)
     return seconds / total
 
 
@@ -141,7 +143,9 @@ def _second_thread(splits: dict[str, Split], trees: int) -> None:
     header("Set", "One thread", "Two threads", "Gain")
     forest = partial(ForestRIClassifier, trees, max_features="sqrt", random_state=0)
     seconds = {
-        name: np.array([_run(forest(n_jobs=threads), split, perf_counter)[0] for threads in (1, 2)])
+        name: np.array(
+            [fit_and_predict(forest(n_jobs=threads), split, perf_counter)[0] for threads in (1, 2)]
+        )
         for name, split in splits.items()
     }
     for name, (one, two) in (seconds | {"Geometric mean": gmean([*seconds.values()])}).items():

@@ -39,6 +39,7 @@ TINY = {
         "sizes": [5],
         "search": {"generations": 4, "population": 6},
         "fair": {"subforests": 20, "halvings": 1, "baseline": 5},
+        "forests": {"repeats": 2, "trees": [3, 6]},
     },
 }
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ensemble_lab.data.load import load_dataset
     from ensemble_lab.models.csep import csep_weights
     from ensemble_lab.models.ecoc import ECOCClassifier
-    from ensemble_lab.models.forest import ForestRIClassifier
+    from ensemble_lab.models.forest import ForestRIClassifier, GuidedForestClassifier
     from ensemble_lab.models.network import LMNetClassifier
     from ensemble_lab.studies.comparison.bias_variance import bias_variance
     from ensemble_lab.studies.strength.measures import strength_correlation
@@ -21,6 +21,7 @@ __version__ = "0.1.0"
 __all__ = [
     "ECOCClassifier",
     "ForestRIClassifier",
+    "GuidedForestClassifier",
     "LMNetClassifier",
     "bias_variance",
     "csep_weights",
@@ -33,6 +34,7 @@ __all__ = [
 _MODULES = {
     "ECOCClassifier": "models.ecoc",
     "ForestRIClassifier": "models.forest",
+    "GuidedForestClassifier": "models.forest",
     "LMNetClassifier": "models.network",
     "bias_variance": "studies.comparison.bias_variance",
     "csep_weights": "models.csep",

@@ -79,7 +79,7 @@ def coerce(value: Any, schema: Schema) -> Any:
     if isinstance(value, dict) and kinds == {"object"}:
         other = schema.get("additionalProperties")
         return {
-            str(key): coerce(item, schema.get("properties", {}).get(key, other or {}))
+            str(key): coerce(item, schema.get("properties", {}).get(str(key), other or {}))
             for key, item in value.items()
         }
     if kinds == {"array"} and value is not None:

@@ -60,6 +60,6 @@ class Priority:
         return self.cost(wildcards).priority
 
 
-def tree_seconds(rows: int, classes: int, features_per_node: float) -> float:
+def tree_seconds(rows: int, classes: int, features_per_node: float, guided: bool = False) -> float:
     sorting = rows * math.log2(rows) * features_per_node
-    return 5e-6 + 4e-9 * sorting * (1 + classes / 200)
+    return (5e-6 + 4e-9 * sorting * (1 + classes / 200)) * (1.3 if guided else 1)

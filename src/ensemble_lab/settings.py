@@ -8,6 +8,7 @@ from ensemble_lab.config_checks import Schema, coerce, load_schema, validate
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.methods.own.variants import variant_schema, written_out
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.names import folder_name
 from ensemble_lab.studies.study import studies
@@ -19,7 +20,7 @@ def resolve_settings(
     config: Mapping[str, Any], schema_path: Path, config_files: Sequence[Path] = ()
 ) -> Settings:
     """``config`` is ``config.yaml`` with the user's settings on top."""
-    schema = _with_methods_and_metrics(load_schema(schema_path))
+    schema = _with_methods_and_metrics(load_schema(schema_path), config["methods"])
     given = {key: value for key, value in config.items() if key != "presets"}
     given["exclude"] = given["exclude"] or []
     given = coerce(given, schema)
@@ -49,7 +50,10 @@ def unused(settings: Settings) -> list[str]:
     sets = [name for study in studies() for name in settings[study]["datasets"]]
     lists = {
         "datasets": (sets + settings["exclude"], " or ".join(f"{s}.datasets" for s in studies())),
-        "methods": (settings["comparison"]["methods"], "comparison.methods"),
+        "methods": (
+            [*settings["comparison"]["methods"], settings["strength"]["ensemble"]],
+            "comparison.methods",
+        ),
     }
     return [
         f'Warning: "{name}" is not in {keys}, so it is not run.'
@@ -59,7 +63,13 @@ def unused(settings: Settings) -> list[str]:
     ]
 
 
-def _with_methods_and_metrics(schema: Schema) -> Schema:
+def _with_methods_and_metrics(schema: Schema, own: object) -> Schema:
+    entries = schema["properties"]["methods"]
+    entries["properties"] = {
+        str(name): variant_schema(name, entry["method"], entries["additionalProperties"])
+        for name, entry in (own.items() if isinstance(own, Mapping) else ())
+        if isinstance(entry, Mapping) and "method" in entry
+    }
     keys = schema["properties"]["comparison"]["properties"]
     keys["metrics"]["items"] = {"enum": list(METRICS)}
     for method in built_in_methods().values():
@@ -94,6 +104,14 @@ def _choose_methods(settings: Settings, *, listed: bool) -> None:
     for name in own:
         if name.casefold() in reserved:
             raise InputError(f'methods.{name}: "{name}" is built in. Give yours another name.')
+        if "method" in own[name]:
+            own[name] = written_out(own[name])
+    _check_names(
+        "strength.ensemble",
+        [settings["strength"]["ensemble"]],
+        [*built_in_methods(), *own],
+        "methods",
+    )
     if not listed:
         comparison["methods"] = list(dict.fromkeys([*comparison["methods"], *own]))
     _check_names(
@@ -140,6 +158,7 @@ def _order_grids(settings: Settings) -> None:
         for axis in method.axes:
             comparison[method.section][axis].sort()
     strength["sizes"].sort()
+    strength["forests"]["trees"].sort()
     if strength["datasets"] and strength["sizes"][-1] > strength["trees"]:
         raise InputError(
             f"strength.sizes: a sub-forest of {strength['sizes'][-1]} trees does not fit in a"

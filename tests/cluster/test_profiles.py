@@ -21,7 +21,7 @@ SETTINGS = {
     "methods": {"it's mine": {"estimator": "mine.Classifier", "grid": {"max_depth": [1, 3]}}},
     "datasets": {"flowers": {"predict": "flowers.csv"}},
     "comparison": {"methods": ["forest", "it's mine"], "tuning": "inner", "forest": {"repeats": 2}},
-    "strength": {"datasets": ["tiny"]},
+    "strength": {"datasets": ["tiny"], "forests": {"repeats": 0}},
 }
 MINE = "from sklearn.tree import DecisionTreeClassifier as Classifier"
 

@@ -103,6 +103,16 @@ def test_sensitivity_has_every_setting_and_axes_only_for_built_in_methods(tables
     assert axes.split() == [",,25", ",,50", "2,4,", "8,64,", "2,4,", "8,64,", ",,"]
 
 
+def test_a_variant_has_its_built_in_methods_axes_and_a_namesake_has_not():
+    rng = np.random.default_rng(0)
+    made = {
+        "pairs": replace(fitted(NETWORKS[:1], [0.5], 2, rng), variant_of="ecoc"),
+        "guided-forest": fitted([{"trees": "many"}], [0.5], 2, rng),
+    }
+    axes = tables_of({"a": made})["sensitivity"][["hidden", "epochs", "trees"]]
+    assert axes.to_csv(index=False, header=False).split() == ["2,4,", ",,"]
+
+
 def test_each_variant_of_the_ablation_chooses_its_own_setting(tables):
     table = tables["ablation"][:4]
     assert table["variant"].tolist() == ["neither", "bootstrap only", "weights only", "both"]

@@ -66,7 +66,7 @@ def test_the_worked_page_runs_from_a_wheel_that_it_leaves_untouched(tmp_path, ho
     one, many = (tmp_path / "empty/results" / run for run in ("iris", "tables"))
     errors = pd.read_csv(one / "tables/errors.csv").set_index("method").error
     assert errors.pop("majority") == pytest.approx(2 / 3)
-    assert (len(errors), errors.between(0.01, 0.1).all()) == (7, True)
+    assert (len(errors), errors.between(0.01, 0.1).all()) == (8, True)
     assert pd.read_csv(one / "predicted/iris.csv").predicted.tolist() == [0, 0, 1, 1, 2]
     assert "too few sets" not in printed[2]
     tests = pd.read_csv(many / "tables/rank_tests.csv").query("test == 'wilcoxon'")

@@ -8,11 +8,16 @@ from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.build import build_estimator, grid_settings, seed_estimator
 from ensemble_lab.methods.own.expression import python_of
 from ensemble_lab.methods.own.method import fit, own_method
+from ensemble_lab.methods.own.variants import variant
 
 X, Y = load_iris(return_X_y=True)
 SMALL = {
     "forest": {"trees": [3, 9]},
     "ecoc": {"networks": 8, "hidden": [2, 3], "epochs": [1, 4], "decoding": "l1"},
+}
+VARIANTS = {
+    "pairs": {"method": "ecoc-bw", "code": "one-vs-one", "weighting": "uniform", "hidden": [4]},
+    "few": {"method": "guided-forest", "trees": [5], "repeats": 2},
 }
 
 
@@ -22,9 +27,9 @@ def evaluated(entry, setting):
     return names["model"]
 
 
-@pytest.mark.parametrize("name", built_in_methods())
+@pytest.mark.parametrize("name", [*built_in_methods(), *VARIANTS])
 def test_a_built_in_method_predicts_and_scores_as_its_python_does(name):
-    method = built_in_methods()[name]
+    method = variant(name, VARIANTS[name]) if name in VARIANTS else built_in_methods()[name]
     found = method.fit.load()(X[::2], Y[::2], X[1::2], seed=0, scored=True, **method.options(SMALL))
     entry = method.described(SMALL)
     assert len(grid_settings(entry)) == len(found.settings)

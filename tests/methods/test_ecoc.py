@@ -17,11 +17,18 @@ def run(X_test=X_test, **changes):
 
 
 @pytest.mark.parametrize(
-    ("bootstrap", "weighting", "other", "decoding"),
-    [(False, "uniform", "csep", "l1"), (True, "csep", "uniform", "hamming")],
+    ("bootstrap", "weighting", "other", "decoding", "code"),
+    [
+        (False, "uniform", "csep", "l1", "random"),
+        (True, "csep", "uniform", "hamming", "random"),
+        (True, "csep", "uniform", "l1", "one-vs-one"),
+        (False, "uniform", "csep", "hamming", "sparse"),
+    ],
 )
-def test_every_setting_predicts_as_the_public_classifier(bootstrap, weighting, other, decoding):
-    shared = {"bootstrap": bootstrap, "decoding": decoding}
+def test_every_setting_predicts_as_the_public_classifier(
+    bootstrap, weighting, other, decoding, code
+):
+    shared = {"code": code, "bootstrap": bootstrap, "decoding": decoding}
     fit = run(weighting=weighting, **shared)
     assert not np.array_equal(fit.predictions, fit.other_weighting)
     for name, predictions in (weighting, fit.predictions), (other, fit.other_weighting):

@@ -1,11 +1,12 @@
-"""What all three classifiers owe to scikit-learn's users."""
+"""What all the classifiers owe to scikit-learn's users."""
 
 import doctest
 import pickle
 from importlib import import_module
+from pathlib import Path
 
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
@@ -16,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted
 
-from ensemble_lab import ECOCClassifier, ForestRIClassifier, LMNetClassifier
+from ensemble_lab import ECOCClassifier, ForestRIClassifier, GuidedForestClassifier, LMNetClassifier
 from ensemble_lab.imports import trace
 
 IRIS = load_iris(as_frame=True)
@@ -24,6 +25,7 @@ X, y = IRIS.data[50:], IRIS.target[50:].map(dict(enumerate(IRIS.target_names)))
 NETWORK = LMNetClassifier(random_state=0)
 ECOC = ECOCClassifier(LMNetClassifier(4, 16), 10, random_state=0)
 FOREST = ForestRIClassifier(10, random_state=0)
+GUIDED = GuidedForestClassifier(10, random_state=0)
 
 
 @parametrize_with_checks(
@@ -31,14 +33,17 @@ FOREST = ForestRIClassifier(10, random_state=0)
         NETWORK,
         ECOCClassifier(n_estimators=10),
         ECOCClassifier(DecisionTreeClassifier(), 10, bootstrap=True, weighting="csep"),
+        ECOCClassifier(LMNetClassifier(2, 16), code="one-vs-one", weighting="csep"),
+        ECOCClassifier(DecisionTreeClassifier(), 10, code="sparse", bootstrap=True),
         FOREST,
+        GUIDED,
     ]
 )
 def test_passes_scikit_learns_check(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST], ids=repr)
+@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST, GUIDED], ids=repr)
 def test_takes_a_data_frame_with_text_labels_and_pickles(estimator):
     model = clone(estimator).fit(X, y)
     assert model.score(X, y) > 0.9
@@ -72,7 +77,7 @@ def test_forests_and_networks_are_keyed_by_separate_code():
     assert ecoc & forest == shared
 
 
-@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST], ids=repr)
+@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST, GUIDED], ids=repr)
 def test_a_failed_fit_leaves_the_estimator_as_it_was(estimator):
     fresh, fitted = clone(estimator), clone(estimator).fit(X, y)
     before = fitted.predict(X)
@@ -84,3 +89,11 @@ def test_a_failed_fit_leaves_the_estimator_as_it_was(estimator):
     with pytest.raises(ValueError, match="feature names"):
         fitted.predict(X.iloc[:, :2])
     assert_array_equal(fitted.predict(X), before)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_pickles_of_format_3_predict_as_they_did():
+    """A guided forest, a pruned one, and a code that leaves classes out."""
+    stored = (Path(__file__).parents[1] / "fixtures/pickles/format-3.pickle").read_bytes()
+    for model, expected in pickle.loads(stored):
+        assert_allclose(model.predict_proba(IRIS.data.to_numpy()[::10]), expected, atol=1e-4)

@@ -10,7 +10,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from ensemble_lab import ForestRIClassifier
+from ensemble_lab import ForestRIClassifier, GuidedForestClassifier
 from ensemble_lab.models.tree_batch import features_per_node, forest_votes
 
 X, y = load_wine(return_X_y=True)
@@ -54,14 +54,13 @@ def test_a_smaller_forest_is_the_first_trees_of_a_larger_one_on_any_number_of_th
     assert_array_equal(forest(30).votes(X_test), forest(80, n_jobs=2).votes(X_test)[:30])
 
 
-@pytest.mark.parametrize("n_jobs", [1, 2])
-def test_votes_without_kept_trees_equal_the_classifiers(n_jobs):
-    messages = []
-    settings = {"max_features": "sqrt", "threads": n_jobs, "progress": messages.append}
-    votes = forest_votes(X_train, y_train, X_test, trees=60, seed=0, **settings)
-    assert_array_equal(votes, forest(60, max_features="sqrt").votes(X_test))
+@pytest.mark.parametrize("kind", [ForestRIClassifier, GuidedForestClassifier])
+def test_votes_without_kept_trees_equal_the_classifiers(kind):
+    guided = kind is GuidedForestClassifier
+    votes = forest_votes(X_train, y_train, X_test, trees=60, max_features=3, seed=0, guided=guided)
+    model = kind(40, max_features=3, random_state=0).fit(X_train, y_train)
+    assert_array_equal(votes[:40], model.votes(X_test))
     assert votes.dtype == np.uint8
-    assert messages[-1] == "60 of 60 trees"
 
 
 def test_more_than_255_trees_are_counted():
@@ -143,6 +142,9 @@ def test_a_pickle_of_format_1_votes_as_it_did_and_pickles_again():
     for each in model, pickle.loads(pickle.dumps(model)):
         assert_array_equal(each.votes(flowers), np.load(folder / "forest-format-1-votes.npy"))
         assert each.predict(flowers[::50]).tolist() == ["setosa", "versicolor", "virginica"]
+    assert_array_equal(model.subset([2, 0]).votes(flowers), model.votes(flowers)[[2, 0]])
+    with pytest.raises(ValueError, match="kept no samples"):
+        model.prune(flowers, model.predict(flowers), 1)
 
 
 @pytest.mark.parametrize("unit", [1e-3, 1, -7, 1e30])

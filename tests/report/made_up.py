@@ -96,7 +96,7 @@ def _differences(errors, fair):
 
 def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
     rng = np.random.default_rng(0)
-    regressions, clouds, held_out, bounds = [], [], [], []
+    regressions, clouds, held_out, bounds, forests = [], [], [], [], []
     for name in sets:
         level = rng.uniform(0.02, 0.3)
         for size in sizes:
@@ -119,9 +119,11 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
             clouds.append(
                 pd.DataFrame({"dataset": name, "size": size, "ratio": ratio, "error": error})
             )
-        for selection in ("error", "ratio", "random", "forest"):
+        for selection in ("error", "ratio", "random", "forest", "pruned"):
             held_out.append((name, selection, level * rng.uniform(0.97, 1.05), 0.004))
         bounds.append((name, 500, level, 0.6, 0.3, 5 * level, 4 * level))
+        for forest, trees in product(("forest", "guided-forest"), (50, 200)):
+            forests.append((name, forest, trees, *rng.uniform(0.9, 1, 3) * [level, 0.6, 0.3]))
     regressions += [
         {"dataset": name, "size": size, "n": 0, "undefined": 0, "note": "not public"}
         for name, size in product(not_public, sizes)
@@ -130,6 +132,9 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
         "regressions": pd.DataFrame(regressions),
         "points": pd.concat(clouds, ignore_index=True),
         "held_out": pd.DataFrame(held_out, columns=["dataset", "selection", "error", "sd"]),
+        "forests": pd.DataFrame(
+            forests, columns=["dataset", "forest", "trees", "error", "strength", "correlation"]
+        ),
         "bound": pd.DataFrame(
             bounds, columns=["dataset", "trees", "error", "strength", "correlation", "bound", "gap"]
         ),
@@ -145,5 +150,6 @@ def figures_of(study, tables, context=None):
         # These need tables that only a real analysis makes.
         return [figure for figure in shown if {*figure.tables} <= {*tables}]
     return studies()[study].figures(
-        {"sizes": tables["regressions"]["size"].unique().tolist()}, context
+        {"sizes": tables["regressions"]["size"].unique().tolist(), "forests": {"repeats": 5}},
+        context,
     )

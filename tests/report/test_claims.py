@@ -50,7 +50,7 @@ def test_the_papers_own_table_bears_out_each_gap_and_sameness():
 def test_only_the_studies_that_ran_have_claims():
     comparison, strength = comparison_tables(SETS), strength_tables(STRENGTH_SETS)
     assert claims_table(comparison, paper_run())["study"].tolist() == ["comparison"] * 12
-    assert claims_table(strength, paper_run())["study"].tolist() == ["strength"] * 4
+    assert claims_table(strength, paper_run())["study"].tolist() == ["strength"] * 5
 
 
 def test_wins_count_ties_as_half_and_the_fair_count_uses_cross_fitted_errors():
@@ -182,6 +182,32 @@ def test_each_strength_claim_has_its_own_fair_test():
     conjecture = claim(tables, CONJECTURE)
     assert (conjecture.verdict, conjecture.fair_verdict) == ("not tested", "holds")
     assert "median 1.00 points, positive on 18 of 18" in conjecture.fair_evidence
+
+
+@pytest.mark.parametrize(
+    ("error", "correlation", "verdict"),
+    [
+        (0.1, 0.1, "holds"),
+        (0.1, 0.3, "does not hold"),
+        (0.3, 0.1, "does not hold"),
+        ([0.1, 0.3] * 9, 0.1, "inconclusive"),
+        ([0.1, 0.3] * 9, 0.3, "does not hold"),
+    ],
+)
+def test_guidance_holds_only_if_both_the_error_and_the_ratio_fall(error, correlation, verdict):
+    tables = strength_tables(STRENGTH_SETS)
+    tables["forests"][["error", "strength", "correlation"]] = 0.2
+    put(tables["forests"], "error", error, forest="guided-forest", trees=200)
+    put(tables["forests"], "correlation", correlation, forest="guided-forest", trees=200)
+    row = claim(tables, "Growing trees")
+    assert (row.verdict, row.fair_verdict) == ("not tested", verdict)
+    assert row.fair_evidence.count("at 200 trees") == 2
+
+
+def test_a_run_without_the_guided_forest_does_not_test_its_claim():
+    tables = strength_tables(STRENGTH_SETS)
+    row = claim(tables | {"forests": tables["forests"][:0]}, "Growing trees")
+    assert (row.fair_verdict, "did not grow" in row.fair_evidence) == ("not tested", True)
 
 
 def test_fair_strength_tests_leave_own_sets_out():

@@ -24,6 +24,7 @@ from ensemble_lab.studies.comparison.figures.scores import scores
 from ensemble_lab.studies.comparison.figures.sensitivity import over_networks
 from ensemble_lab.studies.strength.figures.bound import bound
 from ensemble_lab.studies.strength.figures.clouds import clouds
+from ensemble_lab.studies.strength.figures.forests import forests
 from ensemble_lab.studies.strength.figures.held_out import held_out
 from ensemble_lab.studies.strength.figures.relation import relation
 from ensemble_lab.studies.study import studies
@@ -89,7 +90,9 @@ def files(tables):
 
 
 def test_exactly_the_listed_figures_are_drawn_in_both_formats(files):
-    stems = stems_of("comparison", methods=["ecoc"]) + stems_of("strength", sizes=[5])
+    stems = stems_of("comparison", methods=["ecoc"]) + stems_of(
+        "strength", sizes=[5], forests={"repeats": 1}
+    )
     assert list(files) == [f"{stem}.{kind}" for stem in stems for kind in ("pdf", "png")]
     for name, content in files.items():
         assert content.startswith(b"%PDF" if name.endswith("pdf") else b"\x89PNG")
@@ -268,3 +271,16 @@ def test_a_further_metric_is_shown_by_method_with_its_interval():
     assert figure.axes[0].collections[0].get_segments()[0][:, 0].tolist() == [0.6, 0.9]
     assert dots(figure.axes[0]) == [[0.7], [0.8]]
     assert all(text in words(figure) for text in ("Matthews' coefficient", "Random forest"))
+
+
+def test_guidance_is_drawn_as_a_change_from_forest_ri_where_that_is_defined():
+    table = strength_tables(["a", "b"])["forests"].query("trees == 200").copy()
+    table[["strength", "correlation", "error"]] = [
+        *([0.5, 0.4, 0.2], [0.4, 0.2, 0.25]),
+        *([-0.1, np.nan, 0], [0.1, 0.3, 0]),
+    ]
+    ((figure, note),) = forests(table)
+    expected = [[-20, np.nan], [-50, np.nan], [100 * (1.25 / 1.6 - 1), np.nan], [25, 0]]
+    np.testing.assert_allclose([dots(axes)[0] for axes in figure.axes], expected)
+    assert "20.00 → 25.00" in words(figure)
+    assert "A mark is missing" in note

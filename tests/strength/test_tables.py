@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -117,6 +118,29 @@ def test_six_sets_that_agree_reach_significance_in_their_direction():
     }
     assert table["median"].tolist() == pytest.approx([0.035, -0.035, 0.035, 0.065])
     assert table["positive"].tolist() == [6, 0, 6, 6]
+
+
+def test_forests_are_averaged_over_splits_and_tested_at_the_most_trees():
+    columns = ["forest", "trees", "error", "strength", "correlation"]
+    rows = [
+        *(("forest", 9, 0.2, 0.4, 0.3), ("forest", 9, 0.4, 0.6, 0.5)),
+        *(("guided-forest", 9, 0.1, 0.4, 0.1), ("guided-forest", 9, 0.3, 0.4, 0.3)),
+        *(("forest", 3, 0.1, 1, np.nan), ("forest", 3, 0.1, 1, 0.2)),
+    ]
+    result = replace(results(), forests=pd.DataFrame(rows, columns=columns))
+    tables = strength_tables({"a": result}, [], [5])
+    expected = [[3, 0.1, 1, np.nan], [9, 0.3, 0.5, 0.4], [9, 0.2, 0.4, 0.2]]
+    np.testing.assert_allclose(tables["forests"][columns[1:]], expected)
+    gains = tables["strength_tests"].set_index("test")["mean"]
+    assert gains[["guided_error_gain", "guided_ratio_gain"]].tolist() == pytest.approx([0.1, 0.35])
+
+
+def test_pruning_is_tested_against_random_sub_forests_on_the_sets_that_have_it():
+    result = results()
+    result.selection.loc[8] = [0, "pruned", 0.28]
+    tests = strength_tables({"a": result, "b": results()}, [], [5])["strength_tests"]
+    row = tests.set_index("test").loc["pruned_gain_over_random"]
+    assert (row["sets"], row["mean"]) == (1, pytest.approx(0.02))
 
 
 def test_a_test_names_the_set_that_it_leaves_out():

@@ -51,7 +51,8 @@ def fingerprint():
     rng, digest = np.random.default_rng(0), hashlib.sha256()
     for rows, classes in (1, 1), (2, 2), (3, 3), (17, 2), (65, 3), (300, 250), (900, 2), (700, 9):
         X, y = literal.table(rng, rows, classes)
-        batches = grow_trees(X, y, lambda batch: batch, trees=3, max_features=2, seed=0)
+        options = {"trees": 3, "max_features": 2, "seed": 0, "guided": rows < 900}
+        batches = grow_trees(X, y, lambda batch: batch, **options)
         for array in *join(batches), cast_votes(join(batches), row_blocks(X), classes):
             digest.update(array.tobytes())
     return digest.hexdigest()

@@ -1,4 +1,6 @@
-"""Slow, literal entropy splits, and tables that are hard for a fast search."""
+"""Slow, literal splits, samples and weights, and tables that are hard for a fast search."""
+
+import math
 
 import numpy as np
 from scipy.special import xlogy
@@ -30,3 +32,42 @@ def score(left, y, weights):
 
 def least_score(values, y, weights):
     return min((score(values <= v, y, weights) for v in np.unique(values)[:-1]), default=np.inf)
+
+
+def sample(seed, weights):
+    """How often SplitMix64 draws each row, from a line that is cut in proportion to the weights."""
+    state, shares = int(seed), []
+    for _ in weights:
+        mixed = state = (state + 0x9E3779B97F4A7C15) % 2**64
+        for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+            mixed = (mixed ^ mixed >> shift) * factor % 2**64
+        shares.append(((mixed ^ mixed >> 31) >> 16) / 2**48)
+    ends = np.cumsum(weights) / np.sum(weights)
+    return np.bincount(ends.searchsorted(shares, "right"), minlength=len(weights))
+
+
+def samples(seeds, votes, y, guided):
+    """Trees × rows of draws, given what each tree votes on the training rows."""
+    out_of_bag, right, found = np.zeros(len(y)), np.zeros(len(y)), []
+    for seed, tree in zip(seeds, votes, strict=True):
+        weights = [
+            1.1 - (c + 0.5) / (o + 1) if o and guided else 1.1
+            for o, c in zip(out_of_bag, right, strict=True)
+        ]
+        found.append(sample(seed, weights))
+        out_of_bag += found[-1] == 0
+        right += (found[-1] == 0) & (tree == y)
+    return np.array(found)
+
+
+def pruned(marks, size):
+    chosen = []
+    for k in range(1, size + 1):
+        margins = marks[chosen].sum(axis=0)
+        losses = {
+            tree: math.fsum(np.exp(-(margins + own) / math.sqrt(k)))
+            for tree, own in enumerate(marks)
+            if tree not in chosen
+        }
+        chosen.append(min(losses, key=losses.get))
+    return chosen

@@ -9,16 +9,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from scipy.stats import chisquare, rankdata
+from scipy.stats import rankdata
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.models import tree_batch
 from ensemble_lab.models.tree_batch import (
+    bag_clearer,
     cast_and_count,
     cast_votes,
     count_votes,
     grow_trees,
+    hits,
     join,
-    out_of_bag_votes,
     row_blocks,
 )
 from ensemble_lab.models.trees import kernel
@@ -35,8 +36,8 @@ def grow(X, y, trees=3, max_features="breiman", **more):
     )
 
 
-def samples(trees, rows, weights=None):
-    return np.array(list(kernel.samples(trees.seeds, rows, weights)))
+def samples(trees, X, y, guided=False):
+    return literal.samples(trees.seeds, cast_votes(trees, row_blocks(X), y.max() + 1), y, guided)
 
 
 def walk(trees, root, X, rows, number=0):
@@ -49,15 +50,14 @@ def walk(trees, root, X, rows, number=0):
         yield from walk(trees, root, X, rows[~left], child + 1)
 
 
-@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("guided", [False, True])
 @pytest.mark.parametrize("drawn", [1, len(HARD)])
 @pytest.mark.parametrize(("rows", "classes"), [(1, 1), (9, 2), (300, 2), (250, 7), (400, 250)])
-def test_every_node_is_what_a_literal_search_makes_it(rows, classes, drawn, weighted):
+def test_every_node_is_what_a_literal_search_makes_it(rows, classes, drawn, guided):
     rng = np.random.default_rng(rows)
     X, y = literal.table(rng, rows, classes, HARD)
-    chances = rng.exponential(size=rows) if weighted else None
-    trees = grow(X, y, 2, drawn, weights=chances)
-    for root, counts in zip(trees.roots, samples(trees, rows, chances), strict=True):
+    trees = grow(X, y, 6 if guided else 2, drawn, guided=guided)
+    for root, counts in zip(trees.roots[-2:], samples(trees, X, y, guided)[-2:], strict=True):
         for feature, threshold, child, inside in walk(trees, root, X, np.flatnonzero(counts)):
             values, labels, weights = X[inside], y[inside], counts[inside]
             if feature == LEAF:
@@ -111,46 +111,52 @@ def test_an_increasing_map_changes_no_vote_on_a_trees_own_sample(increasing):
     X = X.round(4)
     mapped = np.column_stack([increasing(column) for column in X.T])
     trees, others = grow(X, y, 20), grow(mapped, y, 20)
-    in_bag = samples(trees, len(y)) > 0
+    in_bag = samples(trees, X, y) > 0
     assert_array_equal(
         cast_votes(trees, row_blocks(X), 4)[in_bag],
         cast_votes(others, row_blocks(mapped), 4)[in_bag],
     )
 
 
-def test_rows_are_drawn_in_proportion_to_their_weights():
-    weights = np.array([0, 0, 1, 5, 0, 0.25, 30, 2, 2, 0]) * 1e300
-    seeds = np.random.default_rng(0).integers(2**64, size=3000, dtype=np.uint64)
-    draws = np.array(list(kernel.samples(seeds, 10, weights)))
-    assert_array_equal(draws.sum(axis=1), 10)
-    assert not draws[:, weights == 0].any()
-    expected = weights[weights > 0] / weights.sum() * draws.sum()
-    assert chisquare(draws.sum(axis=0)[weights > 0], expected).pvalue > 0.01
+@pytest.mark.parametrize("guided", [False, True])
+@pytest.mark.parametrize("rows", [1, 2, 7, 200])
+def test_each_tree_grows_on_the_sample_that_the_literal_weights_draw(rows, guided):
+    # With distinct rows, a tree is right on all that it drew. On noise it misses most others.
+    rng = np.random.default_rng(rows)
+    X, y = rng.random((rows, 2)), rng.integers(3, size=rows)
+    trees = grow(X, y, 60, guided=guided)
+    right, draws = hits(cast_votes(trees, row_blocks(X), 3), y), samples(trees, X, y, guided)
+    assert (right[draws > 0] == 1).all()
+    assert_array_equal(bag_clearer(rows, guided)(trees, right.copy()), right * (draws == 0))
 
 
-def test_even_weights_give_the_same_trees_as_none():
-    X, y = literal.table(np.random.default_rng(0), 333, 3)
-    for ours, plain in zip(grow(X, y, weights=np.full(333, 1.1)), grow(X, y), strict=True):
-        assert_array_equal(ours, plain)
+def test_guidance_draws_the_rows_that_are_always_wrong_about_ten_times_as_often():
+    X, y = np.arange(300.0)[:, None], np.arange(300) // 150
+    y[20:140:20] = 1
+    draws = samples(grow(X, y, 300, guided=True), X, y, guided=True)[100:].mean(axis=0)
+    assert 7 < draws[20:140:20].mean() / draws[200:].mean() < 11
 
 
-@pytest.mark.parametrize("weights", [[1, 1], [0, 0, 0], [1, -1, 1], [1, np.nan, 1], [1, np.inf, 1]])
-def test_bad_weights_are_refused(weights):
-    with pytest.raises(InputError, match="weights must be 3 finite numbers"):
-        grow(np.eye(3), np.arange(3), weights=weights)
+def test_with_even_weights_the_guided_forest_is_forest_ri(monkeypatch):
+    X, y = literal.table(np.random.default_rng(0), 333, 3, HARD)
+    plain, guided = grow(X, y, 20), grow(X, y, 20, guided=True)
+    assert not np.array_equal(plain.features, guided.features)
+    # What the record takes off so high a weight is lost in rounding.
+    monkeypatch.setattr(kernel, "TOP_WEIGHT", 1e30)
+    for ours, expected in zip(grow(X, y, 20, guided=True), plain, strict=True):
+        assert_array_equal(ours, expected)
 
 
-@pytest.mark.parametrize("weights", [None, np.arange(250)])
-def test_out_of_bag_votes_are_those_on_the_rows_that_a_tree_did_not_see(weights):
-    # With a class for each row, a tree is right on exactly the rows that it saw.
-    X, y = np.random.default_rng(0).random((250, 2)), np.arange(250)[::-1]
-    trees = grow(X, y, 10, weights=weights)
-    votes = cast_votes(trees, row_blocks(X), 250).astype(int)
-    assert_array_equal(out_of_bag_votes(trees, X, 250, weights), np.where(votes == y, -1, votes))
+def test_guidance_carries_on_from_batch_to_batch_whatever_the_threads(monkeypatch):
+    X, y = literal.table(np.random.default_rng(0), 100, 3, HARD)
+    whole = grow(X, y, 30, guided=True)
+    monkeypatch.setattr(tree_batch, "_BATCH_CELLS", 400)
+    for ours, expected in zip(grow(X, y, 30, guided=True, threads=2), whole, strict=True):
+        assert_array_equal(ours, expected)
 
 
 def test_a_cancelled_grower_returns_no_unfinished_tree():
-    grower = kernel.Grower(np.arange(10.0)[:, None], np.arange(10) % 2, 1, None)
+    grower = kernel.Grower(np.arange(10.0)[:, None], np.arange(10) % 2, 1)
     grower.cancel()
     with pytest.raises(CancelledError):
         grower.grow(np.zeros(1, np.uint64))

@@ -15,11 +15,11 @@ SEARCHES = {"subforests", "checks"}
 SPLITS = {"splits", "scaling"}
 
 MINE = """
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.ensemble import ExtraTreesClassifier
 
 def make():
     from keyed_depth import DEPTH
-    return DecisionTreeClassifier(max_depth=DEPTH)
+    return ExtraTreesClassifier(max_depth=DEPTH)
 """
 
 
@@ -70,14 +70,16 @@ def sets(paths):
 @pytest.mark.parametrize(
     ("changes", "rerun"),
     [
-        ({"seed": 1}, {*SPLITS, *PREDICTIONS, "votes", *SEARCHES}),
+        ({"seed": 1}, {*SPLITS, *PREDICTIONS, "votes", *SEARCHES, "forests"}),
         ({"sources": ["pypi"], "mirror": "elsewhere", "run": "other"}, set()),
         ({"exclude": ["iris", "letter"]}, set()),
         ({"comparison": {"train_fraction": 0.3}}, {*SPLITS, *PREDICTIONS}),
         ({"comparison": {"forest": {"trees": [10]}}}, {"predictions/forest"}),
         ({"comparison": {"ecoc": {"decoding": "hamming"}}}, ECOC),
         ({"comparison": {"fair": {"resamples": 99}}}, set()),
-        ({"strength": {"train_fraction": 0.5}}, {*SPLITS, "votes", *SEARCHES}),
+        ({"strength": {"train_fraction": 0.5}}, {*SPLITS, "votes", *SEARCHES, "forests"}),
+        ({"strength": {"ensemble": "extra-trees"}}, {"votes", *SEARCHES}),
+        ({"strength": {"forests": {"trees": [9]}}}, {"forests"}),
         ({"strength": {"trees": 99}}, {"votes", *SEARCHES}),
         ({"strength": {"sizes": [50, 60]}}, {"subforests"}),
         ({"strength": {"search": {"mutation": 0.1}}}, SEARCHES),
@@ -110,7 +112,7 @@ def lazily():
 @pytest.mark.parametrize(
     ("library", "rerun"),
     [
-        ("numba", {*PREDICTIONS, "votes", *SEARCHES, "predictions/codes"}),
+        ("numba", {*PREDICTIONS, "votes", *SEARCHES, "forests", "predictions/codes"}),
         ("scikit-learn", {f"predictions/{method}" for method in OWN}),
         ("openpyxl", {"predictions/mine"}),
         # It is only what statsmodels requires.
@@ -144,11 +146,14 @@ def test_adding_or_editing_a_table_reruns_that_set_alone(plan):
 
 
 def test_editing_a_file_that_a_method_imports_reruns_that_method_alone(plan):
-    own = {"methods": {"mine": {"estimator": "keyed_method.make"}}}
+    own = {
+        "methods": {"mine": {"estimator": "keyed_method.make"}},
+        "strength": {"ensemble": "mine"},
+    }
     Path("keyed_method.py").write_text(MINE)
     Path("keyed_depth.py").write_text("DEPTH = 2")
     first = stored(plan(**own))
     Path("keyed_depth.py").write_text("DEPTH = 2  # a comment")
     assert stored(plan(**own)) == first
     Path("keyed_depth.py").write_text("DEPTH = 3")
-    assert kinds(stored(plan(**own)) - first) == {"predictions/mine"}
+    assert kinds(stored(plan(**own)) - first) == {"predictions/mine", "votes", *SEARCHES}

@@ -23,6 +23,9 @@ class Strict:
     def predict(self, X):
         assert not self.voices & set(X["voice"])
         return (X["pitch"] > self.cut).astype(int)
+
+    def votes(self, X):
+        return [X["pitch"] > self.cut + cut for cut in range(100, 120, 2)]
 """
 SETTINGS = {
     "preset": "nested",
@@ -42,7 +45,7 @@ SETTINGS = {
         "forest": {"trees": [1, 2]},
         "fair": {"resamples": 40},
     },
-    "strength": TINY["strength"] | {"datasets": ["calls"]},
+    "strength": TINY["strength"] | {"datasets": ["calls"], "ensemble": "strict"},
 }
 
 
@@ -90,7 +93,11 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
     run = json.loads((results / "run.json").read_text())
     groups = np.load(results / run["studies"]["strength"]["datasets"][0]["votes"])["groups"]
     assert np.unique(groups, return_counts=True)[1].tolist() == [8] * 3
+    assert 'Note: the strength study fits "strict" with cut=0.' in terminal
+    assert pd.read_csv(results / "tables/bound.csv").trees.tolist() == [10]
+    assert "pruned" not in (results / "tables/held_out.csv").read_text()
     page = (results / "report.html").read_text()
+    assert "drawn from the members of &#34;strict&#34;" in page
     assert "model = strict.Strict(cut=110)" in page
     assert page.index("is best by") < page.index("72 rows, 4 features") < page.index("<img")
     for text in (
@@ -108,7 +115,7 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
 def test_the_nested_preset_has_the_users_sets_alone_and_no_strength_study(plan):
     jobs = plan(preset="nested", datasets={"flowers": {"path": "flowers.csv"}})
     assert {job.wildcards.dataset for job in jobs["train"]} == {"flowers"}
-    assert len({job.wildcards.method for job in jobs["train"]}) == 8
+    assert len({job.wildcards.method for job in jobs["train"]}) == 9
     assert "grow_forest" not in jobs
     assert all(job.params.tune and job.params.options["scored"] for job in jobs["train"])
 

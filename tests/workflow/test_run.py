@@ -17,6 +17,7 @@ COLUMNS = {
     "claims": "study claim paper rerun verdict",
     "ablation": "dataset variant error",
     "held_out": "dataset selection error",
+    "forests": "dataset forest trees error strength correlation",
 }
 
 
@@ -31,7 +32,7 @@ def test_tables_start_with_the_public_columns(undisturbed, name):
 
 
 def test_a_run_draws_its_figures_and_ends_by_saying_where_they_are(undisturbed):
-    for stem in ("fig2_errors", "strength_5"):
+    for stem in ("fig2_errors", "strength_5", "forests"):
         assert (undisturbed.results / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
         assert (undisturbed.results / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
     ending = undisturbed.terminal().rpartition("100% done")[2]
@@ -55,12 +56,31 @@ def test_errors_are_those_of_the_stored_predictions(undisturbed):
     assert table(undisturbed, "regressions").n.tolist() == [24]
 
 
+def test_the_docs_recipe_grows_the_best_sub_forest_again(undisturbed):
+    (recipe,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/results.md").read_text(), re.DOTALL
+    )
+    for given, ours in {
+        "results/quick": undisturbed.results,
+        "vehicle": "flowers",
+        "50": 5,
+    }.items():
+        recipe = recipe.replace(f'"{given}"', repr(str(ours)))
+    exec(recipe, found := {})
+    tested = ~found["train"]
+    error = 1 - found["best"].score(found["X"][tested], found["y"][tested])
+    assert error == pytest.approx(table(undisturbed, "regressions").best_error[0])
+    votes = found["grown"]["votes"][found["search"]["best_trees"]]
+    np.testing.assert_array_equal(found["best"].votes(found["X"][tested]), votes)
+    assert "pruned" in table(undisturbed, "held_out").selection.tolist()
+
+
 def test_numbers_do_not_depend_on_cores_batches_or_what_else_runs(undisturbed, tmp_path):
-    name, method = 'Côte d\'Or $5 & 10%_"x"', "=k-NN {1}"
+    name, method = 'Côte d\'Or $5 & 10%_"x"', "=pairs {1}"
     project = Project.create(
         tmp_path / "a b",
         datasets={name: {"path": "wine's $HOME.csv"}},
-        methods={method: {"estimator": "sklearn.neighbors.KNeighborsClassifier"}},
+        methods={method: {"method": "ecoc", "code": "one-vs-one"}},
         comparison={
             "datasets": [name, "flowers"],
             "methods": [method, "forest"],
@@ -76,6 +96,7 @@ def test_numbers_do_not_depend_on_cores_batches_or_what_else_runs(undisturbed, t
     columns = ["method", "error", "sd", "setting", "bias2"]
     assert errors[columns].iloc[3].tolist() == expected[columns].iloc[0].tolist()
     assert not (project.results / "tables/regressions.csv").exists()
+    assert len(list(project.results.glob("figures/sensitivity_pairs*.png"))) == 1
 
 
 def test_one_study_alone_leaves_no_outdated_results_of_the_other(finished):

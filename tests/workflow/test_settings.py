@@ -85,8 +85,42 @@ def test_numbers_truths_and_nulls_may_come_as_text_as_from_the_command_line():
 def test_the_config_of_format_1_is_still_accepted():
     stored = json.loads((ROOT / "tests/fixtures/results/format-1/run.json").read_text())["settings"]
     added = {"metrics": ["error"], "control": None, "tuning": "test", "folds": None}
+    added["ecoc"] = {"code": "random"}
     style = {"width": 7.2, "notes": True}
-    assert resolve(**stored) == merged(stored, {"comparison": added, "style": style})
+    strength = {"ensemble": "forest", "forests": {"repeats": 2, "trees": [50, 100, 150, 200]}}
+    expected = merged(stored, {"comparison": added, "strength": strength, "style": style})
+    assert resolve(**stored) == expected
+
+
+def test_a_variant_takes_what_it_leaves_out_from_its_built_in_method(plan):
+    pairs = {"method": "ecoc-bw", "code": "sparse", "hidden": ["4", "2"], "bootstrap": "false"}
+    few = {"method": "guided-forest", "repeats": 1}
+    jobs = plan(
+        methods={2024: pairs, "few": few},
+        comparison={"datasets": ["iris"], "methods": ["2024", "few"], "ecoc": {"networks": 9}},
+        strength={"datasets": ["iris"], "ensemble": "few", "forests": {"repeats": 7}},
+    )
+    ecoc, forest = sorted(jobs["train"], key=lambda job: job.wildcards.method)
+    expected = {"code": "sparse", "hidden": [2, 4], "bootstrap": False, "weighting": "csep"}
+    assert ecoc.params.options.items() >= (expected | {"networks": 9}).items()
+    assert (forest.wildcards.repeats, forest.params.options["guided"]) == ("0", True)
+    assert jobs["grow_forest"][0].params.options == {"trees": 500, "guided": True}
+    assert sorted(job.params.repeats for job in jobs["compare_forests"]) == [
+        [0, 1, 2, 3, 4],
+        [5, 6],
+    ]
+
+
+def test_a_variant_of_a_baseline_fixes_or_widens_its_grid():
+    wide = {"method": "svm", "params": {"gamma": 2}, "grid": {"C": [1000]}, "input": "raw"}
+    methods = resolve(methods={"svm": wide, "more": {"method": "extra-trees"}})["methods"]
+    assert methods["svm"] == SVM | {"params": {"gamma": 2}, "grid": {"C": [1000]}, "input": "raw"}
+    assert methods["more"]["params"] == {"n_estimators": 100}
+
+
+def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
+    lists = {"comparison": {"methods": ["forest"]}, "strength": {"ensemble": "svm"}}
+    assert not unused(resolve(methods={"svm": SVM}, **lists))
 
 
 @pytest.mark.parametrize(
@@ -112,6 +146,16 @@ def test_the_config_of_format_1_is_still_accepted():
         ({"methods": {"forest": SVM}}, '"forest" is built in'),
         ({"datasets": {"x": {"path": "flower.csv"}}}, 'Did you mean "flowers.csv"?'),
         ({"methods": {"Random Forest": SVM}}, "is built in"),
+        ({"methods": {"m": {"method": "ECOC"}}}, 'not a built-in method. Did you mean "ecoc"?'),
+        ({"methods": {"m": {"method": "ecoc", "code": "ovo"}}}, "methods.m.code: 'ovo' is not one"),
+        ({"methods": {"m": {"method": "forest", "code": "sparse"}}}, "m.code is not a setting"),
+        ({"methods": {"m": {"method": "svm", **SVM}}}, "methods.m.estimator is not a setting"),
+        (
+            {"comparison": {"datasets": ["letter"], "ecoc": {"code": "exhaustive"}}},
+            "letter: The exhaustive code for 26 classes has more than 10,000 columns",
+        ),
+        ({"strength": {"ensemble": "extra trees"}}, 'Did you mean "extra-trees"?'),
+        ({"strength": {"ensemble": "svm"}}, "strength.ensemble: SVC has no members"),
         ({"repeats": 2}, "It belongs under `comparison:`."),
         ({"datasets": {"x": "x.csv"}}, "Write {path: x.csv}."),
         ({"run": False}, "put the word in quotes"),

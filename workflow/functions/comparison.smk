@@ -5,6 +5,7 @@ from dataclasses import replace
 from ensemble_lab.data.splits import INNER_FOLDS
 from ensemble_lab.methods.method import INPUTS, appearances, built_in_methods
 from ensemble_lab.methods.own.method import own_method
+from ensemble_lab.methods.own.variants import variant
 from ensemble_lab.methods.training import repeats_of, span
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.studies.comparison.declaration import WINNER_TABLES
@@ -27,17 +28,15 @@ TO_PREDICT = {
 @refusing_plainly()
 def method(wildcard):
     name, own = METHOD_NAMES[wildcard], SETTINGS["methods"]
-    return own_method(name, own[name]) if name in own else built_in_methods()[name]
+    if name not in own:
+        return built_in_methods()[name]
+    return (variant if "method" in own[name] else own_method)(name, own[name])
 
 
 def fit_options(name, scored):
     return method(name).options(COMPARISON) | (
         {"scored": True} if scored and method(name).scores else {}
     )
-
-
-def input_options(set_name, name):
-    return {"columns": dataset(set_name).columns} if method(name).input == "raw" else {}
 
 
 @refusing_plainly()
@@ -83,7 +82,7 @@ def training(wildcards):
     held = 1e-6 * each.predictions * dataset(wildcards.dataset).rows * (2 * len(repeats) + 8)
     held += 8e-6 * scores_per_repeat(wildcards.dataset, each) * (2 * len(repeats) + 2)
     cost = replace(each, seconds=1 + len(repeats) * each.seconds, megabytes=each.megabytes + held)
-    if METHOD_NAMES[wildcards.method] in SETTINGS["methods"]:
+    if "estimator" in SETTINGS["methods"].get(METHOD_NAMES[wildcards.method], {}):
         # Some faults of a user's method show only in a fit, and should show early.
         return replace(cost, urgent=0 in repeats, guesses=len(repeats))
     return cost
@@ -155,7 +154,7 @@ def sets_to_predict(wildcards):
                     "options": fit_options(each, scored=True),
                     "axes": method(each).axes,
                     "prepare": INPUTS[method(each).input].prepare,
-                    "prepare_options": input_options(slug(name), each),
+                    "prepare_options": input_options(slug(name), method(each).input),
                 }
                 for each in METHOD_NAMES
             },

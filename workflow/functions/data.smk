@@ -1,5 +1,7 @@
 # The files and costs of the rules that prepare data.
 
+STRENGTH_BLOCK = 5
+
 
 def table_file(wildcards):
     return keyed.file("fetch", dataset=wildcards.dataset)
@@ -15,8 +17,14 @@ def block_files(dataset, study, block=0):
     }
 
 
+def input_options(set_name, kind):
+    return {"columns": dataset(set_name).columns} if kind == "raw" else {}
+
+
 def repeats_in_block(wildcards):
-    size = scheme(wildcards.dataset, "comparison").block if wildcards.study == "comparison" else 1
+    size = STRENGTH_BLOCK
+    if wildcards.study == "comparison":
+        size = scheme(wildcards.dataset, "comparison").block
     return list(range(int(wildcards.block) * size, (int(wildcards.block) + 1) * size))
 
 

@@ -23,7 +23,7 @@ rule train:
         fit=lambda w: method(w.method).fit,
         options=lambda w: fit_options(w.method, scored=SCORED),
         prepare=lambda w: INPUTS[method(w.method).input].prepare,
-        prepare_options=lambda w: input_options(w.dataset, w.method),
+        prepare_options=lambda w: input_options(w.dataset, method(w.method).input),
         tune=Code("ensemble_lab.methods.tuning:inner_tallies") if TUNED else None,
         users_code=lambda w: method(w.method).uses,
         stream=lambda w: [SEED, "train", DATASET_NAMES[w.dataset], METHOD_NAMES[w.method]],

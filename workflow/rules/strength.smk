@@ -1,11 +1,11 @@
-# One forest per set. The searches and the checks read its votes.
+# One forest per set: the searches and the checks read its votes. Guidance has forests of its own.
 
 
 include: "../functions/strength.smk"
 
 
 rule grow_forest:
-    """Grow one forest, and store every tree's votes on the test rows."""
+    """Grow one forest or other ensemble, and store every member's votes."""
     input:
         unpack(forest_files),
     output:
@@ -20,8 +20,11 @@ rule grow_forest:
         mem_mb=memory(growing),
         runtime=minutes(growing),
     params:
-        trees=STRENGTH["trees"],
-        max_features="sqrt",
+        grow=lambda w: ensemble().grow,
+        options=lambda w: ensemble().options,
+        prepare=lambda w: INPUTS[ensemble().input].prepare,
+        prepare_options=lambda w: input_options(w.dataset, ensemble().input),
+        users_code=lambda w: ensemble().uses,
         stream=lambda w: [SEED, "grow_forest", DATASET_NAMES[w.dataset]],
     script:
         "../scripts/grow_forest.py"
@@ -96,6 +99,28 @@ rule check_selection:
         stream=lambda w: [SEED, "check_selection", DATASET_NAMES[w.dataset], SMALLEST],
     script:
         "../scripts/check_selection.py"
+
+
+rule compare_forests:
+    """Grow Forest-RI and the guided forest on a block of splits, and measure both."""
+    input:
+        unpack(guidance_files),
+    output:
+        forests=RUN / "forests/{dataset}/{block}-{key}.npz",
+    log:
+        RUN / "logs/compare_forests/{dataset}/{block}-{key}.log",
+    priority: Priority(guiding)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(guiding),
+        runtime=minutes(guiding),
+    params:
+        repeats=forest_repeats,
+        trees=FORESTS["trees"],
+        stream=lambda w: [SEED, "compare_forests", DATASET_NAMES[w.dataset]],
+    script:
+        "../scripts/compare_forests.py"
 
 
 rule aggregate_strength:

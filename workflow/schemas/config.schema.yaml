@@ -24,6 +24,7 @@ properties:
       required: [estimator]
       properties:
         estimator: *name
+        method: *name # in place of `estimator`; the built-in method then says which keys there are
         params: {type: object}
         input: {enum: [scaled, raw]}
         splits_per_job: {type: integer, minimum: 1}
@@ -57,8 +58,9 @@ properties:
     properties:
       datasets: *names
       train_fraction: *fraction
+      ensemble: *name
       trees: &count {type: integer, minimum: 1, maximum: 10000}
-      sizes: {type: array, uniqueItems: true, minItems: 1, maxItems: 100, items: *count}
+      sizes: &counts {type: array, uniqueItems: true, minItems: 1, maxItems: 100, items: *count}
       search:
         type: object
         additionalProperties: false
@@ -75,3 +77,9 @@ properties:
           subforests: {type: integer, minimum: 3, maximum: 100000}
           halvings: {type: integer, minimum: 1, maximum: 100}
           baseline: *count
+      forests:
+        type: object
+        additionalProperties: false
+        properties:
+          repeats: {type: integer, minimum: 0, maximum: 1000}
+          trees: *counts

@@ -1,24 +1,23 @@
 import logging
+from functools import partial
 
-from ensemble_lab.data.scaling import Scaling, scaled_parts
-from ensemble_lab.models.tree_batch import forest_votes
+from ensemble_lab.data.scaling import scaled_parts
 from ensemble_lab.seeds import derive_seed
 from ensemble_lab.store import load, save
 from ensemble_lab.workflow.job import running
 
-with running() as snakemake:
-    files, params = snakemake.input, snakemake.params
-    stored = load(files.table), load(files.splits), load(files.scaling)
-    (parts,) = scaled_parts(*stored, repeat=0, prepare=Scaling.fill)
-    votes = forest_votes(
-        parts.X_train,
-        parts.y_train,
-        parts.X_test,
-        trees=params.trees,
-        max_features=params.max_features,
-        seed=derive_seed(*params.stream),
-        threads=snakemake.threads,
-        progress=logging.getLogger("ensemble_lab").info,
-    )
-    groups = {name: rows[~parts.train] for name, rows in stored[0].items() if name == "groups"}
-    save(snakemake.output.votes, votes=votes, y=parts.y_test, **groups)
+# A user's ensemble may start processes, which import this file again.
+if __name__ == "__main__":
+    with running() as snakemake:
+        files, params = snakemake.input, snakemake.params
+        stored = load(files.table), load(files.splits), load(files.scaling)
+        prepare = partial(params.prepare.load(), **params.prepare_options)
+        (parts,) = scaled_parts(*stored, repeat=0, prepare=prepare)
+        seed, progress = derive_seed(*params.stream), logging.getLogger("ensemble_lab").info
+        members = params.grow.load()(
+            parts, seed=seed, threads=snakemake.threads, progress=progress, **params.options
+        )
+        arrays = {name: array for name, array in members._asdict().items() if array is not None}
+        if "groups" in stored[0]:
+            arrays["groups"] = stored[0]["groups"][~parts.train]
+        save(snakemake.output.votes, **arrays, y=parts.y_test, train=parts.train, seed=seed)

@@ -15,13 +15,15 @@ from ensemble_lab.keys import Code
 from ensemble_lab.methods.method import COUNT, COUNTS, Method, Options
 from ensemble_lab.methods.training import SplitFit
 from ensemble_lab.models.codes import (
+    CODES,
     DECODINGS,
     WEIGHTINGS,
     class_probabilities,
     code_distances,
     column_samples,
     column_weights,
-    random_code,
+    count_columns,
+    named_code,
 )
 from ensemble_lab.models.parameters import check_choice, generator
 
@@ -46,6 +48,7 @@ def fit(
     epochs: list[int],
     decoding: str,
     seed: int,
+    code: str = "random",
     scored: bool = False,
 ) -> SplitFit:
     """What ``ECOCClassifier`` with this seed predicts at each setting, and with each weighting.
@@ -65,25 +68,25 @@ def fit(
         started = process_time()
         # Started afresh, so that every size has the same code and samples, whatever the grid.
         rng = generator(seed)
-        code = random_code(int(y_train.max()) + 1, networks, rng)
-        sides, counts = column_samples(code, y_train, bootstrap, rng)
+        matrix = named_code(code, int(y_train.max()) + 1, networks, rng)
+        sides, counts = column_samples(matrix, y_train, bootstrap, rng)
         stages = train_networks(X_train, sides, counts, hidden=units, caps=epochs, rng=rng)
         training = process_time() - started
         for stage in stages:
             started = process_time()
-            weights = column_weights(weighting, stage, X_train, y_train, code)
+            weights = column_weights(weighting, stage, X_train, y_train, matrix)
             weighted = process_time()
             outputs = stage.outputs(X_test)
-            distances = code_distances(outputs, code, weights, decoding)
+            distances = code_distances(outputs, matrix, weights, decoding)
             predictions.append(distances.argmin(axis=1))
             predict_seconds.append(process_time() - weighted)
             if scored:
                 scores.append(class_probabilities(distances))
             fit_seconds.append(training + weighted - started)
-            weights = column_weights(other, stage, X_train, y_train, code)
-            distances = code_distances(outputs, code, weights, decoding)
+            weights = column_weights(other, stage, X_train, y_train, matrix)
+            distances = code_distances(outputs, matrix, weights, decoding)
             other_predictions.append(distances.argmin(axis=1))
-        log.info("%d networks of %d hidden units trained in %.1f s", networks, units, training)
+        log.info("%d networks of %d hidden units trained in %.1f s", len(sides), units, training)
     return SplitFit(
         settings=[{"hidden": units, "epochs": cap} for units in hidden for cap in epochs],
         predictions=np.array(predictions),
@@ -97,6 +100,9 @@ def fit(
 
 def entry(options: Options) -> Options:
     params = {key: options[key] for key in ("bootstrap", "weighting", "decoding")}
+    # The settings of older runs have no code.
+    if options.get("code", "random") != "random":
+        params["code"] = options["code"]
     network = {"estimator": "ensemble_lab.LMNetClassifier"}
     return {
         "estimator": "ensemble_lab.ECOCClassifier",
@@ -109,7 +115,7 @@ def entry(options: Options) -> Options:
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
-    networks, hidden = options["networks"], max(options["hidden"])
+    code, hidden = options["code"], max(options["hidden"])
     weights = _weights(dataset, hidden)
     if min(weights, rows) > MAX_UNKNOWNS:
         raise InputError(
@@ -119,13 +125,19 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
             " Lower comparison.ecoc.hidden or comparison.train_fraction, drop columns, or take"
             " ecoc and ecoc-bw out of comparison.methods."
         )
-    if networks < (needed := (dataset.classes - 1).bit_length()):
+    needed = (dataset.classes - 1).bit_length()
+    if CODES[code].columns is None and options["networks"] < needed:
         raise InputError(
-            f"comparison.ecoc.networks: {networks} cannot tell the {dataset.classes} classes of"
-            f" {dataset.name} apart. It takes at least {needed}."
+            f"comparison.ecoc.networks: {options['networks']} cannot tell the {dataset.classes}"
+            f" classes of {dataset.name} apart. It takes at least {needed}."
         )
+    try:
+        networks = count_columns(code, dataset.classes, options["networks"])
+    except InputError as error:
+        raise InputError(f"{dataset.name}: {error}") from None
     epochs = min(max(options["epochs"]), _USUAL_EPOCHS)
-    seconds = networks * epochs * sum(_epoch_seconds(dataset, rows, h) for h in options["hidden"])
+    each = round(rows * CODES[code].share(dataset.classes))
+    seconds = networks * epochs * sum(_epoch_seconds(dataset, each, h) for h in options["hidden"])
     settings = len(options["hidden"]) * len(options["epochs"])
     # Running the networks on the test rows, and decoding.
     seconds += 3e-8 * networks * settings * (dataset.rows - rows)
@@ -166,7 +178,9 @@ _PLAIN = Method(
         "hidden": COUNTS,
         "epochs": COUNTS,
         "decoding": {"enum": list(DECODINGS)},
+        "code": {"enum": list(CODES)},
     },
+    variable={"bootstrap": {"type": "boolean"}, "weighting": {"enum": list(WEIGHTINGS)}},
     fixed={"bootstrap": False, "weighting": "uniform"},
     axes=("hidden", "epochs"),
     scores=True,

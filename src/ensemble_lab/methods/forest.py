@@ -1,6 +1,7 @@
-"""Forest-RI, for every number of trees."""
+"""Forest-RI and the guided forest, for every number of trees."""
 
 import math
+from dataclasses import replace
 from importlib import import_module
 from time import process_time
 
@@ -23,6 +24,7 @@ def fit(
     *,
     trees: list[int],
     seed: int,
+    guided: bool = False,
     scored: bool = False,
 ) -> SplitFit:
     """Grow the largest forest; its first trees are the smaller ones. All get its seconds."""
@@ -44,7 +46,13 @@ def fit(
         return cast_votes(batch, blocks, classes), process_time() - grown
 
     batches = grow_trees(
-        X_train, y_train, timed_votes, trees=max(trees), max_features="breiman", seed=seed
+        X_train,
+        y_train,
+        timed_votes,
+        trees=max(trees),
+        max_features="breiman",
+        seed=seed,
+        guided=guided,
     )
     fit_seconds = process_time() - started - sum(seconds for _, seconds in batches)
     votes = np.concatenate([votes for votes, _ in batches])
@@ -66,34 +74,42 @@ def fit(
 
 
 def entry(options: Options) -> Options:
-    return {
-        "estimator": "ensemble_lab.ForestRIClassifier",
-        "grid": {"n_estimators": options["trees"]},
-    }
+    name = "GuidedForestClassifier" if options.get("guided") else "ForestRIClassifier"
+    return {"estimator": f"ensemble_lab.{name}", "grid": {"n_estimators": options["trees"]}}
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
     trees = max(options["trees"])
-    seconds = trees * tree_seconds(rows, dataset.classes, math.log2(dataset.features) + 1)
+    drawn = math.log2(dataset.features) + 1
+    seconds = trees * tree_seconds(rows, dataset.classes, drawn, options.get("guided", False))
     advice = "forests: lower comparison.forest.repeats or comparison.forest.trees"
     megabytes = 2e-6 * trees * dataset.rows
     return Cost(seconds, megabytes, advice=advice, predictions=len(options["trees"]))
 
 
+_PLAIN = Method(
+    "forest",
+    "Random forest",
+    Code(f"{__name__}:fit"),
+    cost,
+    colour="#004488",
+    marker="o",
+    section="forest",
+    settings={"repeats": REPEATS, "trees": COUNTS, "splits_per_job": REPEATS},
+    axes=("trees",),
+    input="filled",
+    scores=True,
+    entry=entry,
+    kernel=KERNEL,
+)
 METHODS = [
-    Method(
-        "forest",
-        "Random forest",
-        Code(f"{__name__}:fit"),
-        cost,
-        colour="#004488",
-        marker="o",
-        section="forest",
-        settings={"repeats": REPEATS, "trees": COUNTS, "splits_per_job": REPEATS},
-        axes=("trees",),
-        input="filled",
-        scores=True,
-        entry=entry,
-        kernel=KERNEL,
-    )
+    _PLAIN,
+    replace(
+        _PLAIN,
+        name="guided-forest",
+        label="Guided forest",
+        colour="#6699CC",
+        marker="h",
+        fixed={"guided": True},
+    ),
 ]

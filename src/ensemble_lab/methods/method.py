@@ -66,6 +66,8 @@ class Method:
     section: str = ""
     settings: Mapping[str, Any] = field(default_factory=dict)
     fixed: Options = field(default_factory=dict)
+    variable: Mapping[str, Any] = field(default_factory=dict)
+    """The schemas of those in ``fixed`` that a user's variant of the method may change."""
     axes: tuple[str, ...] = ()
     largest_batch: int = REPEATS_PER_BLOCK
     input: str = "scaled"
@@ -80,9 +82,8 @@ class Method:
     """Code that ``fit`` loads by name, which its key must cover too."""
 
     def options(self, comparison: Mapping[str, Any]) -> dict[str, Any]:
-        given = comparison.get(self.section, {})
-        options = {key: given[key] for key in given if key not in ("repeats", "splits_per_job")}
-        return {**options, **self.fixed}
+        given = self._given(comparison)
+        return {key: given[key] for key in given if key not in ("repeats", "splits_per_job")}
 
     def described(self, comparison: Mapping[str, Any]) -> Options:
         """Its ``entry`` with its input, for a run's record; empty if it has none."""
@@ -92,12 +93,15 @@ class Method:
         self, comparison: Mapping[str, Any], seconds: float, block: int = REPEATS_PER_BLOCK
     ) -> list[range]:
         """The repeats of each job, for repeats that are each expected to take ``seconds``."""
-        given = comparison.get(self.section, {})
+        given = self._given(comparison)
         repeats = given.get("repeats", comparison["repeats"])
         affordable = min(self.largest_batch, int(_BATCH_SECONDS / seconds))
         size = given.get("splits_per_job") or max(1, affordable)
         starts = [first for first in range(repeats) if first % block % size == 0]
         return list(map(range, starts, [*starts[1:], repeats]))
+
+    def _given(self, comparison: Mapping[str, Any]) -> dict[str, Any]:
+        return {**comparison.get(self.section, {}), **self.fixed}
 
 
 @cache

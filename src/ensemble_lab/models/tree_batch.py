@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.parameters import RandomState, check_count, generator
@@ -14,6 +14,8 @@ from ensemble_lab.models.threads import in_threads
 Kept = TypeVar("Kept")
 Floats = NDArray[np.float64]
 Votes = NDArray[np.unsignedinteger]
+# Trees × training rows: 0 in the tree's sample, and out of it 1 if the tree is right, else −1.
+Marks = NDArray[np.int8]
 
 # Trees × rows in one call of a kernel.
 _BATCH_CELLS = 1 << 17
@@ -41,19 +43,19 @@ def grow_trees(
     trees: int,
     max_features: str | int,
     seed: RandomState,
-    weights: ArrayLike | None = None,
+    guided: bool = False,
     threads: int = 1,
     progress: Callable[[str], None] = lambda _: None,
 ) -> list[Kept]:
     """What ``keep`` makes of each batch of trees. ``X`` is finite, and ``y`` has class indices.
 
-    ``weights`` are the rows' chances in each draw.
+    A ``guided`` tree depends on those before it, so then one thread does the work.
     """
     from ensemble_lab.models.trees import kernel
 
     drawn = features_per_node(max_features, X.shape[1])
     seeds = generator(seed).integers(2**64, size=trees, dtype=np.uint64)
-    grower = kernel.Grower(X, y, drawn, weights)
+    grower, threads = kernel.Grower(X, y, drawn, guided), 1 if guided else threads
     rounds = math.ceil(trees * len(X) / _BATCH_CELLS / threads)
     batches = np.array_split(seeds, min(trees, rounds * threads))
     grown = 0
@@ -75,6 +77,15 @@ def join(batches: Sequence[Trees]) -> Trees:
     starts = np.cumsum([0, *(len(batch.features) for batch in batches[:-1])])
     moved = (b._replace(roots=b.roots + start) for b, start in zip(batches, starts, strict=True))
     return Trees(*map(np.concatenate, zip(*moved, strict=True)))
+
+
+def take(trees: Trees, chosen: NDArray[np.integer]) -> Trees:
+    ends = np.append(trees.roots[1:], len(trees.features))
+    nodes = np.concatenate([np.arange(trees.roots[tree], ends[tree]) for tree in chosen])
+    sizes = (ends - trees.roots)[chosen]
+    seeds = trees.seeds[chosen] if len(trees.seeds) else trees.seeds
+    features, thresholds, children = (array[nodes] for array in trees[:3])
+    return Trees(features, thresholds, children, sizes.cumsum() - sizes, seeds)
 
 
 def features_per_node(max_features: str | int, features: int) -> int:
@@ -125,19 +136,25 @@ def count_votes(votes: Votes, classes: int) -> NDArray[np.int32]:
     return _tally(_batches(votes, rows), rows, classes)
 
 
-def out_of_bag_votes(
-    trees: Trees, X: Floats, classes: int, weights: ArrayLike | None = None
-) -> NDArray[np.signedinteger]:
-    """Trees × training rows: the votes, and −1 where the row was in the tree's sample.
+def hits(votes: NDArray[np.integer], y: NDArray[np.integer]) -> Marks:
+    """1 for each right vote, and −1 for each wrong one."""
+    return np.where(votes == y, np.int8(1), np.int8(-1))
 
-    ``X`` and ``weights`` are those that the trees were grown with.
+
+def bag_clearer(rows: int, guided: bool) -> Callable[[Trees, Marks], Marks]:
+    """A function that turns the ``hits`` of trees on their training rows into their ``Marks``.
+
+    If they were ``guided``, it must get all the trees, in order.
     """
     from ensemble_lab.models.trees import kernel
 
-    votes = cast_votes(trees, row_blocks(X), classes).astype(np.min_scalar_type(-classes))
-    for tree, draws in zip(votes, kernel.samples(trees.seeds, len(X), weights), strict=True):
-        tree[draws > 0] = -1
-    return votes
+    sampler = kernel.new_sampler(rows, guided)
+
+    def clear(trees: Trees, marks: Marks) -> Marks:
+        kernel.clear_samples(sampler, trees.seeds, marks, np.empty(rows, np.int32))
+        return marks
+
+    return clear
 
 
 def forest_votes(
@@ -148,8 +165,7 @@ def forest_votes(
     trees: int,
     max_features: str | int,
     seed: int,
-    threads: int = 1,
-    progress: Callable[[str], None] = lambda _: None,
+    guided: bool = False,
 ) -> Votes:
     """``ForestRIClassifier.votes`` for class indices, without keeping a tree once it has voted."""
     if X_train.shape[1] != X_test.shape[1]:
@@ -162,8 +178,7 @@ def forest_votes(
         trees=trees,
         max_features=max_features,
         seed=seed,
-        threads=threads,
-        progress=progress,
+        guided=guided,
     )
     return np.concatenate(batches)
 

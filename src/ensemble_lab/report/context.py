@@ -24,6 +24,8 @@ class Context:
     own_methods: frozenset[str] = frozenset()
     own_studies: frozenset[str] = frozenset()
     """The studies that are no rerun of their paper, and so are not set beside it."""
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """By study, what its results are of, where a reader would assume otherwise."""
     tuning: str = "test"
     width: float = 7.2
     """Of the figures, in inches. This is the text width of a two-column page."""
@@ -43,9 +45,9 @@ class Context:
         return study not in self.own_studies
 
     def caveat(self, study: str) -> str:
-        """How a rerun departs from its paper, and what the study lacks; empty if neither."""
+        """How a rerun departs from its paper, any remark, and what the study lacks."""
         departure = self._departure(study) if self.is_rerun(study) else ""
-        return ". ".join(filter(None, [departure, self.lack(study)]))
+        return ". ".join(filter(None, [departure, self.remarks.get(study), self.lack(study)]))
 
     def lack(self, study: str) -> str:
         return (

@@ -9,7 +9,9 @@ from ensemble_lab.studies.protocol import own_parts
 
 
 def upgraded(run: dict[str, Any]) -> dict[str, Any]:
-    return _from_format_1(run) if run["format"] == 1 else run
+    for step in (_from_format_1, _from_format_2)[run["format"] - 1 :]:
+        run = step(run)
+    return run
 
 
 def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
@@ -30,3 +32,12 @@ def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
         }
     protocol = run["protocol"] | own_parts(settings, *records)
     return run | {"protocol": protocol, "studies": records}
+
+
+def _from_format_2(run: dict[str, Any]) -> dict[str, Any]:
+    """Its strength study grew no guided forest."""
+    records = dict(run["studies"])
+    if record := records.get("strength"):
+        datasets = [each | {"forests": []} for each in record["datasets"]]
+        records["strength"] = record | {"datasets": datasets, "forests": {"repeats": 0}}
+    return run | {"studies": records}

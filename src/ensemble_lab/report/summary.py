@@ -75,7 +75,8 @@ def _files_of(run: dict[str, Any]) -> set[tuple[str, str]]:
 def _remove_outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) -> None:
     """Tables and figures that earlier settings made and these do not. Users' own files stay."""
     # For what a run made that never got as far as its record.
-    anything = {"methods": list(built_in_methods()), "metrics": list(METRICS), "sizes": [0]}
+    anything: dict[str, Any] = {"methods": list(built_in_methods()), "metrics": list(METRICS)}
+    anything |= {"sizes": [0], "forests": {"repeats": 1}}
     protocol = run["protocol"] | {"own_studies": [], "own_methods": []}
     ours = earlier | _files_of(
         {"protocol": protocol, "studies": dict.fromkeys(studies(), anything)}

@@ -5,6 +5,7 @@ missing (NaN) gives ``not tested``.
 """
 
 import math
+from collections.abc import Iterable
 
 HOLDS = "holds"
 WEAKER = "weaker"
@@ -82,3 +83,8 @@ def fair_test(p: float, direction: int) -> str:
     if not exceeds(SIGNIFICANCE, p) or direction == 0:
         return INCONCLUSIVE
     return HOLDS if direction > 0 else FAILS
+
+
+def all_of(parts: Iterable[str]) -> str:
+    """For a claim that says several things: the worst of their verdicts."""
+    return min(parts, key=[FAILS, NOT_TESTED, INCONCLUSIVE, WEAKER, HOLDS].index)

@@ -9,6 +9,9 @@ from ensemble_lab.report.context import Context
 from ensemble_lab.settings import Settings
 from ensemble_lab.studies.study import studies
 
+# With another value for one of these, a study is no rerun.
+_DEFINING = {"folds", "tuning", "ensemble"}
+
 
 def departures(settings: Settings, study: str, *, additions: bool = True) -> list[str]:
     """The settings that keep a study from being the paper's.
@@ -44,6 +47,11 @@ def describe_protocol(settings: Settings, preset: Mapping[str, Any], *names: str
         **own_parts(settings, *names),
         **settings["style"],
         **({"tuning": settings["comparison"]["tuning"]} if "comparison" in names else {}),
+        "remarks": {
+            name: f'The sub-forests are drawn from the members of "{ensemble}"'
+            for name in names
+            if (ensemble := settings[name].get("ensemble", "forest")) != "forest"
+        },
     }
 
 
@@ -63,7 +71,7 @@ def _is_rerun(settings: Settings, name: str) -> bool:
     return (
         any(name in entry.studies and entry.public for entry in sets)
         and ("methods" not in paper or bool({*given["methods"]} & {*paper["methods"]}))
-        and all(given.get(key, paper[key]) == paper[key] for key in {"folds", "tuning"} & {*paper})
+        and all(given.get(key, paper[key]) == paper[key] for key in _DEFINING & {*paper})
     )
 
 

@@ -56,7 +56,6 @@ def own_method(name: str, spec: Spec) -> Method:
 
 def method_of(name: str, spec: Spec, key: str) -> Method:
     """The method of an entry that is known to be sound."""
-    paths = sorted(import_paths(spec))
     return Method(
         name,
         name,
@@ -65,8 +64,14 @@ def method_of(name: str, spec: Spec, key: str) -> Method:
         fixed={"method": spec, "key": key},
         scores=True,
         entry=itemgetter("method"),
-        uses=tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0])),
+        uses=code_of(spec),
     )
+
+
+def code_of(spec: Spec) -> tuple[Code, ...]:
+    """Each estimator of an entry, and its module."""
+    paths = sorted(import_paths(spec))
+    return tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0]))
 
 
 def fit(
@@ -132,11 +137,16 @@ def _class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
     """Nothing is known of a user's method: allow each setting 1000 of scikit-learn's trees."""
-    sorting = rows * math.log2(rows) * math.sqrt(dataset.features)
-    forest = 0.4 + 4e-5 * sorting * (1 + dataset.classes / 30)
     settings, megabytes = _grid_size(options["method"]), 500 + 40e-6 * dataset.cells
     advice = "your methods: shorten their grids, or lower comparison.repeats"
-    return Cost(settings * forest, megabytes, advice=advice, predictions=settings)
+    seconds = settings * forest_seconds(dataset, rows)
+    return Cost(seconds, megabytes, advice=advice, predictions=settings)
+
+
+def forest_seconds(dataset: Dataset, rows: int) -> float:
+    """To grow 1000 of scikit-learn's trees."""
+    sorting = rows * math.log2(rows) * math.sqrt(dataset.features)
+    return 0.4 + 4e-5 * sorting * (1 + dataset.classes / 30)
 
 
 def _grid_size(spec: Spec) -> int:

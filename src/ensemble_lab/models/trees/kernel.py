@@ -1,38 +1,50 @@
 """The compiled entry points for trees. Importing this module compiles or loads them.
 
 ``table`` ranks the features, ``sampling`` draws a tree's rows, ``growing`` builds it node by node,
-``splitting`` finds each threshold, and ``voting`` uses the tree. Scores are integers, so the trees
-do not depend on the processor's vectors.
+``splitting`` finds each threshold, ``guiding`` weighs the rows for the next tree, and ``voting``
+uses the trees. Scores are integers, so the trees do not depend on the processor's vectors.
 """
 
-from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 from numba import types
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ensemble_lab.kernel_cache import cached_kernel
 from ensemble_lab.models.native import OPTIONS
 from ensemble_lab.models.trees.growing import grow_tree
+from ensemble_lab.models.trees.guiding import TOP_WEIGHT, Guide, judge_tree, new_guide, reweigh
 from ensemble_lab.models.trees.machine import addresses
 from ensemble_lab.models.trees.nodes import Nodes
-from ensemble_lab.models.trees.sampling import Chances, chances_of, draw_sample
+from ensemble_lab.models.trees.sampling import Chances, draw_sample, even_chances
 from ensemble_lab.models.trees.table import Table, rank_table
 from ensemble_lab.models.trees.voting import vote_tree
 from ensemble_lab.models.trees.workspace import Workspace, allocate
 
 
+class Sampler(NamedTuple):
+    """The state of one forest's draws. Unless ``top`` is 0, each tree changes it for the next."""
+
+    chances: Chances
+    guide: Guide
+    top: float
+
+
+def new_sampler(rows: int, guided: bool) -> Sampler:
+    return Sampler(even_chances(rows), new_guide(rows * guided), TOP_WEIGHT * guided)
+
+
 class Grower:
-    """Grows trees on one table. Threads may share it."""
+    """Grows trees on one table. Threads may share it, unless it is guided."""
 
     def __init__(
-        self, X: NDArray[np.float64], y: NDArray[np.integer], drawn: int, weights: ArrayLike | None
+        self, X: NDArray[np.float64], y: NDArray[np.integer], drawn: int, guided: bool = False
     ) -> None:
         self._X, self._drawn, self._classes = X, drawn, int(y.max()) + 1
-        self._chances, self._table = chances_of(len(X), weights), rank_table(X, y)
+        self._sampler, self._table = new_sampler(len(X), guided), rank_table(X, y)
         self._cancelled = np.zeros(1, np.int32)
 
     def grow(self, seeds: NDArray[np.uint64]) -> tuple[Nodes, NDArray[np.int64]]:
@@ -41,7 +53,7 @@ class Grower:
         most = 2 * rows * len(seeds)
         nodes = Nodes(np.empty(most, np.int32), np.empty(most), np.empty(most, np.int32))
         roots, work = np.zeros(len(seeds) + 1, np.int64), allocate(rows, features, self._classes)
-        data = self._X, self._table, self._chances
+        data = self._X, self._table, self._sampler
         _grow(*data, work, self._drawn, seeds, self._cancelled, nodes, roots)
         if self._cancelled[0]:
             raise CancelledError
@@ -50,17 +62,6 @@ class Grower:
     def cancel(self) -> None:
         """Make every thread give up at its next node."""
         self._cancelled[0] = 1
-
-
-def samples(
-    seeds: NDArray[np.uint64], rows: int, weights: ArrayLike | None
-) -> Iterator[NDArray[np.int32]]:
-    """For each seed, how often its tree drew each row."""
-    chances = chances_of(rows, weights)
-    for seed in seeds:
-        draws = np.empty(rows, np.int32)
-        _sample(chances, seed, draws)
-        yield draws
 
 
 def vote(nodes: Any, roots: NDArray[np.int64], columns: NDArray[np.float64]) -> NDArray[np.int32]:
@@ -76,7 +77,7 @@ def _read(kind: Any, dimensions: int = 1, layout: Any = "C") -> Any:
     return types.Array(kind, dimensions, layout, readonly=True)
 
 
-_CHANCES = numba.typeof(chances_of(1, None))
+_SAMPLER = numba.typeof(new_sampler(1, guided=True))
 _NODES = types.NamedTuple([types.int32[::1], types.float64[::1], types.int32[::1]], Nodes)
 
 
@@ -84,7 +85,7 @@ _NODES = types.NamedTuple([types.int32[::1], types.float64[::1], types.int32[::1
     types.void(
         _read(types.float64, 2, "A"),
         numba.typeof(rank_table(np.zeros((1, 1)), np.zeros(1, int))),
-        _CHANCES,
+        _SAMPLER,
         numba.typeof(allocate(1, 1, 1)),
         types.int64,
         _read(types.uint64),
@@ -97,7 +98,7 @@ _NODES = types.NamedTuple([types.int32[::1], types.float64[::1], types.int32[::1
 def _grow(
     X: NDArray[np.float64],
     table: Table,
-    chances: Chances,
+    sampler: Sampler,
     workspace: Workspace,
     drawn: int,
     seeds: NDArray[np.uint64],
@@ -106,15 +107,35 @@ def _grow(
     roots: NDArray[np.int64],
 ) -> None:
     rows, work, written = addresses(table), addresses(workspace), addresses(nodes)
+    chances, guide = addresses(sampler.chances), addresses(sampler.guide)
     for tree, seed in enumerate(seeds):
-        state = draw_sample(addresses(chances), len(X), seed, work.draws)
+        state = draw_sample(chances, len(X), seed, work.draws)
         count = grow_tree(X, rows, work, drawn, state, cancelled, written, roots[tree])
+        if not count:
+            return
         roots[tree + 1] = roots[tree] + count
+        if sampler.top:
+            judge_tree(X, rows, written, roots[tree], work, guide)
+            reweigh(guide, sampler.top, chances, len(X))
 
 
-@cached_kernel(types.void(_CHANCES, types.uint64, types.int32[::1]), **OPTIONS)
-def _sample(chances: Chances, seed: np.uint64, draws: NDArray[np.int32]) -> None:
-    draw_sample(chances, len(draws), seed, draws)
+@cached_kernel(
+    types.void(_SAMPLER, _read(types.uint64), types.int8[:, ::1], types.int32[::1]), **OPTIONS
+)
+def clear_samples(
+    sampler: Sampler, seeds: NDArray[np.uint64], marks: NDArray[np.int8], draws: NDArray[np.int32]
+) -> None:
+    """Draw the trees' samples again, and put 0 for their rows in ``marks``, trees × rows of ±1."""
+    chances, guide = addresses(sampler.chances), addresses(sampler.guide)
+    for tree, seed in enumerate(seeds):
+        draw_sample(chances, len(draws), seed, draws)
+        for row in range(len(draws)):
+            marks[tree, row] *= draws[row] == 0
+        if sampler.top:
+            for row in range(len(draws)):
+                guide.out_of_bag[row] += marks[tree, row] != 0
+                guide.right[row] += marks[tree, row] > 0
+            reweigh(guide, sampler.top, chances, len(draws))
 
 
 @cached_kernel(

@@ -3,9 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ensemble_lab.errors import InputError
 from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.table import Numbers
 
@@ -18,14 +16,26 @@ class Chances(NamedTuple):
     """The row that owns each whole number, from which the owner of any point is a step or two."""
 
 
-def chances_of(rows: int, weights: ArrayLike | None) -> Chances:
-    """Even weights give the same draws as none."""
-    given = np.ones(rows) if weights is None else np.asarray(weights, np.float64)
-    if given.shape != (rows,) or not (given.min() >= 0 and 0 < given.max() < np.inf):
-        raise InputError(f"weights must be {rows} finite numbers, none negative and not all 0.")
-    sums = np.cumsum(given / given.max())
-    ends = sums * rows / sums[-1]
-    return Chances(ends, ends.searchsorted(np.arange(rows), "right").astype(np.int32))
+def even_chances(rows: int) -> Chances:
+    # The last end may round to just above the number of rows.
+    return Chances(np.arange(1.0, rows + 1), np.arange(rows + 2, dtype=np.int32))
+
+
+@inlined
+def cut_by_weight(chances: Chances, rows: int) -> None:
+    """From positive weights in ``chances.ends``. Weights of 1 give ``even_chances`` exactly."""
+    total = 0.0
+    for row in range(rows):
+        total += chances.ends[row]
+        chances.ends[row], chances.first_rows[row] = total, 0
+    scale = rows / total
+    # A whole number's owner comes after all the pieces that end by then.
+    for row in range(rows):
+        chances.ends[row] = end = chances.ends[row] * scale
+        chances.first_rows[int(np.ceil(end))] = row + 1
+    owner = 0
+    for number in range(rows):
+        chances.first_rows[number] = owner = max(owner, chances.first_rows[number])
 
 
 @inlined

@@ -48,6 +48,7 @@ class MethodFits:
     scores: Floats | None = None
     inner: Tally | None = None
     other_inner: Tally | None = None
+    variant_of: str = ""
 
 
 class Estimate(NamedTuple):
@@ -63,6 +64,7 @@ class Outcome:
 
     dataset: str
     method: str
+    variant_of: str  # the built-in method that a user's entry names, if it does
     is_control: bool
     y: Classes
     classes: list[str]
@@ -119,6 +121,7 @@ def analyse_dataset(
         outcomes[method] = Outcome(
             name,
             method,
+            fit.variant_of,
             method == control,
             y,
             rows.classes,

@@ -31,6 +31,7 @@ PROTOCOL: dict[str, Any] = {
     "ecoc.hidden": [2, 4, 8, 16],
     "ecoc.epochs": [2**power for power in range(1, 11)],
     "ecoc.decoding": "l1",
+    "ecoc.code": "random",
     "fair.resamples": 2000,
 }
 
@@ -215,28 +216,26 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
 
 def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> list[Figure]:
     first = settings.get("metrics", ["error"])[0]
-    method = None if name in context.own_methods else built_in_methods().get(name)
+    built_in = None if name in context.own_methods else built_in_methods().get(name)
+    entry = settings.get("entries", {}).get(name, {})
+    method = built_in or built_in_methods().get(entry.get("method", ""))
+    alike = [each for each in settings["methods"] if each.casefold() == name.casefold()]
+    plain = re.fullmatch(r"[\w-]{1,40}", name, re.ASCII) and len(alike) == 1
+    stem = f"sensitivity_{name if built_in or plain else slug(name)}"
+    label = built_in.label if built_in else name
     if method and method.axes in _SENSITIVITY:
         axes, function = _SENSITIVITY[method.axes]
         reported = first == "error" and context.is_rerun("comparison")
-        caption, draw = (
-            f"{method.label}: test error by {axes}.",
-            _code(f"figures.sensitivity:{function}"),
-        )
-        return [Figure(f"sensitivity_{name}", caption, draw, ("sensitivity",), (name, reported))]
-    entry = settings.get("entries", {}).get(name, {})
+        caption, draw = f"{label}: test error by {axes}.", _code(f"figures.sensitivity:{function}")
+        return [Figure(stem, caption, draw, ("sensitivity",), (name, reported))]
     if method:
         entry = method.fixed.get("method", {})
     grid = dict(sorted(entry.get("grid", {}).items()))
     if all(len(values) == 1 for values in grid.values()):
         return []
-    alike = [each for each in settings["methods"] if each.casefold() == name.casefold()]
-    stem = name if re.fullmatch(r"[\w-]{1,40}", name, re.ASCII) and len(alike) == 1 else slug(name)
-    caption = (
-        f"{method.label if method else name}: {METRICS[first].label} on the test parts, by setting."
-    )
+    caption = f"{label}: {METRICS[first].label} on the test parts, by setting."
     draw = _code("figures.sensitivity:over_grid")
-    return [Figure(f"sensitivity_{stem}", caption, draw, ("sensitivity",), (name, grid, first))]
+    return [Figure(stem, caption, draw, ("sensitivity",), (name, grid, first))]
 
 
 def texts(settings: Mapping[str, Any]) -> list[Text]:

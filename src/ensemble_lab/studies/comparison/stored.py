@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,10 @@ def read(folder: Path, record: Record) -> list[dict[str, Outcome]]:
     for dataset in record["datasets"]:
         splits = np.concatenate([_testing_splits(folder / file) for file in dataset["splits"]])
         fits = {
-            method: _join([folder / file for file in dataset["predictions"][method]], splits)
+            method: replace(
+                _join([folder / file for file in dataset["predictions"][method]], splits),
+                variant_of=record["entries"].get(method, {}).get("method", ""),
+            )
             for method in record["methods"]
         }
         table = load(folder / dataset["table"])

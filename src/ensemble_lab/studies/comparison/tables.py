@@ -82,7 +82,7 @@ def timings(sets: Sets) -> Rows:
 def sensitivity(sets: Sets) -> pd.DataFrame:
     rows = [
         # A user's grid may use the built-in methods' names of axes for something else.
-        {axis: setting.get(axis) for axis in _axes(each.method)}
+        {a: setting[a] for a in _axes(each) if isinstance(setting.get(a), int)}
         | {**names, "setting": _describe(setting), "error": error}
         | {"metric": each.metrics[0], "value": value}
         for names, each in _outcomes(sets)
@@ -166,7 +166,8 @@ def _why_blank(each: Outcome, metric: str) -> str:
     return f"{METRICS[metric].label} needs scores for a test part that holds two classes."
 
 
-def _axes(method: str) -> tuple[str, ...]:
+def _axes(outcome: Outcome) -> tuple[str, ...]:
+    method = outcome.variant_of or outcome.method
     return built_in_methods()[method].axes if method in built_in_methods() else ()
 
 

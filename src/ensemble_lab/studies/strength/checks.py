@@ -55,16 +55,21 @@ def check_selection(
     search: dict[str, Any],
     seed: int,
     groups: Groups = None,
+    marks: NDArray[np.int8] | None = None,
 ) -> pd.DataFrame:
     """Search on one half of the rows and score on the other: ``halving, selection, error``.
 
     The selections are the best sub-forest of a search on ``"error"`` and of one on ``"ratio"``,
-    the mean of ``subforests`` ``"random"`` ones, and the whole ``"forest"``.
+    the mean of ``subforests`` ``"random"`` ones, and the whole ``"forest"``. With the trees'
+    out-of-bag ``marks`` there is also the ``"pruned"`` forest, which no test row has helped choose.
     """
+    from ensemble_lab.models.pruning import choose_members
+
     votes, y = checked_votes(votes, y)
     check_size(size, len(votes))
     check_count("halvings", halvings)
     check_count("subforests", subforests)
+    pruned = {} if marks is None else {"pruned": choose_members(marks, size)[None]}
     rows = []
     for halving in range(halvings):
         rng = _stream(seed, "selection", halving)
@@ -82,7 +87,7 @@ def check_selection(
         chosen["forest"] = np.arange(len(votes))[None]
 
         held_out = Scorer(votes[:, ~seen], y[~seen])
-        for selection, trees in chosen.items():
+        for selection, trees in (chosen | pruned).items():
             errors, _, _ = held_out.measure(trees)
             rows.append((halving, selection, errors.mean()))
     return pd.DataFrame(rows, columns=["halving", "selection", "error"])

@@ -14,6 +14,7 @@ from ensemble_lab.report.context import Context
 from ensemble_lab.report.means import comparable, left_out
 from ensemble_lab.report.wording import decimal, joined, p_value, percent
 from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.studies.strength.gains import both_forests, guidance_gains
 
 # Two of the strength study's twenty sets were never published.
 PUBLIC_SETS = (
@@ -23,6 +24,7 @@ PUBLIC_SETS = (
 )
 PLOTTED_SIZE = 50
 LARGER_SIZES = (100, 150, 200)
+_TRIED = "The rule was the best of four in a trial on public sets, which may flatter it here."
 
 
 def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
@@ -32,6 +34,7 @@ def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Findi
         run.relation_when_larger("So too at 100, 150 and 200 trees"),
         run.subset_beats_forest("A subset of trees can beat the whole forest"),
         run.conjecture("Minimising ρ/s² should lower the error in advance"),
+        run.guidance("Growing trees on earlier errors should lower ρ/s² and the error"),
     ]
     if "strength" in context.paper_protocol and len(run.sets) == len(PUBLIC_SETS):
         return found
@@ -56,11 +59,21 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
         "forest": "the whole forest",
         "error": f"{size} trees chosen for low error",
         "ratio": "for low ρ/s²",
+        "pruned": "by pruning",
         "random": "at random",
     }
     if parts := [f"{name} {percent(means[key])}%" for key, name in names.items() if key in means]:
         sets = counted(len(rows), "data set")
         lines.append(joined(f"Held-out error on {sets}: {', '.join(parts)}.", note))
+    if len(forests := tables.get("forests", pd.DataFrame())):
+        trees = forests["trees"].max()
+        plain, guided = (percent(each["error"].mean()) for each in both_forests(forests, trees))
+        gains = guidance_gains(forests)["error"]
+        lower = out_of(sum(verdicts.exceeds(gain, 0) for gain in gains), len(gains))
+        lines.append(
+            f"Mean error of {trees} trees: Forest-RI {plain}%, the guided forest {guided}%. "
+            f"Sets where guidance lowers it: {lower}."
+        )
     return lines
 
 
@@ -77,6 +90,7 @@ class _Strength:
         self.fair_sets = self.sets or names
         held_out = tables["held_out"].pivot(index="dataset", columns="selection", values="error")
         self.held_out = held_out.reindex(columns=["error", "ratio", "random", "forest"])
+        self.forests = tables.get("forests", pd.DataFrame())
 
     def relation(self, claim: str) -> Finding:
         finding = self._slopes(claim, "sets with a positive slope", [PLOTTED_SIZE])
@@ -112,6 +126,26 @@ class _Strength:
         gains = self.held_out["random"] - self.held_out["ratio"]
         return self._with_test(finding, "held-out gain over random sub-forests", gains, _points)
 
+    def guidance(self, claim: str) -> Finding:
+        """It holds only if both parts do, so the two tests need no correction."""
+        finding = Finding(claim, "none in the paper's protocol", "", paper_text="a conjecture")
+        if self.forests.empty:
+            return replace(finding, fair_evidence="this run did not grow the guided forest")
+        gains, trees = guidance_gains(self.forests), int(self.forests["trees"].max())
+        parts = [
+            self._with_test(finding, f"fall in {what}", gains[measure], show, trees)
+            for what, measure, show in (
+                ("error", "error", _points),
+                ("ρ/s²", "ratio", partial(decimal, places=3)),
+            )
+        ]
+        evidence = "; ".join(part.fair_evidence.removesuffix(".") for part in parts)
+        return replace(
+            finding,
+            fair_verdict=verdicts.all_of(part.fair_verdict for part in parts),
+            fair_evidence=noted(evidence, _TRIED if self.sets else ""),
+        )
+
     def _slopes(self, claim: str, statistic: str, sizes: Sequence[int]) -> Finding:
         wins = math.nan
         if self._ran(sizes):
@@ -131,7 +165,12 @@ class _Strength:
         )
 
     def _with_test(
-        self, finding: Finding, what: str, by_set: pd.Series, show: Callable[[float], str]
+        self,
+        finding: Finding,
+        what: str,
+        by_set: pd.Series,
+        show: Callable[[float], str],
+        trees: int = 0,
     ) -> Finding:
         # Not read from strength_tests, which pools the user's sets with the paper's.
         values = by_set.reindex(self.fair_sets).astype(float)
@@ -140,7 +179,7 @@ class _Strength:
             return replace(finding, fair_evidence=f"{what} is undefined on every set")
         outcome = "too few to test" if math.isnan(test.p) else f"Wilcoxon {p_value(test.p)}"
         evidence = (
-            f"{what} at {self.smallest} trees: median {show(test.median)}, "
+            f"{what} at {trees or self.smallest} trees: median {show(test.median)}, "
             f"positive on {out_of(test.positive, test.sets)}, {outcome}"
         )
         note = left_out(values.index[values.isna()], "The test")

@@ -14,6 +14,7 @@ def _code(name: str) -> Code:
 
 PROTOCOL = {
     "train_fraction": 0.6667,
+    "ensemble": "forest",
     "trees": 500,
     "sizes": [50, 100, 150, 200],
     "search.generations": 300,
@@ -24,6 +25,8 @@ PROTOCOL = {
     "fair.subforests": 2000,
     "fair.halvings": 5,
     "fair.baseline": 200,
+    "forests.repeats": 5,
+    "forests.trees": [50, 100, 150, 200],
 }
 
 TABLES = (
@@ -44,7 +47,8 @@ TABLES = (
     ),
     Table(
         "held_out.csv",
-        "Error on one half of the test rows of the trees that were chosen on the other.",
+        "Error on one half of the test rows of the trees that were chosen on the other, "
+        "or pruned out of bag.",
         "dataset selection error sd",
         _code("tables:held_out"),
     ),
@@ -55,8 +59,14 @@ TABLES = (
         _code("tables:bounds"),
     ),
     Table(
+        "forests.csv",
+        "Forest-RI and the guided forest as they grow: means over splits, on the test rows.",
+        "dataset forest trees error strength correlation",
+        _code("tables:forests"),
+    ),
+    Table(
         "strength_tests.csv",
-        "Wilcoxon tests across data sets on the held-out results.",
+        "Wilcoxon tests across data sets on the held-out results, and on what guidance gains.",
         "test sets median mean positive p direction note",
         _code("tables:tests"),
     ),
@@ -65,6 +75,14 @@ TABLES = (
 
 def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
     sizes, rerun = sorted(settings["sizes"]), context.is_rerun("strength")
+    guidance = Figure(
+        "forests",
+        "What does guidance do? The guided forest against Forest-RI on the same splits: the change "
+        "in strength, in correlation, in their ratio and in the test error.",
+        _code("figures.forests:forests"),
+        ("forests",),
+        unfolded=rerun,
+    )
     return [
         *(
             Figure(
@@ -90,12 +108,14 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
         Figure(
             "held_out",
             "Does selection help? Trees are chosen on one half of the test rows and scored on "
-            "the other, against random sub-forests and the whole forest.",
+            "the other, against random sub-forests and the whole forest. Pruning chooses by "
+            "out-of-bag votes, where the ensemble has them.",
             _code("figures.held_out:held_out"),
             ("held_out",),
             (sizes[0],),
             unfolded=rerun,
         ),
+        *([guidance] if settings["forests"]["repeats"] else []),
         Figure(
             "bound",
             "The whole forest's test error, and Breiman's bound on it.",

@@ -12,7 +12,14 @@ import pandas as pd
 from ensemble_lab.report.means import left_out
 from ensemble_lab.store import leaves, load
 from ensemble_lab.studies.signed_rank import signed_rank_test
-from ensemble_lab.studies.strength.measures import Floats, error_bound, ratio, strength_correlation
+from ensemble_lab.studies.strength.gains import guidance_gains
+from ensemble_lab.studies.strength.measures import (
+    Floats,
+    Measures,
+    error_bound,
+    ratio,
+    strength_correlation,
+)
 from ensemble_lab.studies.strength.regression import fit_line
 
 # A cloud's points are rounded to a grid with at least this many steps along each side.
@@ -32,6 +39,7 @@ class StrengthResults:
     clouds: dict[int, pd.DataFrame | Path]
     relation: dict[str, float]  # of check_relation, at the smallest size
     selection: pd.DataFrame  # of check_selection, at the smallest size
+    forests: pd.DataFrame | None = None  # of compare_forests, for each repeat
 
 
 class Results(NamedTuple):
@@ -44,12 +52,14 @@ def read(folder: Path, record: Record) -> Results:
     sets = {}
     for dataset in record["datasets"]:
         forest, searches = load(folder / dataset["votes"]), dataset["subforests"]
+        grown = [pd.DataFrame(load(folder / file)) for file in dataset["forests"]]
         sets[dataset["name"]] = StrengthResults(
             forest=strength_correlation(forest["votes"], forest["y"])._asdict(),
             trees=len(forest["votes"]),
             clouds={int(size): folder / searches[size] for size in searches},
             relation={name: float(r) for name, r in load(folder / dataset["relation"]).items()},
             selection=pd.DataFrame(load(folder / dataset["selection"])),
+            forests=pd.concat(grown) if grown else None,
         )
     return Results(sets, record["not_public"], record["sizes"])
 
@@ -126,6 +136,15 @@ def bounds(results: Results) -> Rows:
         yield {"dataset": name, "trees": result.trees, **result.forest, "bound": bound, "gap": gap}
 
 
+def forests(results: Results) -> Rows:
+    """Means over the splits; one that is undefined on any split stays so."""
+    for name, result in results.sets.items():
+        if result.forests is not None:
+            for (forest, trees), rows in result.forests.groupby(["forest", "trees"]):
+                means = rows[list(Measures._fields)].mean(skipna=False)
+                yield {"dataset": name, "forest": forest, "trees": trees, **means}
+
+
 def tests(results: Results) -> Rows:
     # One value per set: the halvings of one forest are not independent.
     means = [
@@ -137,6 +156,12 @@ def tests(results: Results) -> Rows:
         "ratio_gain_over_random": [error["random"] - error["ratio"] for error in means],
         "error_gain_over_random": [error["random"] - error["error"] for error in means],
     }
+    if any("pruned" in error for error in means):
+        gains = [error["random"] - error.get("pruned", np.nan) for error in means]
+        samples["pruned_gain_over_random"] = gains
+    if grown := list(forests(results)):
+        guided = guidance_gains(pd.DataFrame(grown))
+        samples |= {f"guided_{name}_gain": list(guided[name]) for name in ("error", "ratio")}
     for test, values in samples.items():
         result = signed_rank_test(values)
         undefined = left_out(compress(results.sets, np.isnan(values)), "The test")

@@ -26,7 +26,7 @@ _MOST_LINES = 10
 def over_trees(sensitivity: pd.DataFrame, method: str, error_chooses: bool = True) -> list[Plot]:
     table = sensitivity[sensitivity["method"] == method]
     names = list(table["dataset"].unique())
-    colour = style.look(method).colour
+    colour = style.method_looks([method])[method].colour
     plots = []
     for figure, axes_of in panels(names, "Trees", _YLABEL):
         for name, axes in axes_of.items():

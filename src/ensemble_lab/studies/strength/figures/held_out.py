@@ -11,6 +11,7 @@ _SELECTIONS = {
     "error": "Chosen for low error",
     "ratio": "Chosen for low ρ/s²",
     "random": "Chosen at random",
+    "pruned": "Pruned out of bag",
 }
 
 
@@ -18,13 +19,19 @@ def held_out(table: pd.DataFrame, size: int) -> list[Plot]:
     if table["error"].isna().all():
         return notice("No held-out errors to show: no set has enough test rows to halve.")
     errors = by_set(table, "selection", "error")
-    excess = 100 * errors[list(_SELECTIONS)].sub(errors["forest"], axis=0)
+    chosen = [name for name in _SELECTIONS if name in errors]
+    excess = 100 * errors[chosen].sub(errors["forest"], axis=0)
+    note = (
+        f"Sub-forests of {size} trees, chosen on one half of the test rows and scored on the "
+        "other; means over halvings. Left of the line at zero, they beat the whole forest."
+    )
+    if "pruned" in chosen:
+        note += " Pruning uses the training rows alone, and is scored on the same halves."
     plots = dot_plots(
         excess.rename(columns=_SELECTIONS),
-        dict(zip(_SELECTIONS.values(), style.SERIES, strict=False)),
+        dict(zip(_SELECTIONS.values(), style.SERIES, strict=True)),
         "Held-out error minus the whole forest's (% points)",
-        f"Sub-forests of {size} trees, chosen on one half of the test rows and scored on the "
-        "other; means over halvings. Left of the line at zero, they beat the whole forest.",
+        note,
     )
     mark_zero(plots, style.WHOLE_FOREST.colour)
     return plots

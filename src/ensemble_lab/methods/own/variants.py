@@ -1,0 +1,55 @@
+"""A user's entry that names a built-in ``method``, and changes some of its options."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ensemble_lab.errors import InputError, did_you_mean
+from ensemble_lab.methods.method import Method, Options, built_in_methods
+
+Schema = dict[str, Any]
+
+
+def variant_schema(name: str, base: object, of_entries: Schema) -> Schema:
+    """The keys that the entry ``name`` may have, as a variant of ``base``."""
+    built_in = built_in_methods()
+    if not isinstance(base, str) or base not in built_in:
+        hint = did_you_mean(str(base), built_in) or f" Those are: {', '.join(built_in)}."
+        raise InputError(f'methods.{name}.method: "{base}" is not a built-in method.{hint}')
+    keys, method = dict(of_entries["properties"]), built_in[base]
+    if "method" in method.fixed:
+        del keys["estimator"]
+    else:
+        keys = {"method": keys["method"], **method.settings, **method.variable}
+    return {"type": "object", "additionalProperties": False, "properties": keys}
+
+
+def written_out(entry: Options) -> dict[str, Any]:
+    """A baseline's variant as an entry with an ``estimator``; any other with its grid in order."""
+    method = built_in_methods()[entry["method"]]
+    if not (base := method.fixed.get("method")):
+        return {key: sorted(entry[key]) if key in method.axes else entry[key] for key in entry}
+    params, grid = entry.get("params", {}), entry.get("grid", {})
+    return {
+        **{key: entry[key] for key in entry if key != "method"},
+        "estimator": base["estimator"],
+        "params": _without(base["params"], grid) | params,
+        "grid": _without(base["grid"], params) | grid,
+    }
+
+
+def variant(name: str, entry: Options) -> Method:
+    """What the entry leaves out comes from the built-in method's own settings."""
+    base = built_in_methods()[entry["method"]]
+    describe = base.entry
+    return replace(
+        base,
+        name=name,
+        label=name,
+        fixed={**base.fixed, **_without(entry, ["method"])},
+        entry=describe and (lambda options: {**describe(options), "method": base.name}),
+    )
+
+
+def _without(given: Mapping[str, Any], keys: Any) -> dict[str, Any]:
+    return {key: value for key, value in given.items() if key not in keys}

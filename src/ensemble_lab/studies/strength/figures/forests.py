@@ -1,0 +1,85 @@
+"""How guidance moves strength and correlation, and what that does to the error."""
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from ensemble_lab.plurals import counted
+from ensemble_lab.report import style
+from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, paged, sheet
+from ensemble_lab.report.dots import (
+    add_dots,
+    cover,
+    dodged_rows,
+    mark_zero,
+    name_rows,
+    row_height,
+    row_name,
+)
+from ensemble_lab.report.wording import joined, percent
+from ensemble_lab.studies.strength.gains import both_forests
+
+# With the side of zero that is better.
+_TITLES = {
+    "strength": "Strength s\nbetter →",
+    "correlation": "Correlation ρ\n← better",
+    "ratio": "ρ/s²\n← better",
+    "error": "Test error\n← better",
+}
+_MOST_SIZES = 4
+
+
+def forests(table: pd.DataFrame) -> list[Plot]:
+    every = np.sort(table["trees"].unique())
+    sizes = every[np.unique(np.linspace(len(every) - 1, 0, _MOST_SIZES).round().astype(int))]
+    changes = pd.concat({size: _changes(*both_forests(table, size)) for size in sizes}, axis=1)
+    plain, guided = (each["error"] for each in both_forests(table, sizes[-1]))
+    errors = [f"{percent(a, 2)} → {percent(b, 2)}" for a, b in zip(plain, guided, strict=True)]
+    names = [row_name(name) for name in changes.index]
+    height = max(row_height(names), 0.26)
+    note = joined(
+        "The guided forest's value as a change from Forest-RI's; both are means over the same "
+        f"splits. On the right: their errors in % at {counted(sizes[-1], 'tree')}.",
+        "A mark is missing where the change is undefined." * bool(changes.isna().any(axis=None)),
+    )
+    plots = []
+    for measures in paged(list(_TITLES), 2 if style.narrow() else len(_TITLES)):
+        for page in paged(range(len(names)), PAGE_HEIGHT / height):
+            figure = sheet(0.9 + height * max(len(page), 3))
+            panels = figure.subplots(1, len(measures), sharey=True)
+            for axes, measure in zip(panels, measures, strict=True):
+                name_rows(axes, [names[row] for row in page])
+                values = pd.DataFrame({size: changes[size, measure] for size in sizes})
+                handles = _draw_panel(axes, values, page, _TITLES[measure])
+            if "error" in measures:
+                beside = panels[-1].secondary_yaxis("right")
+                beside.set_yticks(range(len(page)), [errors[row] for row in page], size=6.5)
+                beside.tick_params(length=0)
+                beside.spines[:].set_visible(False)
+            add_legend(figure, handles, [counted(size, "tree") for size in sizes])
+            plots.append(Plot(figure, note))
+            mark_zero(plots[-1:])
+    return plots
+
+
+def _changes(plain: pd.DataFrame, guided: pd.DataFrame) -> pd.DataFrame:
+    """In percent. From a value of zero or below it is undefined, unless nothing changes."""
+    return (100 * (guided / plain.where(plain > 0) - 1)).mask(guided == plain, 0)
+
+
+def _draw_panel(axes: Axes, values: pd.DataFrame, page: list[int], title: str) -> list[Line2D]:
+    """``values`` is sets × numbers of trees; the more trees, the darker."""
+    colours = colormaps["Blues"](np.linspace(1, 0.25, values.shape[1])[::-1])
+    axes.set(title=title, xlabel="Change (%)")
+    axes.margins(x=0.1)
+    axes.xaxis.set_major_locator(MaxNLocator(2 if style.narrow() else 4, steps=[1, 2, 5, 10]))
+    cover(axes, values.assign(zero=0))
+    dodged = dodged_rows(len(page), values.shape[1])
+    return [
+        add_dots(axes, values[size].iloc[page], rows, style.Look(to_hex(colour), "o"))
+        for size, rows, colour in zip(values, dodged, colours, strict=True)
+    ]

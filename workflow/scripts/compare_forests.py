@@ -1,0 +1,17 @@
+import logging
+
+from ensemble_lab.data.scaling import Scaling, scaled_parts
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.store import load, save
+from ensemble_lab.studies.strength.guidance import compare_forests
+from ensemble_lab.workflow.job import running
+
+with running() as snakemake:
+    files, params, rows = snakemake.input, snakemake.params, []
+    stored = load(files.table), load(files.splits), load(files.scaling)
+    for repeat in params.repeats:
+        logging.getLogger("ensemble_lab").info("Growing repeat %d", repeat)
+        (parts,) = scaled_parts(*stored, repeat=repeat, prepare=Scaling.fill)
+        found = compare_forests(parts, params.trees, derive_seed(*params.stream, repeat))
+        rows += [{"repeat": repeat, **row} for row in found]
+    save(snakemake.output.forests, **{name: [row[name] for row in rows] for name in rows[0]})
