@@ -21,6 +21,8 @@ OTHER_PROCESSORS := without_avx512 or same_elsewhere or without_vector_extension
 REPEATING := tests/workflow tests/trees/test_splitting.py tests/report/test_paging.py
 
 test-floors: BIN := .venv-floors/bin
+# Compiling only what is imported is quicker than compiling every library.
+test-floors: export PYTHONDONTWRITEBYTECODE :=
 test-floors: .venv-floors/installed
 	$(PYTEST) --dist worksteal $(addprefix --ignore ,$(REPEATING)) \
 		-k "not ($(OTHER_PROCESSORS) or another_process)" $(ARGS)
@@ -50,5 +52,4 @@ benchmark: .venv/installed
 	sed -n 's/^    "\([a-z0-9-]*\)>=\([0-9.]*\).*/\1==\2.*/p' pyproject.toml >.venv-floors/floors.txt
 	.venv-floors/bin/python -m pip install --quiet --no-compile --constraint .venv-floors/floors.txt \
 		--editable . hypothesis openpyxl pytest pytest-xdist
-	@.venv-floors/bin/python -m compileall -qq -j 0 -x /tests/ .venv-floors/lib || true
 	touch $@

@@ -180,7 +180,7 @@ class ForestRIClassifier(Forest):
         """A new, fitted forest of ``size`` trees, chosen one at a time by their out-of-bag votes.
 
         ``X`` and ``y`` are the rows that the forest was fitted on, in the same order. The result
-        is usually better than as many random trees, and worse than the whole forest.
+        is usually better than as many random trees, but no better than the whole forest.
         """
         from ensemble_lab.models.pruning import choose_members
 
