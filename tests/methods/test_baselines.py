@@ -8,7 +8,7 @@ from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.build import build_estimator, grid_settings, seed_estimator
 from ensemble_lab.methods.own.expression import python_of
 from ensemble_lab.methods.own.method import fit, own_method
-from ensemble_lab.methods.own.variants import variant
+from ensemble_lab.methods.own.variants import variant, written_out
 
 X, Y = load_iris(return_X_y=True)
 SMALL = {
@@ -50,6 +50,15 @@ def test_nearest_neighbours_run_on_fewer_rows_than_their_grid_asks_for():
     found = knn.fit.load()(X[[0, 1, 60]], np.array([0, 0, 1]), X[[61]], seed=0, **knn.options({}))
     assert found.predictions.ravel().tolist() == [1, 0, 0, 0, 0]
     assert found.settings[-1] == {"n_neighbors": 15}
+
+
+@pytest.mark.parametrize(
+    ("changes", "settings"), [({"grid": {"p": [1, 2]}}, 10), ({"params": {"n_neighbors": 9}}, 1)]
+)
+def test_a_variant_of_nearest_neighbours_does_so_too(changes, settings):
+    knn = variant("near", written_out({"method": "knn", **changes}))
+    found = knn.fit.load()(X[[0, 1, 60]], np.array([0, 0, 1]), X[[61]], seed=0, **knn.options({}))
+    assert (len(found.settings), found.predictions[-1, 0]) == (settings, 0)
 
 
 def test_the_python_of_a_nested_entry_builds_what_the_run_builds():

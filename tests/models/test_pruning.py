@@ -37,7 +37,7 @@ def test_a_subset_votes_as_the_same_rows_of_votes_and_leaves_the_forest_whole(ki
 
 @pytest.mark.parametrize("trees", [[], [30], [0.5], 3, [[1]], ["a"], [False] * 30, [True], None])
 def test_a_subset_that_is_no_list_of_trees_is_refused(forest, trees):
-    with pytest.raises(ValueError, match="whole numbers from 0 to 29"):
+    with pytest.raises(ValueError, match="indices into the 30 trees"):
         forest.subset(trees)
 
 

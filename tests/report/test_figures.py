@@ -260,8 +260,10 @@ def test_the_relation_is_shown_at_the_smallest_size_for_sets_that_ran():
 
 
 def test_held_out_errors_are_shown_above_the_whole_forests():
-    table = strength_tables(["a"])["held_out"].assign(error=[0.09, 0.11, 0.12, 0.1])
-    np.testing.assert_allclose(dots(held_out(table, 50)[0].figure.axes[0]), [[-1], [1], [2]])
+    table = strength_tables(["a"])["held_out"].assign(error=[0.09, 0.11, 0.12, 0.1, 0.13])
+    drawn = [dots(held_out(rows, 50)[0].figure.axes[0]) for rows in (table, table[:4])]
+    np.testing.assert_allclose(drawn[0], [[-1], [1], [2], [3]])
+    assert drawn[1] == drawn[0][:3]
 
 
 def test_a_further_metric_is_shown_by_method_with_its_interval():

@@ -96,9 +96,14 @@ def test_a_claim_on_fewer_sets_than_the_papers_gives_its_figure_but_no_verdict()
 def test_the_strength_studys_headlines_and_tests_name_the_set():
     tables = strength_tables(SETS, [5])
     tables["regressions"][["r", "r_held_out"]] = [[0.2, 0.1], [0.4, 0.3], [0.9, np.nan]]
-    tables["held_out"]["error"] = [0.1] * 4 + [0.3] * 4 + [0.9, np.nan, 0.9, 0.9]
-    correlation, held_out = strength.headlines(tables)
+    tables["held_out"]["error"] = [0.1] * 5 + [0.3] * 5 + [0.9, np.nan, 0.9, 0.9, 0.9]
+    tables["forests"]["error"] = [0.5, 0.2, 0.5, 0.1] * 2 + [0.2] * 4
+    correlation, held_out, guidance = strength.headlines(tables)
     assert correlation.endswith(f"0.30; on held-out rows, 0.20. The median {TINY}")
-    assert (held_out.count("20.0%"), held_out.endswith(f"The mean {TINY}")) == (4, True)
+    assert (held_out.count("20.0%"), held_out.endswith(f"The mean {TINY}")) == (5, True)
+    assert (
+        "Forest-RI 20.0%, the guided forest 13.3%. Sets where guidance lowers it: 2 of 3"
+        in guidance
+    )
     evidence = claims_table(tables, quick_run())["fair_evidence"]
-    assert evidence.str.endswith(f"The test {TINY}").tolist() == [True, False, False, True]
+    assert evidence.str.endswith(f"The test {TINY}").tolist() == [True, False, False, True, False]

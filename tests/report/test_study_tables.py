@@ -3,10 +3,12 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from analysed import analyse_dataset, comparison_tables
 from ensemble_lab.data.catalogue import catalogue
+from ensemble_lab.data.scaling import Parts
 from ensemble_lab.report.claims import claims_markdown, claims_table
 from ensemble_lab.report.figures import build_figures
 from ensemble_lab.report.page import report_page
@@ -15,6 +17,7 @@ from ensemble_lab.studies.comparison.analysis import MethodFits
 from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.strength.checks import check_relation, check_selection
 from ensemble_lab.studies.strength.claims import PUBLIC_SETS
+from ensemble_lab.studies.strength.guidance import compare_forests
 from ensemble_lab.studies.strength.measures import strength_correlation
 from ensemble_lab.studies.strength.search import select_trees
 from ensemble_lab.studies.strength.tables import Results, StrengthResults
@@ -31,8 +34,8 @@ OUTPUTS = {
         "differences ranks rank_tests",
     ),
     "strength": (
-        "strength_3 relation held_out bound",
-        "regressions points held_out bound strength_tests",
+        "strength_3 relation held_out forests bound",
+        "regressions points held_out bound forests strength_tests",
     ),
 }
 Y = np.arange(24) % 2
@@ -65,6 +68,9 @@ def flawless_forest():
         clouds={3: select_trees(votes, Y, 3, random_state=0, **search)},
         relation=check_relation(votes, Y, 3, subforests=4, seed=0),
         selection=check_selection(votes, Y, 3, halvings=1, subforests=4, search=search, seed=0),
+        forests=pd.DataFrame(
+            compare_forests(Parts(Y < 2, Y[:, None] * 1.0, Y, Y[:, None] * 1.0, Y), [8], seed=0)
+        ),
     )
     return strength_tables({"easy": results}, ["digits"], [3])
 

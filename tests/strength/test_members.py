@@ -12,7 +12,11 @@ from ensemble_lab.errors import InputError
 from ensemble_lab.methods.own.build import seed_estimator
 from ensemble_lab.models import tree_batch
 from ensemble_lab.studies.strength import estimators
-from ensemble_lab.studies.strength.estimators import build_ensemble, estimator_members
+from ensemble_lab.studies.strength.estimators import (
+    build_ensemble,
+    estimator_members,
+    size_parameter,
+)
 from ensemble_lab.studies.strength.guidance import compare_forests
 from ensemble_lab.studies.strength.members import forest_members, unpacked
 
@@ -27,8 +31,13 @@ def sklearns(name, **params):
     return {"estimator": f"sklearn.{name}", "params": params}
 
 
+def seven(spec):
+    sized = size_parameter(spec, "methods.m", {}, 1)
+    return {sized: 7} if sized else {}
+
+
 def members(spec, parts=PARTS):
-    return estimator_members(parts, spec=spec, key="methods.m", setting={}, trees=7, seed=3)
+    return estimator_members(parts, spec=spec, key="methods.m", setting=seven(spec), seed=3)
 
 
 class Given:
@@ -43,7 +52,7 @@ class Given:
 def given(monkeypatch):
     def members_of(votes, parts=PARTS):
         monkeypatch.setattr(estimators, "build_estimator", lambda *_: Given(votes))
-        return members({}, parts)
+        return estimator_members(parts, spec={}, key="methods.m", setting={}, seed=3, fewest=2)
 
     return members_of
 
@@ -76,7 +85,7 @@ def test_the_studys_forests_are_the_librarys_in_any_batches(kind, monkeypatch):
     ],
 )
 def test_unpruned_trees_votes_add_up_to_scikit_learns_probabilities(spec, leaves_rows_out):
-    model = build_ensemble(spec, "m", {}, 7)
+    model = build_ensemble(spec, "m", seven(spec))
     seed_estimator(model, 3)
     found = members(spec)
     assert found.votes.shape == (7, 77)
@@ -96,14 +105,26 @@ def test_baggings_marks_are_each_members_hits_on_its_own_features_outside_its_sa
         assert marks.tolist() == [*expected, 0, 0, 0, 0, 0]
 
 
+def test_the_marks_are_of_the_rows_as_the_last_step_learnt_them():
+    # Fitted, this encoder gives each training row its own class. While it fits, it does not.
+    names = np.arange(200.0)[:, None]
+    parts = Parts(PARTS.train, names[:123], y[:123] % 2, names[123:], y[123:] % 2)
+    for last in "ensemble_lab.ForestRIClassifier", "sklearn.ensemble.RandomForestClassifier":
+        steps = [["code", sklearns("preprocessing.TargetEncoder")], ["last", {"estimator": last}]]
+        marks = unpacked(members(sklearns("pipeline.Pipeline", steps=steps), parts).out_of_bag)
+        assert np.mean(marks[marks != 0] == 1) < 0.75
+
+
 def test_a_voting_classifier_has_its_own_members():
     voters = [["a", BAYES], ["b", "drop"], ["c", sklearns("dummy.DummyClassifier")]]
     found = members(sklearns("ensemble.VotingClassifier", estimators=voters))
     assert [len(set(votes)) for votes in found.votes] == [3, 1]
+    with pytest.raises(InputError, match="3 does not fit in m, which has 2 members"):
+        size_parameter(sklearns("ensemble.VotingClassifier", estimators=voters), "m", {}, 3)
 
 
 def test_a_users_votes_keep_their_classes_where_the_training_part_lacks_one(given):
-    found = given([[0.0, 1.0] * 38 + [1.0]], PARTS._replace(y_train=y[:123] // 2 * 2))
+    found = given([[0.0, 1.0] * 38 + [1.0]] * 2, PARTS._replace(y_train=y[:123] // 2 * 2))
     assert (found.votes[0, :2].tolist(), found.out_of_bag) == ([0, 2], None)
 
 
@@ -115,6 +136,7 @@ def test_a_users_votes_keep_their_classes_where_the_training_part_lacks_one(give
         (np.full((2, 77), 0.5), "one of the classes"),
         (np.full((2, 77), -1), "one of the classes"),
         (np.full((2, 77), "a"), "one of the classes"),
+        (np.zeros((1, 77)), "strength.sizes: a sub-forest of 2 does not fit.* has 1 member"),
     ],
 )
 def test_votes_that_are_no_classes_by_member_and_row_are_refused(given, votes, message):
@@ -135,7 +157,7 @@ def test_votes_that_are_no_classes_by_member_and_row_are_refused(given, votes, m
 )
 def test_an_estimator_without_equal_votes_for_classes_is_refused_unfitted(spec):
     with pytest.raises(InputError, match="has no members that each cast an equal vote"):
-        build_ensemble(spec, "m", {}, 7)
+        build_ensemble(spec, "m", {})
 
 
 def test_both_forests_are_measured_as_the_librarys_of_each_size():

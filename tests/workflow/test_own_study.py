@@ -97,7 +97,7 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
     assert pd.read_csv(results / "tables/bound.csv").trees.tolist() == [10]
     assert "pruned" not in (results / "tables/held_out.csv").read_text()
     page = (results / "report.html").read_text()
-    assert "drawn from the members of &#34;strict&#34;" in page
+    assert "the members of &#34;strict&#34; with cut=0" in page
     assert "model = strict.Strict(cut=110)" in page
     assert page.index("is best by") < page.index("72 rows, 4 features") < page.index("<img")
     for text in (

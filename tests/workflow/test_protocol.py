@@ -29,6 +29,8 @@ def test_publish_refuses_the_quick_preset_however_it_is_reached(tmp_path, option
         ({"presets": {"paper": {"strength": {"trees": 300}}}}, "strength.trees", ["comparison"]),
         ({"strength": {"ensemble": "extra-trees"}}, "strength.ensemble", ["comparison"]),
         ({"comparison": {"ecoc": {"code": "sparse"}}}, "comparison.ecoc.code", ["strength"]),
+        ({"strength": {"forests": {"repeats": 1}}}, "strength.forests", ["comparison"]),
+        ({"strength": {"forests": {"repeats": 0}}}, "strength.forests", ["comparison", "strength"]),
         ({"exclude": ["mnist"]}, "exclude", ["comparison"]),
         ({"datasets": {"iris": {"path": "flowers.csv"}}}, "datasets", ["strength"]),
         ({"comparison": {"tuning": "inner"}}, "comparison.tuning", ["strength"]),

@@ -114,8 +114,29 @@ def test_a_variant_takes_what_it_leaves_out_from_its_built_in_method(plan):
 def test_a_variant_of_a_baseline_fixes_or_widens_its_grid():
     wide = {"method": "svm", "params": {"gamma": 2}, "grid": {"C": [1000]}, "input": "raw"}
     methods = resolve(methods={"svm": wide, "more": {"method": "extra-trees"}})["methods"]
-    assert methods["svm"] == SVM | {"params": {"gamma": 2}, "grid": {"C": [1000]}, "input": "raw"}
+    assert methods["svm"] == wide
     assert methods["more"]["params"] == {"n_estimators": 100}
+
+
+EARLY = """
+class Early:
+    def __init__(self, n_estimators=8, depth=1):
+        self.members = [depth] * n_estimators
+
+    fit = votes = print
+"""
+
+
+def test_an_ensemble_is_built_with_the_studys_trees_and_its_first_values(plan, tmp_path):
+    (tmp_path / "early.py").write_text(EARLY)
+    entry = {"estimator": "early.Early", "grid": {"depth": [3, 4], "n_estimators": [5]}}
+    settings = {"methods": {"m": entry}, "strength": {"ensemble": "m", "datasets": ["iris"]}}
+    with pytest.raises(SystemExit, match=r"list comparison\.methods without it"):
+        plan(**settings)
+    jobs = plan(**settings, comparison={"datasets": []})
+    assert jobs["grow_forest"][0].params.options["setting"] == {"depth": 3, "n_estimators": 500}
+    remark = jobs["summarise"][0].params.run["protocol"]["remarks"]["strength"]
+    assert 'members of "m" with depth=3,' in remark
 
 
 def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
@@ -154,6 +175,7 @@ def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
             {"comparison": {"datasets": ["letter"], "ecoc": {"code": "exhaustive"}}},
             "letter: The exhaustive code for 26 classes has more than 10,000 columns",
         ),
+        ({"methods": {"m": {"method": "ecoc", "networks": 1}}}, "methods.m.networks: 1 cannot"),
         ({"strength": {"ensemble": "extra trees"}}, 'Did you mean "extra-trees"?'),
         ({"strength": {"ensemble": "svm"}}, "strength.ensemble: SVC has no members"),
         ({"repeats": 2}, "It belongs under `comparison:`."),

@@ -82,7 +82,7 @@ def training(wildcards):
     held = 1e-6 * each.predictions * dataset(wildcards.dataset).rows * (2 * len(repeats) + 8)
     held += 8e-6 * scores_per_repeat(wildcards.dataset, each) * (2 * len(repeats) + 2)
     cost = replace(each, seconds=1 + len(repeats) * each.seconds, megabytes=each.megabytes + held)
-    if "estimator" in SETTINGS["methods"].get(METHOD_NAMES[wildcards.method], {}):
+    if METHOD_NAMES[wildcards.method] in SETTINGS["methods"] and method(wildcards.method).uses:
         # Some faults of a user's method show only in a fit, and should show early.
         return replace(cost, urgent=0 in repeats, guesses=len(repeats))
     return cost

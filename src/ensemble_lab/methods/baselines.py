@@ -20,8 +20,12 @@ Seconds = Callable[[int, int, int, int], float]
 
 def fit_neighbours(X_train: Any, *data: Any, method: Spec, **options: Any) -> SplitFit:
     """A small training part has fewer rows than the grid asks for: then all of them vote."""
-    counts = [min(count, len(X_train)) for count in method["grid"]["n_neighbors"]]
-    result = fit(X_train, *data, method={**method, "grid": {"n_neighbors": counts}}, **options)
+    grid, params = dict(method["grid"]), dict(method["params"])
+    if "n_neighbors" in grid:
+        grid["n_neighbors"] = [min(count, len(X_train)) for count in grid["n_neighbors"]]
+    else:
+        params["n_neighbors"] = min(params["n_neighbors"], len(X_train))
+    result = fit(X_train, *data, method={**method, "grid": grid, "params": params}, **options)
     return replace(result, settings=grid_settings(method))
 
 

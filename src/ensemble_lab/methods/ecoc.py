@@ -123,7 +123,7 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
             f" has {weights:,} weights, and would train on {rows:,} rows. Levenberg-Marquardt's"
             f" cost grows with the cube of the smaller number, whose limit is {MAX_UNKNOWNS:,}."
             " Lower comparison.ecoc.hidden or comparison.train_fraction, drop columns, or take"
-            " ecoc and ecoc-bw out of comparison.methods."
+            " the ECOC methods out of comparison.methods."
         )
     needed = (dataset.classes - 1).bit_length()
     if CODES[code].columns is None and options["networks"] < needed:
@@ -146,8 +146,8 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
         seconds,
         system + min(128, input_pairs) + 25e-6 * networks * dataset.rows,
         advice="networks: lower comparison.ecoc.hidden, comparison.ecoc.networks, "
-        "comparison.repeats or comparison.train_fraction, drop columns, or take ecoc and ecoc-bw "
-        "out of comparison.methods",
+        "comparison.repeats or comparison.train_fraction, drop columns, or take the ECOC "
+        "methods out of comparison.methods",
         predictions=len(WEIGHTINGS) * settings,
     )
 

@@ -56,7 +56,8 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         ``"random"``, as None is: half the classes on either side of each column. ``"one-vs-all"``.
         ``"one-vs-one"``: a column for each pair, trained on its two classes. ``"exhaustive"``:
         every split into two sides, for up to 14 classes. ``"sparse"``: each column leaves a class
-        out with a chance of a half. Or an array like ``code_``, in the order of the sorted labels.
+        out with a chance of a half, as far as both its sides are filled and all classes told apart.
+        Or an array like ``code_``, in the order of the sorted labels.
     bootstrap : bool, default=False
         Train each column on its own bootstrap sample, of the rows of its own classes.
     weighting : {"uniform", "csep"}, default="uniform"

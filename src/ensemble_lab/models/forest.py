@@ -92,8 +92,8 @@ class Forest(ClassifierMixin, BaseEstimator):
             chosen = np.arange(0)
         if chosen.ndim != 1 or not len(chosen):
             raise InputError(
-                f"trees must be a list of whole numbers from 0 to {len(whole.roots) - 1}, or a mask"
-                f" of the {len(whole.roots)} trees, and must choose at least one."
+                f"trees must be a list of indices into the {len(whole.roots)} trees, or a mask of"
+                " them, and must choose at least one."
             )
         part = copy.copy(self)
         part.n_estimators, part._arrays = len(chosen), take(whole, chosen)._asdict()

@@ -44,10 +44,12 @@ class Context:
     def is_rerun(self, study: str) -> bool:
         return study not in self.own_studies
 
-    def caveat(self, study: str) -> str:
+    def caveat(self, study: str, *, remark: bool = True) -> str:
         """How a rerun departs from its paper, any remark, and what the study lacks."""
         departure = self._departure(study) if self.is_rerun(study) else ""
-        return ". ".join(filter(None, [departure, self.remarks.get(study), self.lack(study)]))
+        return ". ".join(
+            filter(None, [departure, self.remarks.get(study, "") * remark, self.lack(study)])
+        )
 
     def lack(self, study: str) -> str:
         return (

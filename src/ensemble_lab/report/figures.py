@@ -41,10 +41,12 @@ def write_figures(
     needed = [each.tables for each in figures] + [each.tables for each in texts]
     tables = read_tables(folder, chain(*needed))
     with showing(Context.of(protocol)) as context:
-        # That results are missing is more than a footnote.
-        caveat = context.caveat(name) if context.notes else context.lack(name)
-        for file, content in draw_figures(figures, tables, caveat):
-            write(destination / file, content)
+        for figure in figures:
+            # That results are missing is more than a footnote.
+            caveat = context.caveat(name, remark=figure.remarked)
+            shown = caveat if context.notes else context.lack(name)
+            for file, content in draw_figures([figure], tables, shown):
+                write(destination / file, content)
         for text in texts:
             write(
                 folder / "tables" / text.file, text.write.load()(tables, context, *text.arguments)

@@ -16,7 +16,8 @@ _DEFINING = {"folds", "tuning", "ensemble"}
 def departures(settings: Settings, study: str, *, additions: bool = True) -> list[str]:
     """The settings that keep a study from being the paper's.
 
-    ``additions`` of sets, methods and further metrics do not, unless that is false.
+    ``additions`` of sets, methods and further metrics do not, nor does leaving out our guided
+    forest, unless that is false.
     """
     given = _flatten(settings[study])
     sets = [name for name, entry in catalogue().items() if study in entry.studies]
@@ -28,6 +29,8 @@ def departures(settings: Settings, study: str, *, additions: bool = True) -> lis
         given["datasets"] -= set(settings["datasets"])
         given |= {key: given[key] & paper[key] for key in {"datasets", "methods"} & paper.keys()}
         given |= {"metrics": given.get("metrics", [])[:1], "control": None}
+        if given.get("forests.repeats") == 0:
+            given |= {key: paper[key] for key in paper if key.startswith("forests.")}
     return [f"{study}.{key}" for key, value in paper.items() if given.get(key) != value]
 
 
@@ -47,11 +50,7 @@ def describe_protocol(settings: Settings, preset: Mapping[str, Any], *names: str
         **own_parts(settings, *names),
         **settings["style"],
         **({"tuning": settings["comparison"]["tuning"]} if "comparison" in names else {}),
-        "remarks": {
-            name: f'The sub-forests are drawn from the members of "{ensemble}"'
-            for name in names
-            if (ensemble := settings[name].get("ensemble", "forest")) != "forest"
-        },
+        "remarks": {n: code.load()(settings) for n in names if (code := studies()[n].remark)},
     }
 
 

@@ -43,6 +43,8 @@ class Figure:
     tables: tuple[str, ...]
     arguments: tuple[Any, ...] = ()
     unfolded: bool = False
+    remarked: bool = True
+    """Whether the study's ``remark`` is true of it."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,8 @@ class Study:
     headlines: Code
     """``headlines(tables)`` gives the results in a line or two."""
     texts: Callable[[Mapping[str, Any]], list[Text]] = lambda settings: []
+    remark: Code | None = None
+    """``remark(settings)`` says what the results are of, if a reader would assume otherwise."""
     lead: Code | None = None
     """``lead(tables, context)`` gives the ``Shown`` that is the page's first table."""
     answer: Code | None = None

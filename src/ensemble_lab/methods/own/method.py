@@ -44,10 +44,11 @@ def own_method(name: str, spec: Spec) -> Method:
             f"{key}.grid has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Shorten it."
         )
     for setting in grid_settings(spec):
-        if not _is_classifier(build_estimator(spec, key, setting)):
+        if not _is_classifier(estimator := build_estimator(spec, key, setting)):
+            hint = " For the strength study alone, list comparison.methods without it."
             raise InputError(
                 f"{key}.estimator: {spec['estimator']} is not a classifier. It needs fit(X, y),"
-                " and predict(X) that returns classes."
+                " and predict(X) that returns classes." + hint * hasattr(estimator, "votes")
             )
     entry = spec | {"tuples": tuple_parameters(spec, key)}
     method = method_of(name, spec, key)

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from ensemble_lab.costs import Cost
+from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.methods.method import Method, Options, built_in_methods
+from ensemble_lab.methods.own.method import own_method
 
 Schema = dict[str, Any]
 
@@ -25,28 +28,43 @@ def variant_schema(name: str, base: object, of_entries: Schema) -> Schema:
 
 
 def written_out(entry: Options) -> dict[str, Any]:
-    """A baseline's variant as an entry with an ``estimator``; any other with its grid in order."""
+    """With a baseline's own ``params`` and ``grid`` filled in, or else with its axes in order."""
     method = built_in_methods()[entry["method"]]
     if not (base := method.fixed.get("method")):
         return {key: sorted(entry[key]) if key in method.axes else entry[key] for key in entry}
     params, grid = entry.get("params", {}), entry.get("grid", {})
     return {
-        **{key: entry[key] for key in entry if key != "method"},
-        "estimator": base["estimator"],
+        **entry,
         "params": _without(base["params"], grid) | params,
         "grid": _without(base["grid"], params) | grid,
     }
 
 
 def variant(name: str, entry: Options) -> Method:
-    """What the entry leaves out comes from the built-in method's own settings."""
-    base = built_in_methods()[entry["method"]]
+    """From a ``written_out`` entry. The rest comes from the built-in method's own settings."""
+    base, changes = built_in_methods()[entry["method"]], _without(entry, ["method"])
+    if spec := base.fixed.get("method"):
+        return replace(own_method(name, {"estimator": spec["estimator"], **changes}), fit=base.fit)
+
+    def with_own_keys(text: str) -> str:
+        for key in changes:
+            text = text.replace(f"comparison.{base.section}.{key}", f"methods.{name}.{key}")
+        return text
+
+    def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
+        try:
+            found = base.cost(dataset, rows, options)
+        except InputError as error:
+            raise InputError(with_own_keys(str(error))) from None
+        return replace(found, advice=with_own_keys(found.advice))
+
     describe = base.entry
     return replace(
         base,
         name=name,
         label=name,
-        fixed={**base.fixed, **_without(entry, ["method"])},
+        cost=cost,
+        fixed={**base.fixed, **changes},
         entry=describe and (lambda options: {**describe(options), "method": base.name}),
     )
 

@@ -228,8 +228,8 @@ def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> li
         reported = first == "error" and context.is_rerun("comparison")
         caption, draw = f"{label}: test error by {axes}.", _code(f"figures.sensitivity:{function}")
         return [Figure(stem, caption, draw, ("sensitivity",), (name, reported))]
-    if method:
-        entry = method.fixed.get("method", {})
+    if built_in:
+        entry = built_in.fixed.get("method", {})
     grid = dict(sorted(entry.get("grid", {}).items()))
     if all(len(values) == 1 for values in grid.values()):
         return []

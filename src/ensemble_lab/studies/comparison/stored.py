@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +23,10 @@ def read(folder: Path, record: Record) -> list[dict[str, Outcome]]:
     for dataset in record["datasets"]:
         splits = np.concatenate([_testing_splits(folder / file) for file in dataset["splits"]])
         fits = {
-            method: replace(
-                _join([folder / file for file in dataset["predictions"][method]], splits),
-                variant_of=record["entries"].get(method, {}).get("method", ""),
+            method: _join(
+                [folder / file for file in dataset["predictions"][method]],
+                splits,
+                variant_of=record.get("entries", {}).get(method, {}).get("method", ""),
             )
             for method in record["methods"]
         }
@@ -73,7 +73,7 @@ def _testing_splits(path: Path) -> Classes:
     return np.array([np.where(m.all(axis=0), -1, m.argmin(axis=0)).astype(np.int16) for m in masks])
 
 
-def _join(paths: list[Path], splits: Classes) -> MethodFits:
+def _join(paths: list[Path], splits: Classes, variant_of: str) -> MethodFits:
     """Join a method's batches, each held against the splits that it must have been trained on."""
     batches = []
     for path in paths:
@@ -85,4 +85,6 @@ def _join(paths: list[Path], splits: Classes) -> MethodFits:
         batches.append(batch)
     names = batches[0].keys() - {"repeats", "settings"}
     arrays = {name: np.concatenate([batch.pop(name) for batch in batches]) for name in names}
-    return MethodFits(settings=json.loads(str(batches[0]["settings"])), **arrays)
+    return MethodFits(
+        settings=json.loads(str(batches[0]["settings"])), variant_of=variant_of, **arrays
+    )

@@ -47,8 +47,7 @@ TABLES = (
     ),
     Table(
         "held_out.csv",
-        "Error on one half of the test rows of the trees that were chosen on the other, "
-        "or pruned out of bag.",
+        "Error on one half of the test rows of trees that were chosen without those rows.",
         "dataset selection error sd",
         _code("tables:held_out"),
     ),
@@ -66,7 +65,7 @@ TABLES = (
     ),
     Table(
         "strength_tests.csv",
-        "Wilcoxon tests across data sets on the held-out results, and on what guidance gains.",
+        "Wilcoxon tests across data sets, on rows that took no part in any choice.",
         "test sets median mean positive p direction note",
         _code("tables:tests"),
     ),
@@ -82,6 +81,7 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
         _code("figures.forests:forests"),
         ("forests",),
         unfolded=rerun,
+        remarked=False,
     )
     return [
         *(
@@ -136,4 +136,5 @@ STUDY = Study(
     figures=figures,
     findings=_code("claims:findings"),
     headlines=_code("claims:headlines"),
+    remark=_code("ensemble:remark"),
 )

@@ -7,8 +7,7 @@ from ensemble_lab.costs import Cost, tree_seconds
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.errors import InputError
 from ensemble_lab.keys import Code
-from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.methods.own.build import grid_settings
+from ensemble_lab.methods.method import Options, built_in_methods
 from ensemble_lab.methods.own.method import code_of, forest_seconds
 from ensemble_lab.settings import Settings
 
@@ -23,7 +22,8 @@ class Ensemble(NamedTuple):
     input: str = "filled"
     uses: tuple[Code, ...] = ()
     note: str = ""
-    """Where it is not fitted as its entry says."""
+    """What it is fitted with, beyond its entry's ``params``."""
+    is_guess: bool = False
 
     @property
     def is_forest(self) -> bool:
@@ -39,34 +39,63 @@ class Ensemble(NamedTuple):
         # scikit-learn's trees have about a node for each row, and a number there for each class.
         megabytes += 1e-6 * trees * rows * (80 + 8 * dataset.classes)
         seconds = trees / 1000 * forest_seconds(dataset, rows)
-        return Cost(3 + seconds, megabytes, guesses=1, advice=advice)
+        return Cost(3 + seconds, megabytes, guesses=self.is_guess, advice=advice)
 
 
 def ensemble_of(settings: Settings) -> Ensemble:
     """Refuses a method whose members do not vote."""
-    name, trees = settings["strength"]["ensemble"], settings["strength"]["trees"]
-    entry = settings["methods"].get(name, {"method": name})
-    if "method" in entry:
-        method = built_in_methods()[entry["method"]]
-        if method.section == "forest":
-            return Ensemble(_FOREST, {"trees": trees, "guided": "guided" in method.fixed})
-        if not (entry := method.described(settings["comparison"])):
-            raise InputError(f'strength.ensemble: "{name}" has no members that vote.')
-    from ensemble_lab.studies.strength.estimators import build_ensemble
+    strength, entry = settings["strength"], _entry(settings)
+    name, trees = strength["ensemble"], strength["trees"]
+    if "guided" in entry:
+        return Ensemble(_FOREST, {"trees": trees, "guided": entry["guided"]})
+    if not entry:
+        raise InputError(f'strength.ensemble: "{name}" has no members that vote.')
+    from ensemble_lab.studies.strength.estimators import size_parameter
 
     spec = {key: entry[key] for key in ("estimator", "params") if key in entry}
-    # The study chooses no setting.
-    [setting] = grid_settings({"grid": {key: v[:1] for key, v in entry.get("grid", {}).items()}})
-    options = {"spec": spec, "key": f"methods.{name}", "setting": setting, "trees": trees}
-    build_ensemble(**options)
-    taken = {key: repr(value) for key, value in setting.items()}
-    if (spec.get("params", {}) | setting).get("n_estimators", trees) != trees:
-        taken["n_estimators"] = f"{trees}, from strength.trees"
-    words = " and ".join(f"{key}={value}" for key, value in taken.items())
+    key, setting, fewest = f"methods.{name}", _first_values(entry), strength["sizes"][-1]
+    sized = size_parameter(spec, key, setting, fewest)
+    setting |= {sized: trees} if sized else {}
+    options = {"spec": spec, "key": key, "setting": setting, "trees": trees}
     return Ensemble(
         Code(f"{__package__}.estimators:estimator_members"),
-        options,
+        options if sized else options | {"fewest": fewest},
         entry.get("input", "scaled"),
         code_of(spec | {"grid": setting}),
-        words and f'Note: the strength study fits "{name}" with {words}.',
+        f'Note: the strength study fits "{name}"{_with(setting)}.' if setting else "",
+        is_guess=name in settings["methods"],
     )
+
+
+def remark(settings: Settings) -> str:
+    """For the report, where the ensemble is not the paper's."""
+    if (name := settings["strength"]["ensemble"]) == "forest":
+        return ""
+    setting = _first_values(_entry(settings))
+    shown = {key: value for key, value in setting.items() if not key.endswith("n_estimators")}
+    return (
+        f'The trees are the members of "{name}"{_with(shown)}, and the majority of their votes wins'
+    )
+
+
+def _entry(settings: Settings) -> Options:
+    """As under ``methods:``. Of the forests, it says only whether they are ``guided``."""
+    name = settings["strength"]["ensemble"]
+    entry = settings["methods"].get(name, {"method": name})
+    if "estimator" in entry:
+        return entry
+    method = built_in_methods()[entry["method"]]
+    if method.section == "forest":
+        return {"guided": "guided" in method.fixed}
+    described = method.described(settings["comparison"])
+    return described and {**described, **entry}
+
+
+def _first_values(entry: Options) -> dict[str, Any]:
+    """The study chooses no setting."""
+    return {key: values[0] for key, values in sorted(entry.get("grid", {}).items())}
+
+
+def _with(setting: Options) -> str:
+    words = " and ".join(f"{key}={value!r}" for key, value in setting.items())
+    return words and f" with {words}"

@@ -1,5 +1,6 @@
 """The members of an ensemble that is an estimator: scikit-learn's, or a class with ``votes``."""
 
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,24 @@ from sklearn.pipeline import Pipeline
 
 from ensemble_lab.data.scaling import Parts
 from ensemble_lab.errors import InputError
-from ensemble_lab.methods.own.build import Spec, build_estimator, contained, seed_estimator
-from ensemble_lab.models.forest import Forest
+from ensemble_lab.methods.own.build import (
+    Spec,
+    build_estimator,
+    contained,
+    import_object,
+    parameters_of,
+    seed_estimator,
+)
+from ensemble_lab.models.forest import ForestRIClassifier, GuidedForestClassifier
 from ensemble_lab.models.tree_batch import Marks, hits
+from ensemble_lab.plurals import counted
 from ensemble_lab.studies.strength.members import Members, packed
 
 _SAMPLING = BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
 
 
-def build_ensemble(spec: Spec, key: str, setting: Spec, trees: int) -> Any:
-    """With ``trees`` as its ``n_estimators``, if it has that."""
+def build_ensemble(spec: Spec, key: str, setting: Spec) -> Any:
+    """The unfitted estimator, if its members vote."""
     estimator = build_estimator(spec, key, setting)
     last = _last_step(estimator)
     votes_evenly = isinstance(last, VotingClassifier) and last.weights is None
@@ -34,38 +43,56 @@ def build_ensemble(spec: Spec, key: str, setting: Spec, trees: int) -> Any:
             " for a class. Choose forest, guided-forest or extra-trees, or a method of yours:"
             " scikit-learn's bagging or forests, or a class with fit(X, y) and votes(X)."
         )
-    if "n_estimators" in getattr(last, "__dict__", ()):
-        last.n_estimators = trees
     return estimator
 
 
+def size_parameter(spec: Spec, key: str, setting: Spec, fewest: int) -> str:
+    """The name under which the entry takes ``n_estimators``; empty if it has no such parameter."""
+    estimator = build_ensemble(spec, key, setting)
+    if "n_estimators" in signature(import_object(spec["estimator"], key)).parameters:
+        return "n_estimators"
+    last = _last_step(estimator)
+    if isinstance(last, VotingClassifier):
+        _require_members(sum(member != "drop" for _, member in last.estimators), fewest, key)
+    if last is not estimator and "n_estimators" in parameters_of(last):
+        return f"{estimator.steps[-1][0]}__n_estimators"
+    return ""
+
+
 def estimator_members(
-    parts: Parts, *, spec: Spec, key: str, setting: Spec, trees: int, seed: int, **_: Any
+    parts: Parts, *, spec: Spec, key: str, setting: Spec, seed: int, fewest: int = 1, **_: Any
 ) -> Members:
     """As any method does, it sees its classes as 0, 1, 2, …, even where some are lacking."""
     present, y = np.unique(parts.y_train, return_inverse=True)
-    estimator = build_ensemble(spec, key, setting, trees)
+    estimator = build_ensemble(spec, key, setting)
     seed_estimator(estimator, seed)
-    last = _last_step(estimator)
-
-    def prepared(X: Any) -> Any:
-        return X if last is estimator or len(estimator) == 1 else estimator[:-1].transform(X.copy())
-
+    last, X_train, X_test = _last_step(estimator), parts.X_train, parts.X_test
     with contained("The ensemble"):
+        if last is not estimator and len(front := estimator[:-1]):
+            # The marks need the very rows that were learnt, which ``transform`` may not give again.
+            X_train, X_test = front.fit_transform(X_train, y.copy()), front.transform(X_test)
         # Copies, since an estimator may work in place.
-        estimator.fit(parts.X_train.copy(), y.copy())
-        votes = _votes(last, prepared(parts.X_test))
-        marks = _marks(last, prepared(parts.X_train), y)
-    if votes.ndim != 2 or votes.shape[1] != len(parts.y_test) or not len(votes):
+        last.fit(X_train.copy(), y.copy())
+        votes, marks = _votes(last, X_test), _marks(last, X_train, y)
+    if votes.ndim != 2 or votes.shape[1] != len(parts.y_test):
         raise InputError(
             f"{key}: votes(X) must give members × rows, with a column for each of the"
             f" {len(parts.y_test)} rows of X, but its shape is {votes.shape}."
         )
     if not np.isin(votes, np.arange(len(present))).all():
         raise InputError(f"{key}: each of votes(X) must be one of the classes in y.")
+    _require_members(len(votes), fewest, key)
     classes = present.astype(np.min_scalar_type(present.max()))
     out_of_bag = packed(marks) if marks is not None and marks.any() else None
     return Members(np.array([classes[each.astype(np.intp)] for each in votes]), out_of_bag)
+
+
+def _require_members(count: int, fewest: int, key: str) -> None:
+    if count < fewest:
+        raise InputError(
+            f"strength.sizes: a sub-forest of {fewest} does not fit in {key}, which has"
+            f" {counted(count, 'member')}. Lower the sizes."
+        )
 
 
 def _last_step(estimator: Any) -> Any:
@@ -97,5 +124,5 @@ def _marks(ensemble: Any, X: Any, y: NDArray[np.integer]) -> Marks | None:
         for member, sample in zip(marks, ensemble.estimators_samples_, strict=True):
             member[sample] = 0
         return marks
-    ours = type(ensemble).__module__ == Forest.__module__
+    ours = type(ensemble) in (ForestRIClassifier, GuidedForestClassifier)
     return ensemble._marks(X, y) if ours else None

@@ -42,24 +42,21 @@ def forests(table: pd.DataFrame) -> list[Plot]:
     names = [row_name(name) for name in changes.index]
     height = max(row_height(names), 0.26)
     note = joined(
-        "The guided forest's value as a change from Forest-RI's; both are means over the same "
-        f"splits. On the right: their errors in % at {counted(sizes[-1], 'tree')}.",
+        "The guided forest's value as a change from plain Forest-RI's. Both are means over the "
+        "same splits, on the test rows.",
         "A mark is missing where the change is undefined." * bool(changes.isna().any(axis=None)),
     )
     plots = []
-    for measures in paged(list(_TITLES), 2 if style.narrow() else len(_TITLES)):
+    for measures in paged(list(_TITLES), 1 if style.narrow() else len(_TITLES)):
         for page in paged(range(len(names)), PAGE_HEIGHT / height):
-            figure = sheet(0.9 + height * max(len(page), 3))
-            panels = figure.subplots(1, len(measures), sharey=True)
+            figure = sheet(1.05 + height * max(len(page), 3))
+            panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
             for axes, measure in zip(panels, measures, strict=True):
                 name_rows(axes, [names[row] for row in page])
                 values = pd.DataFrame({size: changes[size, measure] for size in sizes})
                 handles = _draw_panel(axes, values, page, _TITLES[measure])
             if "error" in measures:
-                beside = panels[-1].secondary_yaxis("right")
-                beside.set_yticks(range(len(page)), [errors[row] for row in page], size=6.5)
-                beside.tick_params(length=0)
-                beside.spines[:].set_visible(False)
+                _list_errors(panels[-1], [errors[row] for row in page], sizes[-1])
             add_legend(figure, handles, [counted(size, "tree") for size in sizes])
             plots.append(Plot(figure, note))
             mark_zero(plots[-1:])
@@ -74,12 +71,21 @@ def _changes(plain: pd.DataFrame, guided: pd.DataFrame) -> pd.DataFrame:
 def _draw_panel(axes: Axes, values: pd.DataFrame, page: list[int], title: str) -> list[Line2D]:
     """``values`` is sets × numbers of trees; the more trees, the darker."""
     colours = colormaps["Blues"](np.linspace(1, 0.25, values.shape[1])[::-1])
-    axes.set(title=title, xlabel="Change (%)")
+    axes.set(title=title, xlabel="Change with\nguidance (%)")
     axes.margins(x=0.1)
-    axes.xaxis.set_major_locator(MaxNLocator(2 if style.narrow() else 4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     cover(axes, values.assign(zero=0))
     dodged = dodged_rows(len(page), values.shape[1])
     return [
         add_dots(axes, values[size].iloc[page], rows, style.Look(to_hex(colour), "o"))
         for size, rows, colour in zip(values, dodged, colours, strict=True)
     ]
+
+
+def _list_errors(axes: Axes, errors: list[str], trees: int) -> None:
+    beside = axes.secondary_yaxis("right")
+    beside.set_yticks(range(len(errors)), errors, size=6.5)
+    beside.tick_params(length=0)
+    beside.spines[:].set_visible(False)
+    title = f"Error (%) at\n{counted(trees, 'tree')},\nplain → guided"
+    axes.annotate(title, (1, 1), (3.5, 3), "axes fraction", "offset points", size=6.5, va="bottom")
