@@ -106,7 +106,7 @@ def column_samples(
 ) -> tuple[NDArray[np.bool_], NDArray[np.int32]]:
     """Each column's problem, columns × rows: the row's side, and how often it is in the sample."""
     sides, used = (each.T[:, y] for each in sides_of(code))
-    counts = used.astype(np.int32)
+    counts = used.astype(np.int32, order="C")
     if bootstrap:
         for column, own in zip(counts, used, strict=True):
             rows = np.count_nonzero(own)

@@ -12,6 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.fitting import undone_on_failure
+from ensemble_lab.models.older_trees import Tree as Tree  # Pickles look for it here.
+from ensemble_lab.models.older_trees import from_scikit_learn
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count
 from ensemble_lab.models.threads import thread_count
 from ensemble_lab.models.tree_batch import (
@@ -28,13 +30,6 @@ from ensemble_lab.models.tree_batch import (
 )
 
 _OTHER_ROWS = "X and y must be the rows that the forest was fitted on, in the same order."
-
-
-class Tree:
-    """In pickles of format 1: scikit-learn's tree, and the class that each node votes for."""
-
-    nodes: Any
-    node_votes: NDArray[np.unsignedinteger]
 
 
 class Forest(ClassifierMixin, BaseEstimator):
@@ -192,7 +187,7 @@ class ForestRIClassifier(Forest):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if trees := self.__dict__.pop("_trees", None):
-            self._arrays = join([_from_scikit_learn(tree) for tree in trees])._asdict()
+            self._arrays = join([from_scikit_learn(tree) for tree in trees])._asdict()
 
 
 class GuidedForestClassifier(Forest):
@@ -249,20 +244,3 @@ def _require_own_rows(
         some_class[twins] = y
         if not np.isin(twins[missed], twins[some_class[twins] != y]).all():
             raise InputError(f"{_OTHER_ROWS} Its trees cannot have been grown on these.")
-
-
-def _from_scikit_learn(tree: Tree) -> Trees:
-    """The same votes on float64 values as the tree gave on them rounded to float32."""
-    old = tree.nodes
-    splits = np.flatnonzero(old.children_left >= 0)
-    pairs = np.column_stack([old.children_left[splits], old.children_right[splits]])
-    order = np.append(0, pairs)
-    features, children = np.full(old.node_count, -1, np.int32), tree.node_votes.astype(np.int32)
-    features[splits], children[splits] = old.feature[splits], 1 + 2 * np.arange(len(splits))
-    below = old.threshold.astype(np.float32)
-    below = np.where(below > old.threshold, np.nextafter(below, -np.inf), below)
-    middle = below.astype(np.float64) / 2 + np.nextafter(below, np.inf).astype(np.float64) / 2
-    last = np.where(middle.astype(np.float32) == below, middle, np.nextafter(middle, -np.inf))
-    # Its sample cannot be drawn again, so it has no seed.
-    root, no_seed = np.zeros(1, np.int64), np.zeros(0, np.uint64)
-    return Trees(features[order], last[order], children[order], root, no_seed)

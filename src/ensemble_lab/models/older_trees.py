@@ -1,0 +1,32 @@
+"""The trees in pickles of format 1, which were scikit-learn's."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ensemble_lab.models.tree_batch import Trees
+
+
+class Tree:
+    """scikit-learn's tree, and the class that each node votes for."""
+
+    nodes: Any
+    node_votes: NDArray[np.unsignedinteger]
+
+
+def from_scikit_learn(tree: Tree) -> Trees:
+    """The same votes on float64 values as the tree gave on them rounded to float32."""
+    old = tree.nodes
+    splits = np.flatnonzero(old.children_left >= 0)
+    pairs = np.column_stack([old.children_left[splits], old.children_right[splits]])
+    order = np.append(0, pairs)
+    features, children = np.full(old.node_count, -1, np.int32), tree.node_votes.astype(np.int32)
+    features[splits], children[splits] = old.feature[splits], 1 + 2 * np.arange(len(splits))
+    below = old.threshold.astype(np.float32)
+    below = np.where(below > old.threshold, np.nextafter(below, -np.inf), below)
+    middle = below.astype(np.float64) / 2 + np.nextafter(below, np.inf).astype(np.float64) / 2
+    last = np.where(middle.astype(np.float32) == below, middle, np.nextafter(middle, -np.inf))
+    # Its sample cannot be drawn again, so it has no seed.
+    root, no_seed = np.zeros(1, np.int64), np.zeros(0, np.uint64)
+    return Trees(features[order], last[order], children[order], root, no_seed)
