@@ -69,7 +69,7 @@ def flawless_forest():
         relation=check_relation(votes, Y, 3, subforests=4, seed=0),
         selection=check_selection(votes, Y, 3, halvings=1, subforests=4, search=search, seed=0),
         forests=pd.DataFrame(
-            compare_forests(Parts(Y < 2, Y[:, None] * 1.0, Y, Y[:, None] * 1.0, Y), [8], seed=0)
+            compare_forests(Parts(Y < 2, Y[:, None] * 1.0, Y, Y[:, None] * 1.0, Y), [8], 0, 1)
         ),
     )
     return strength_tables({"easy": results}, ["digits"], [3])

@@ -31,13 +31,10 @@ def sklearns(name, **params):
     return {"estimator": f"sklearn.{name}", "params": params}
 
 
-def seven(spec):
-    sized = size_parameter(spec, "methods.m", {}, 1)
-    return {sized: 7} if sized else {}
-
-
 def members(spec, parts=PARTS):
-    return estimator_members(parts, spec=spec, key="methods.m", setting=seven(spec), seed=3)
+    sized = size_parameter(spec, "methods.m", {}, 1)
+    options = {"key": "methods.m", "setting": {}, "seed": 3}
+    return estimator_members(parts, spec=spec, trees=7, sized=sized, **options)
 
 
 class Given:
@@ -52,7 +49,9 @@ class Given:
 def given(monkeypatch):
     def members_of(votes, parts=PARTS):
         monkeypatch.setattr(estimators, "build_estimator", lambda *_: Given(votes))
-        return estimator_members(parts, spec={}, key="methods.m", setting={}, seed=3, fewest=2)
+        return estimator_members(
+            parts, spec={}, key="methods.m", setting={}, seed=3, trees=7, fewest=2
+        )
 
     return members_of
 
@@ -67,7 +66,7 @@ def test_the_studys_forests_are_the_librarys_in_any_batches(kind, monkeypatch):
     monkeypatch.setattr(tree_batch, "_BATCH_CELLS", 300)
     messages, guided = [], kind is GuidedForestClassifier
     options = {"seed": seeded.random_state, "threads": 2, "progress": messages.append}
-    found = forest_members(PARTS, trees=7, guided=guided, **options)
+    found = forest_members(PARTS, trees=7, max_features="sqrt", guided=guided, **options)
     assert_array_equal(found.votes, seeded.fit(X[:123], y[:123]).votes(X[123:]))
     assert_array_equal(found.votes, expected.votes)
     assert_array_equal(found.out_of_bag, expected.out_of_bag)
@@ -85,7 +84,7 @@ def test_the_studys_forests_are_the_librarys_in_any_batches(kind, monkeypatch):
     ],
 )
 def test_unpruned_trees_votes_add_up_to_scikit_learns_probabilities(spec, leaves_rows_out):
-    model = build_ensemble(spec, "m", seven(spec))
+    model = build_ensemble(spec, "m", {size_parameter(spec, "m", {}, 1): 7})
     seed_estimator(model, 3)
     found = members(spec)
     assert found.votes.shape == (7, 77)
@@ -161,7 +160,7 @@ def test_an_estimator_without_equal_votes_for_classes_is_refused_unfitted(spec):
 
 
 def test_both_forests_are_measured_as_the_librarys_of_each_size():
-    rows = list(compare_forests(PARTS, [4, 15], seed=5))
+    rows = list(compare_forests(PARTS, [4, 15], seed=5, max_features="sqrt"))
     assert [(row["forest"], row["trees"]) for row in rows[1:3]] == [
         ("forest", 15),
         ("guided-forest", 4),

@@ -151,6 +151,21 @@ def test_every_rule_has_a_docstring_and_names_its_files(plan):
             assert all(files.keys() or not files for files in (jobs[0].input, rule.output))
 
 
+def test_the_params_that_an_importing_workflow_may_override_keep_their_names(plan):
+    released = {
+        "split": "scheme options inner repeats stream",
+        "train": "fit options prepare prepare_options tune stream",
+        "grow_forest": "trees max_features stream",
+        "select_trees": "size search stream",
+        "check_relation": "size subforests stream",
+        "check_selection": "size search halvings baseline stream",
+        "compare_forests": "repeats trees max_features stream",
+    }
+    jobs = plan()
+    for rule, names in released.items():
+        assert set(jobs[rule][0].params.keys()) >= set(names.split())
+
+
 def test_the_docs_show_the_rule_graph(tmp_path):
     edges = {
         (needed.rule.name, job.rule.name)

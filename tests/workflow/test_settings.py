@@ -104,7 +104,7 @@ def test_a_variant_takes_what_it_leaves_out_from_its_built_in_method(plan):
     expected = {"code": "sparse", "hidden": [2, 4], "bootstrap": False, "weighting": "csep"}
     assert ecoc.params.options.items() >= (expected | {"networks": 9}).items()
     assert (forest.wildcards.repeats, forest.params.options["guided"]) == ("0", True)
-    assert jobs["grow_forest"][0].params.options == {"trees": 500, "guided": True}
+    assert jobs["grow_forest"][0].params.options == {"guided": True}
     assert sorted(job.params.repeats for job in jobs["compare_forests"]) == [
         [0, 1, 2, 3, 4],
         [5, 6],
@@ -134,7 +134,9 @@ def test_an_ensemble_is_built_with_the_studys_trees_and_its_first_values(plan, t
     with pytest.raises(SystemExit, match=r"list comparison\.methods without it"):
         plan(**settings)
     jobs = plan(**settings, comparison={"datasets": []})
-    assert jobs["grow_forest"][0].params.options["setting"] == {"depth": 3, "n_estimators": 500}
+    params = jobs["grow_forest"][0].params
+    assert (params.trees, params.options["sized"]) == (500, "n_estimators")
+    assert params.options["setting"]["depth"] == 3
     remark = jobs["summarise"][0].params.run["protocol"]["remarks"]["strength"]
     assert 'members of "m" with depth=3,' in remark
 

@@ -9,6 +9,7 @@ SEARCH, FAIR, SMALLEST = STRENGTH["search"], STRENGTH["fair"], STRENGTH["sizes"]
 PER_SEARCH = SEARCH["generations"] * SEARCH["population"]
 FORESTS = STRENGTH["forests"]
 FOREST_BLOCKS = range(math.ceil(FORESTS["repeats"] / STRENGTH_BLOCK))
+MAX_FEATURES = "sqrt"
 # The papers' largest is 10 million.
 MAX_VOTES = 1_000_000_000
 
@@ -45,7 +46,7 @@ def forest_files(wildcards):
 
 def growing(wildcards):
     data = dataset(wildcards.dataset)
-    return ensemble().cost(data, data.rows - test_rows(wildcards.dataset))
+    return ensemble().cost(data, data.rows - test_rows(wildcards.dataset), STRENGTH["trees"])
 
 
 def forest_threads(wildcards):

@@ -20,6 +20,8 @@ rule grow_forest:
         mem_mb=memory(growing),
         runtime=minutes(growing),
     params:
+        trees=STRENGTH["trees"],
+        max_features=MAX_FEATURES,
         grow=lambda w: ensemble().grow,
         options=lambda w: ensemble().options,
         prepare=lambda w: INPUTS[ensemble().input].prepare,
@@ -118,6 +120,7 @@ rule compare_forests:
     params:
         repeats=forest_repeats,
         trees=FORESTS["trees"],
+        max_features=MAX_FEATURES,
         stream=lambda w: [SEED, "compare_forests", DATASET_NAMES[w.dataset]],
     script:
         "../scripts/compare_forests.py"

@@ -12,6 +12,7 @@ with running() as snakemake:
     for repeat in params.repeats:
         logging.getLogger("ensemble_lab").info("Growing repeat %d", repeat)
         (parts,) = scaled_parts(*stored, repeat=repeat, prepare=Scaling.fill)
-        found = compare_forests(parts, params.trees, derive_seed(*params.stream, repeat))
+        seed = derive_seed(*params.stream, repeat)
+        found = compare_forests(parts, params.trees, seed, params.max_features)
         rows += [{"repeat": repeat, **row} for row in found]
     save(snakemake.output.forests, **{name: [row[name] for row in rows] for name in rows[0]})

@@ -15,7 +15,13 @@ if __name__ == "__main__":
         (parts,) = scaled_parts(*stored, repeat=0, prepare=prepare)
         seed, progress = derive_seed(*params.stream), logging.getLogger("ensemble_lab").info
         members = params.grow.load()(
-            parts, seed=seed, threads=snakemake.threads, progress=progress, **params.options
+            parts,
+            trees=params.trees,
+            max_features=params.max_features,
+            seed=seed,
+            threads=snakemake.threads,
+            progress=progress,
+            **params.options,
         )
         arrays = {name: array for name, array in members._asdict().items() if array is not None}
         if "groups" in stored[0]:

@@ -15,7 +15,7 @@ _FOREST = Code(f"{__package__}.members:forest_members")
 
 
 class Ensemble(NamedTuple):
-    """``grow(parts, seed=…, threads=…, progress=…, **options)`` gives its ``Members``."""
+    """``grow`` gives its ``Members``. It is called as ``forest_members`` is, with ``options``."""
 
     grow: Code
     options: dict[str, Any]
@@ -29,8 +29,8 @@ class Ensemble(NamedTuple):
     def is_forest(self) -> bool:
         return self.grow == _FOREST
 
-    def cost(self, dataset: Dataset, rows: int) -> Cost:
-        trees, advice = self.options["trees"], "the strength study's forests: lower strength.trees"
+    def cost(self, dataset: Dataset, rows: int, trees: int) -> Cost:
+        advice = "the strength study's forests: lower strength.trees"
         megabytes = 50e-6 * dataset.cells + trees * (12e-6 * (dataset.rows - rows) + 1e-6 * rows)
         if self.is_forest:
             drawn, guided = math.sqrt(dataset.features), self.options["guided"]
@@ -47,7 +47,7 @@ def ensemble_of(settings: Settings) -> Ensemble:
     strength, entry = settings["strength"], _entry(settings)
     name, trees = strength["ensemble"], strength["trees"]
     if "guided" in entry:
-        return Ensemble(_FOREST, {"trees": trees, "guided": entry["guided"]})
+        return Ensemble(_FOREST, {"guided": entry["guided"]})
     if not entry:
         raise InputError(f'strength.ensemble: "{name}" has no members that vote.')
     from ensemble_lab.studies.strength.estimators import size_parameter
@@ -55,14 +55,14 @@ def ensemble_of(settings: Settings) -> Ensemble:
     spec = {key: entry[key] for key in ("estimator", "params") if key in entry}
     key, setting, fewest = f"methods.{name}", _first_values(entry), strength["sizes"][-1]
     sized = size_parameter(spec, key, setting, fewest)
-    setting |= {sized: trees} if sized else {}
-    options = {"spec": spec, "key": key, "setting": setting, "trees": trees}
+    options = {"spec": spec, "key": key, "setting": setting}
+    whole = setting | ({sized: trees} if sized else {})
     return Ensemble(
         Code(f"{__package__}.estimators:estimator_members"),
-        options if sized else options | {"fewest": fewest},
+        options | ({"sized": sized} if sized else {"fewest": fewest}),
         entry.get("input", "scaled"),
         code_of(spec | {"grid": setting}),
-        f'Note: the strength study fits "{name}"{_with(setting)}.' if setting else "",
+        f'Note: the strength study fits "{name}"{_with(whole)}.' if whole else "",
         is_guess=name in settings["methods"],
     )
 

@@ -60,11 +60,23 @@ def size_parameter(spec: Spec, key: str, setting: Spec, fewest: int) -> str:
 
 
 def estimator_members(
-    parts: Parts, *, spec: Spec, key: str, setting: Spec, seed: int, fewest: int = 1, **_: Any
+    parts: Parts,
+    *,
+    spec: Spec,
+    key: str,
+    setting: Spec,
+    seed: int,
+    trees: int,
+    sized: str = "",
+    fewest: int = 1,
+    **_: Any,
 ) -> Members:
-    """As any method does, it sees its classes as 0, 1, 2, …, even where some are lacking."""
+    """As any method does, it sees its classes as 0, 1, 2, …, even where some are lacking.
+
+    ``sized`` is the parameter that takes ``trees``, if there is one.
+    """
     present, y = np.unique(parts.y_train, return_inverse=True)
-    estimator = build_ensemble(spec, key, setting)
+    estimator = build_ensemble(spec, key, {**setting, sized: trees} if sized else setting)
     seed_estimator(estimator, seed)
     last, X_train, X_test = _last_step(estimator), parts.X_train, parts.X_test
     with contained("The ensemble"):

@@ -8,10 +8,11 @@ import numpy as np
 from ensemble_lab.data.scaling import Parts
 from ensemble_lab.models.tree_batch import forest_votes
 from ensemble_lab.studies.strength.measures import Measures, Scorer
-from ensemble_lab.studies.strength.members import MAX_FEATURES
 
 
-def compare_forests(parts: Parts, trees: Sequence[int], seed: int) -> Iterator[dict[str, Any]]:
+def compare_forests(
+    parts: Parts, trees: Sequence[int], seed: int, max_features: int | str
+) -> Iterator[dict[str, Any]]:
     """A row for each forest and number of trees. They share a seed, so only the weights differ."""
     for forest, guided in ("forest", False), ("guided-forest", True):
         votes = forest_votes(
@@ -19,7 +20,7 @@ def compare_forests(parts: Parts, trees: Sequence[int], seed: int) -> Iterator[d
             parts.y_train,
             parts.X_test,
             trees=max(trees),
-            max_features=MAX_FEATURES,
+            max_features=max_features,
             seed=seed,
             guided=guided,
         )

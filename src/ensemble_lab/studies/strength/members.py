@@ -18,8 +18,6 @@ from ensemble_lab.models.tree_batch import (
     row_blocks,
 )
 
-MAX_FEATURES = "sqrt"
-
 
 class Members(NamedTuple):
     votes: Votes
@@ -32,6 +30,7 @@ def forest_members(
     parts: Parts,
     *,
     trees: int,
+    max_features: int | str,
     guided: bool,
     seed: int,
     threads: int = 1,
@@ -51,7 +50,7 @@ def forest_members(
         y,
         keep,
         trees=trees,
-        max_features=MAX_FEATURES,
+        max_features=max_features,
         seed=seed,
         guided=guided,
         threads=threads,
