@@ -42,8 +42,8 @@ benchmark: .venv/installed
 .venv/installed: pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --no-compile --constraint envs/requirements.txt --editable ".[cluster,dev]"
-	@# pip would compile on one core, and the libraries' own tests too.
-	@$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
+	@# Python compiles what it imports, unless it is told not to keep the result.
+	@[ -z "$$PYTHONDONTWRITEBYTECODE" ] || $(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv/lib || true
 	touch $@
 
 # The last release of each series that pyproject.toml names as a floor.

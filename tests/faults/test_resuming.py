@@ -107,7 +107,7 @@ def test_a_full_disk_leaves_nothing_to_be_taken_for_a_result(finished, undisturb
     assert (finished.results / kept).read_bytes() == (undisturbed.results / kept).read_bytes()
     assert not list(finished.results.rglob("*.partial"))
     finished.environment = {}
-    finished.run()
+    finished.run(*TABLES)
     assert finished.numbers() == undisturbed.numbers()
 
 

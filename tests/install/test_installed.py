@@ -90,4 +90,6 @@ def test_an_install_from_git_has_the_command_and_the_profiles(tmp_path, home):
     Project.create(tmp_path / "empty")
     for profile in ("slurm", "generic"):
         assert "train" in shell(f"ensemble-lab --profile {profile} -n --configfile tiny.yaml")
-    assert "results/tiny/figures" in shell("ensemble-lab -c2 --configfile tiny.yaml -- strength")
+    shell("ensemble-lab -c2 --configfile tiny.yaml -- data")
+    made = {folder.name for folder in (tmp_path / "empty/results/tiny").iterdir()}
+    assert made & {"scaling", "predictions"} == {"scaling"}
