@@ -82,7 +82,15 @@ def test_test_rows_with_other_features_are_refused():
         forest_votes(X_train, y_train, X_test[:, :2], trees=1, max_features=1, seed=0)
 
 
-@pytest.mark.parametrize("max_features", ["log2", 0, 14, 0.5, None])
+@pytest.mark.parametrize(("share", "count"), [(0.01, 1), (0.5, 6), (1.0, 13)])
+def test_a_float_is_a_share_of_the_features(share, count):
+    one, other = (ForestRIClassifier(9, max_features=f, random_state=0) for f in (share, count))
+    assert_array_equal(
+        one.fit(X_train, y_train).votes(X_test), other.fit(X_train, y_train).votes(X_test)
+    )
+
+
+@pytest.mark.parametrize("max_features", ["log2", 0, 14, 0.0, 1.5, 2.0, None])
 def test_bad_max_features_is_refused(max_features):
     with pytest.raises(ValueError, match="max_features must be"):
         forest(1, max_features=max_features)

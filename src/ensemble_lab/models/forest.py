@@ -14,7 +14,7 @@ from ensemble_lab.errors import InputError
 from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.older_trees import Tree as Tree  # Pickles look for it here.
 from ensemble_lab.models.older_trees import from_scikit_learn
-from ensemble_lab.models.parameters import RandomState, check_choice, check_count
+from ensemble_lab.models.parameters import RandomState, check_choice, check_count, is_share
 from ensemble_lab.models.threads import thread_count
 from ensemble_lab.models.tree_batch import (
     Marks,
@@ -37,7 +37,7 @@ class Forest(ClassifierMixin, BaseEstimator):
 
     _guided = False
     n_estimators: int
-    max_features: str | int
+    max_features: str | float
     random_state: RandomState
     n_jobs: int | None = None
 
@@ -121,7 +121,7 @@ class Forest(ClassifierMixin, BaseEstimator):
         check_count("n_estimators", self.n_estimators)
         if isinstance(self.max_features, str):
             check_choice("max_features", self.max_features, ("breiman", "sqrt"))
-        else:
+        elif not is_share(self.max_features):
             check_count("max_features", self.max_features)
 
 
@@ -135,8 +135,9 @@ class ForestRIClassifier(Forest):
     ----------
     n_estimators : int, default=400
         Trees.
-    max_features : {"breiman", "sqrt"} or int, default="breiman"
+    max_features : {"breiman", "sqrt"}, int or float, default="breiman"
         Features drawn at each node: of F, ⌊log₂ F⌋ + 1, or √F to the nearest whole number.
+        A float is a share of them, rounded down, but at least one.
     random_state : int, RandomState or None, default=None
         Draws the samples and the features.
     n_jobs : int, default=None
@@ -162,7 +163,7 @@ class ForestRIClassifier(Forest):
         self,
         n_estimators: int = 400,
         *,
-        max_features: str | int = "breiman",
+        max_features: str | float = "breiman",
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -226,7 +227,7 @@ class GuidedForestClassifier(Forest):
         self,
         n_estimators: int = 400,
         *,
-        max_features: str | int = "breiman",
+        max_features: str | float = "breiman",
         random_state: RandomState = None,
     ) -> None:
         self.n_estimators = n_estimators

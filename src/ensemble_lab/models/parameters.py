@@ -18,6 +18,11 @@ def check_count(name: str, value: Any) -> int:
     return int(value)
 
 
+def is_share(value: Any) -> bool:
+    """Whether it is a float above 0 and at most 1. As in scikit-learn, 1.0 is one and 1 is not."""
+    return isinstance(value, float | np.floating) and bool(0 < value <= 1)
+
+
 def check_choice(name: str, value: Any, choices: Sequence[object]) -> None:
     """Refuse a ``value`` that is none of the ``choices``."""
     if not np.isscalar(value) or value not in choices:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_lab.errors import InputError
-from ensemble_lab.models.parameters import RandomState, check_count, generator
+from ensemble_lab.models.parameters import RandomState, check_count, generator, is_share
 from ensemble_lab.models.threads import in_threads
 
 Kept = TypeVar("Kept")
@@ -41,7 +41,7 @@ def grow_trees(
     keep: Callable[[Trees], Kept],
     *,
     trees: int,
-    max_features: str | int,
+    max_features: str | float,
     seed: RandomState,
     guided: bool = False,
     threads: int = 1,
@@ -88,16 +88,18 @@ def take(trees: Trees, chosen: NDArray[np.integer]) -> Trees:
     return Trees(features, thresholds, children, sizes.cumsum() - sizes, seeds)
 
 
-def features_per_node(max_features: str | int, features: int) -> int:
+def features_per_node(max_features: str | float, features: int) -> int:
     """The number that ``max_features`` stands for."""
     if max_features == "breiman":
         return features.bit_length()
     if max_features == "sqrt":
         return round(math.sqrt(features))
+    if is_share(max_features):
+        return max(1, int(float(max_features) * features))
     if isinstance(max_features, str) or check_count("max_features", max_features) > features:
         raise InputError(
-            f'max_features must be "breiman", "sqrt" or a number up to the {features} features, '
-            f"not {max_features!r}."
+            f'max_features must be "breiman", "sqrt", a share or a number up to the {features} '
+            f"features, not {max_features!r}."
         )
     return int(max_features)
 
@@ -163,7 +165,7 @@ def forest_votes(
     X_test: Floats,
     *,
     trees: int,
-    max_features: str | int,
+    max_features: str | float,
     seed: int,
     guided: bool = False,
 ) -> Votes:
