@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,11 +13,8 @@ PUBLIC = [entry for entry in catalogue().values() if entry.public]
 
 def test_the_studies_have_the_papers_numbers_of_sets():
     studies = [study for entry in catalogue().values() for study in entry.studies]
-    assert (len(catalogue()), studies.count("comparison"), studies.count("strength")) == (
-        28,
-        11,
-        20,
-    )
+    assert Counter(studies) == {"comparison": 11, "strength": 20, "replication": 18}
+    assert len(catalogue()) == 28 + 18
 
 
 def test_only_the_authors_handwriting_sets_are_not_public():
@@ -42,7 +40,9 @@ def test_every_set_at_ucis_old_addresses_has_the_zip_of_its_own_page():
 
 def test_every_link_is_a_repositorys_number_or_a_doi():
     lasting = r"https://(archive\.ics\.uci\.edu/dataset/\d+|doi\.org/10\.\d+/\S+)"
-    assert [e.name for e in PUBLIC if not re.fullmatch(lasting, e.link or "")] == ["diabetes"]
+    assert [e.name for e in PUBLIC if not re.fullmatch(lasting, e.link or "")] == [
+        *("diabetes", "marketing", "texture")
+    ]
 
 
 def test_the_manual_gives_every_sets_shape_and_link():

@@ -58,3 +58,9 @@ def test_members_of_a_source_archive_come_in_the_order_asked_for():
             member.size = 1
             tar.addfile(member, io.BytesIO(name.encode()))
     assert read_members(archive.getvalue(), ["data/c", "data/a"]) == [b"c", b"a"]
+
+
+def test_a_column_with_any_text_becomes_an_indicator_for_each_value():
+    rows = b"@data\n2, 0.5, a\nmore, 1.5, b\n4, ?, c\n"
+    table = parse_table([rows], Layout(text=True))
+    np.testing.assert_array_equal(table.X, [[1, 0, 0, 0.5], [0, 0, 1, 1.5], [0, 1, 0, np.nan]])

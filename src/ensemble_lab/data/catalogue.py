@@ -1,4 +1,4 @@
-"""The data sets of the two studies, as ``catalogue.yaml`` declares them.
+"""The data sets of the two studies and the replication, as ``catalogue.yaml`` declares them.
 
 The Snakefile imports this module for every job, so it loads no numerical library.
 """
@@ -23,6 +23,7 @@ class Layout:
     header: bool = False
     label: int = -1
     drop: tuple[int, ...] = ()
+    text: bool = False
     label_files: bool = False
     rows_per_class: int | None = None
     rename: dict[str, str] = field(default_factory=dict)

@@ -42,14 +42,29 @@ def _features_and_labels(
     contents: Sequence[bytes], layout: Layout
 ) -> tuple[NDArray[np.float64], list[str]]:
     values, labels = [], []
+    convert = list if layout.text else _numbers
     for cells in _labelled_rows(contents, layout):
         label = layout.label % len(cells)
         left_out = {label, *(column % len(cells) for column in layout.drop)}
         kept = (cell for column, cell in enumerate(cells) if column not in left_out)
-        # Python's float is correctly rounded on every platform; faster parsers are not.
-        values.append(np.array([np.nan if cell in _MISSING else float(cell) for cell in kept]))
+        values.append(convert(kept))
         labels.append(cells[label])
+    if layout.text:
+        return np.hstack([_encoded(column) for column in zip(*values, strict=True)]), labels
     return np.array(values), labels
+
+
+def _numbers(cells: Iterable[str]) -> NDArray[np.float64]:
+    # Python's float is correctly rounded on every platform; faster parsers are not.
+    return np.array([np.nan if cell in _MISSING else float(cell) for cell in cells])
+
+
+def _encoded(column: Sequence[str]) -> NDArray[np.float64]:
+    """Rows × features: its numbers, or else an indicator for each of its values, sorted."""
+    try:
+        return _numbers(column)[:, None]
+    except ValueError:
+        return (np.array(column)[:, None] == np.unique(column)).astype(np.float64)
 
 
 def _labelled_rows(contents: Sequence[bytes], layout: Layout) -> Iterable[list[str]]:
