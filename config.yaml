@@ -1,7 +1,8 @@
 # The settings, with their defaults. Put changes in a file of your own and pass it with
 # --configfile: maps are merged with these, and lists replace them.
 
-preset: quick # quick | paper | nested; fills in what `comparison` and `strength` leave out
+# A preset fills in what `comparison` and `strength` leave out.
+preset: quick # quick | paper | nested | replication | robustness
 run: null # outputs go to results/<run>; default: the config file's name, else the preset's
 seed: 0
 sources: [mirror, upstream, pypi] # where raw data comes from, tried in this order
@@ -23,7 +24,7 @@ style:
 presets:
   paper:
     studies: [comparison, strength] # that your tables join
-    comparison:
+    comparison: &papers_comparison
       # An empty list turns the study off.
       datasets:
         [dermatology, ecoli, glass, iris, segment, soybean, thyroid, vehicle, vowel, waveform,
@@ -45,8 +46,7 @@ presets:
         epochs: [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]
         decoding: l1 # l1 | hamming
         code: random # random | sparse | one-vs-all | one-vs-one | exhaustive
-      fair:
-        resamples: 2000 # bootstrap draws behind each interval
+        stopping: errors # errors | cap: whether a network may stop before its last epoch
     strength: &papers_strength
       # digits and digreject are not public: they run when `datasets` supplies them.
       datasets:
@@ -65,7 +65,7 @@ presets:
         selection: 0.8 # share of the population that may breed
       fair: # at the smallest size
         subforests: 2000 # random sub-forests behind r_random, r_null and r_held_out
-        halvings: 5 # searches on one half of the test rows, scored on the other
+        halvings: 5 # of the test rows: to search or measure on one half, and score on the other
         baseline: 200 # random sub-forests that each of those searches is set against
       forests: # the guided forest against Forest-RI
         repeats: 5 # splits; 0 turns this part off
@@ -85,8 +85,7 @@ presets:
       forest: {repeats: 10, trees: [50, 100, 200, 400]}
       ecoc:
         {networks: 200, hidden: [2, 4, 8], epochs: [2, 4, 8, 16, 32, 64], decoding: l1,
-         code: random}
-      fair: {resamples: 500}
+         code: random, stopping: errors}
     strength:
       datasets: [diabetes, letter, optdigits, pendigits, segment, vehicle]
       train_fraction: 0.6667
@@ -109,6 +108,39 @@ presets:
       train_fraction: 0.8 # only if `folds` is null
       repeats: 3
       forest: {trees: [100, 200, 400]}
-      ecoc: {networks: 50, hidden: [2, 8], epochs: [4, 8, 16], decoding: l1, code: random}
-      fair: {resamples: 2000}
+      ecoc:
+        {networks: 50, hidden: [2, 8], epochs: [4, 8, 16], decoding: l1, code: random,
+         stopping: errors}
+    strength: {<<: *papers_strength, datasets: []}
+
+  # The paper's protocol, on sets that the paper did not choose.
+  replication:
+    studies: [comparison]
+    comparison:
+      <<: *papers_comparison
+      datasets:
+        [automobile, balance, car, cleveland, contraceptive, flare, hayes-roth, led7digit,
+         lymphography, marketing, movement_libras, newthyroid, satimage, splice, tae, texture,
+         wine, zoo]
+      methods: [forest, guided-forest, ecoc, ecoc-bw]
+    strength: {<<: *papers_strength, datasets: []}
+
+  # The paper's nine smaller sets, under other choices where the paper leaves them open.
+  robustness:
+    studies: [comparison]
+    methods:
+      forest-tuned:
+        estimator: ensemble_lab.ForestRIClassifier
+        params: {n_estimators: 400}
+        grid: {max_features: [0.1, 0.2, 0.3, 0.5, 0.7, 1.0]} # shares of the features
+      ecoc-cap: &to_cap {method: ecoc, stopping: cap, epochs: [2, 4, 8, 16, 32, 64]}
+      ecoc-bw-cap: {<<: *to_cap, method: ecoc-bw}
+      ecoc-hamming: {method: ecoc, decoding: hamming}
+      ecoc-bw-hamming: {method: ecoc-bw, decoding: hamming}
+    comparison:
+      <<: *papers_comparison
+      datasets: [dermatology, ecoli, glass, iris, segment, soybean, vehicle, vowel, yeast]
+      methods:
+        [forest, forest-tuned, ecoc, ecoc-cap, ecoc-hamming, ecoc-bw, ecoc-bw-cap, ecoc-bw-hamming]
+      control: forest
     strength: {<<: *papers_strength, datasets: []}

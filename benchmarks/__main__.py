@@ -5,8 +5,8 @@ import os
 from importlib import import_module
 
 PARTS = ("forests", "guidance", "networks", "subforests")
-# It takes up to an hour.
-ON_REQUEST = ("whole_runs",)
+# These take from ten minutes to an hour.
+ON_REQUEST = ("coverage", "whole_runs")
 
 
 def main() -> None:

@@ -15,7 +15,7 @@ def analyse_dataset(name, y, fits, splits=None, groups=None, **options):
         # Rows that are all tested lie in two folds.
         splits = np.where(splits.min() < 0, splits, np.arange(len(y)) // 2 % 2)
     rows = analysis.Rows(y, [f"class {k}" for k in range(y.max() + 1)], splits, groups)
-    return analysis.analyse_dataset(name, rows, fits, **{"resamples": 100, "seed": 0, **options})
+    return analysis.analyse_dataset(name, rows, fits, **{"seed": 0, **options})
 
 
 def comparison_tables(analyses):

@@ -31,7 +31,6 @@ TINY = {
         "repeats": 2,
         "forest": {"repeats": 3, "trees": [3, 6], "splits_per_job": 2},
         "ecoc": {"networks": 6, "hidden": [2], "epochs": [2, 8]},
-        "fair": {"resamples": 40},
     },
     "strength": {
         "datasets": ["flowers"],

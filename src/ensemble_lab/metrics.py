@@ -20,6 +20,8 @@ class Metric:
     higher_is_better: bool = True
     needs_scores: bool = False
     in_percent: bool = False
+    lowest: float = 0
+    """Its values lie between this and 1."""
 
     def value(self, tally: Tally) -> Floats:
         """NaN where no row was tested, or where the scores that it needs are lacking."""
@@ -50,13 +52,13 @@ def mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     """It is 0 where the true or the predicted class is always the same."""
     rows = actual.sum(axis=-1)
     covariance = rows * hits.sum(axis=-1) - (actual * predicted).sum(axis=-1)
-    spread = (rows**2 - (actual**2).sum(axis=-1)) * (rows**2 - (predicted**2).sum(axis=-1))
+    one, other = (line.sum(axis=-1) ** 2 - (line**2).sum(axis=-1) for line in (actual, predicted))
+    spread = one * other
     return np.where(spread > 0, covariance / np.sqrt(spread), np.where(rows > 0, 0.0, np.nan))
 
 
 def auc(areas: Floats, models: Floats) -> Floats:
-    # A resample's areas are linearised, and may overshoot.
-    return _mean_over_classes(areas, models).clip(0, 1)
+    return _mean_over_classes(areas, models)
 
 
 def _mean_over_classes(part: Floats, whole: Floats) -> Floats:
@@ -68,6 +70,6 @@ METRICS = {
     "error": Metric("error", error, higher_is_better=False, in_percent=True),
     "balanced_accuracy": Metric("balanced accuracy", balanced_accuracy, in_percent=True),
     "f1_macro": Metric("macro F1", f1_macro),
-    "mcc": Metric("Matthews' coefficient", mcc),
+    "mcc": Metric("Matthews' coefficient", mcc, lowest=-1),
     "auc": Metric("AUC", auc, needs_scores=True),
 }

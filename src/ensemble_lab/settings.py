@@ -20,15 +20,19 @@ def resolve_settings(
     config: Mapping[str, Any], schema_path: Path, config_files: Sequence[Path] = ()
 ) -> Settings:
     """``config`` is ``config.yaml`` with the user's settings on top."""
-    schema = _with_methods_and_metrics(load_schema(schema_path), config["methods"])
     given = {key: value for key, value in config.items() if key != "presets"}
     given["exclude"] = given["exclude"] or []
+    preset = dict(config["presets"].get(str(given["preset"]), {}))
+    if isinstance(own := given["methods"] or {}, Mapping):
+        # A user's entry replaces the preset's, and is not merged with it.
+        given["methods"] = {**preset.pop("methods", {}), **own}
+    schema = _with_methods_and_metrics(load_schema(schema_path), given["methods"])
     given = coerce(given, schema)
     validate(given, schema)
-    preset = dict(config["presets"][given["preset"]])
     joined = preset.pop("studies")
     settings = coerce(merge(preset, given), schema)
     validate(settings, schema)
+    settings["comparison"].pop("fair", None)
 
     settings["run"] = _run_name(settings, config_files)
     _choose_methods(settings, listed="methods" in given["comparison"])

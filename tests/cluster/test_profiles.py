@@ -67,7 +67,7 @@ def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, loc
     ((_, first_try, _),) = queue(project, "CANCELLED")
     completed = queue(project, "COMPLETED")
     # 2 kernels, 2 training jobs, a forest, a search, 2 checks, 2 aggregations and the new labels.
-    assert len(completed) == 11
+    assert len(completed) == 12
     assert len((project.results / "predicted/flowers.csv").read_text().splitlines()) == 151
     assert 2 * first_try in [megabytes for _, megabytes, _ in completed]
     assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}

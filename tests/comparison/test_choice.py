@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 
 from ensemble_lab.metrics import METRICS
+from ensemble_lab.studies.comparison import choice
 from ensemble_lab.studies.comparison.bias_variance import error_rate
 from ensemble_lab.studies.comparison.choice import Grid
+from ensemble_lab.studies.comparison.halves import draw_halves, tally_parts
+from ensemble_lab.tallies import tally
 
 ROWS = 200
 ERROR = METRICS["error"]
@@ -16,7 +19,9 @@ def grid(predictions, y, **more):
 
 
 def cross_fit(predictions, y, half):
-    return grid(predictions, y).cross_fitted(half, ERROR).predictions
+    made = grid(predictions, y)
+    [picked] = made.picks(made.cross_fitted(half[None], ERROR))
+    return picked.predictions
 
 
 def setting_errors(predictions, y):
@@ -79,5 +84,38 @@ def test_each_split_takes_the_winner_of_its_own_folds_or_without_scores_the_erro
     never, eager, perfect = [[9, 0], [9, 1], [10, 0]], [[7, 1], [9, 1], [7, 3]], [[9, 1]] * 3
     inner = np.array([[[never, eager], [never, perfect]]])
     predictions, splits = np.array([[[0] * 4, [1] * 4]]), np.array([[0, 0, 1, 1]])
-    picked = Grid(predictions, np.array([0, 1, 0, 1]), splits, inner=inner).tuned(METRICS[metric])
+    made = Grid(predictions, np.array([0, 1, 0, 1]), splits, inner=inner)
+    [picked] = made.picks(made.tuned(METRICS[metric]))
     assert picked.predictions.tolist() == [expected]
+
+
+@pytest.mark.parametrize("cells", [1, 100, 10**6])
+def test_many_halvings_are_each_cross_fitted_as_if_alone(cells, monkeypatch):
+    monkeypatch.setattr(choice, "_BATCH_CELLS", cells)
+    rng = np.random.default_rng(0)
+    predictions, halves = predict(np.full((3, 4), 0.3), rng), rng.random((7, ROWS)) < 0.5
+    made = grid(predictions, Y)
+    chosen, alone = made.cross_fitted(halves, ERROR), [cross_fit(predictions, Y, h) for h in halves]
+    np.testing.assert_array_equal([each.predictions for each in made.picks(chosen)], alone)
+    assert chosen.error == pytest.approx(error_rate(np.array(alone), Y))
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_tallies_of_many_parts_are_those_of_each_alone(classes):
+    rng = np.random.default_rng(0)
+    y, models = rng.integers(classes, size=60), rng.integers(-1, 3, size=60)
+    # With ties, and a setting that has no scores.
+    scores = rng.integers(4, size=(3, 60, classes)) * np.array([1, 1, np.nan])[:, None, None]
+    said = np.where(models < 0, -1, rng.integers(classes, size=(3, 60))).astype(np.int8)
+    parts = rng.random((60, 6)) < [0, 0.1, 0.3, 0.5, 0.5, 1]
+    expected = [tally(np.where(rows, said, -1), y, classes, scores, models) for rows in parts.T]
+    found = tally_parts(said, y, classes, parts.astype(np.float32), scores, models)
+    np.testing.assert_allclose(found, expected)
+
+
+def test_halvings_differ_and_keep_classes_even_and_groups_whole():
+    y, groups, tested = np.arange(80) % 4, np.arange(80) // 4, np.ones(80, bool)
+    for halves in (draw_halves(y, tested, each, seed=0) for each in (None, groups)):
+        assert len(np.unique(halves, axis=0)) == 50
+        assert {tuple(np.bincount(y[half])) for half in halves} == {(10,) * 4}
+    assert set(halves.reshape(50, 20, 4).sum(axis=2).flat) == {0, 4}

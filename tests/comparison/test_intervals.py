@@ -1,73 +1,135 @@
-from itertools import combinations
+from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from ensemble_lab import bias_variance
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.studies.comparison.choice import Picked
-from ensemble_lab.studies.comparison.intervals import (
-    WeightedDecomposition,
-    WeightedMetrics,
-    interval,
-    paired_bootstrap,
+from ensemble_lab.studies.comparison.influence import (
+    Linear,
+    decomposition,
+    mean_measures,
+    of_metrics,
 )
+from ensemble_lab.studies.comparison.intervals import Design, Estimate, mean_over_sets
 
 pytestmark = pytest.mark.filterwarnings("error")
+
+PARTS = ("bias2", "variance", "error")
 
 
 def two_methods(rng, gap, rows=200, repeats=10, luck=0.0):
     """Rows differ in difficulty, and the second method errs more often by ``gap``."""
     difficulty = rng.uniform(0.1, 0.5, size=rows)
     untested = rng.random((repeats, rows)) < 0.2
-    methods = {}
-    for name, extra in (("a", 0), ("b", gap)):
-        rates = difficulty + extra + rng.uniform(-luck, luck, size=(repeats, 1))
-        methods[name] = np.where(untested, -1, rng.random((repeats, rows)) < rates)
-    return methods, np.zeros(rows, dtype=int)
+    rates = (difficulty + extra + rng.uniform(-luck, luck, (repeats, 1)) for extra in (0, gap))
+    return [np.where(untested, -1, rng.random((repeats, rows)) < each) for each in rates]
 
 
-def resampled(methods, y, resamples, units=None):
-    statistics = {name: WeightedDecomposition(each, y) for name, each in methods.items()}
-    units = np.arange(len(y)) if units is None else units
-    return paired_bootstrap(statistics, len(methods["a"]), units, resamples, seed=0)
+def gaps(first, second, groups=None):
+    y, design = np.zeros(first.shape[1], int), Design(np.where(first < 0, -1, 0), groups)
+    one, other = decomposition(first, y), decomposition(second, y)
+    return [design.estimate(other[p].minus(one[p]), of_pairs=p != "error") for p in PARTS]
 
 
-def intervals_of_the_gap(methods, y, resamples=200):
-    draws = resampled(methods, y, resamples)
-    return np.array([interval(part) for part in draws["b"] - draws["a"]])
-
-
-def test_a_resample_that_draws_everything_once_is_the_corrected_decomposition():
+def test_the_decomposition_is_the_corrected_one_and_its_cells_sum_to_zero():
     rng = np.random.default_rng(0)
     predictions, y = rng.integers(-1, 3, size=(3, 50)), rng.integers(3, size=50)
-    parts = WeightedDecomposition(predictions, y)(np.ones((3, 1)), np.ones((50, 1)))
-    assert parts[:, 0] == pytest.approx(bias_variance(predictions, y, corrected=True))
+    found = decomposition(predictions, y)
+    expected = bias_variance(predictions, y, corrected=True)
+    assert [found[part].value for part in PARTS] == pytest.approx(expected)
+    assert [found[part].cells.sum() for part in PARTS] == pytest.approx([0, 0, 0])
 
 
-def test_a_resample_equals_copying_its_draws_and_pairing_different_repeats():
+@pytest.mark.parametrize("name", [*METRICS, "bias2", "variance"])
+def test_a_rows_cells_foretell_what_a_copy_of_the_row_adds(name):
     rng = np.random.default_rng(0)
-    predictions, y = rng.integers(-1, 3, size=(5, 30)), rng.integers(3, size=30)
-    repeats, rows = np.array([0, 0, 0, 2, 4]), rng.integers(30, size=30)
-    wrong, variances, weights = [], [], []
-    for row in rows:
-        made = [(r, predictions[r, row]) for r in repeats if predictions[r, row] >= 0]
-        wrong += [label != y[row] for _, label in made]
-        if disagree := [a != b for (r, a), (s, b) in combinations(made, 2) if r != s]:
-            variances.append(np.mean(disagree) / 2)
-            weights.append(len(made))
-    counts = np.bincount(repeats, minlength=5)[:, None], np.bincount(rows, minlength=30)[:, None]
-    _, variance, error = WeightedDecomposition(predictions, y)(*counts)[:, 0]
-    assert error == pytest.approx(np.mean(wrong))
-    assert variance == pytest.approx(np.average(variances, weights=weights))
+    y = rng.integers(3, size=600)
+    scores = rng.normal(size=(3, 600, 3)) + np.eye(3)[y]
+    models = rng.integers(-1, 2, size=(3, 600))
+    picked = Picked(np.where(models < 0, -1, scores.argmax(axis=2)), scores, models)
+
+    def measure(rows):
+        copied = Picked(*(each[:, rows] for each in picked))
+        return mean_measures([copied], y[rows], 3, {name} & {*METRICS})[name]
+
+    value, cells = measure(np.arange(600))
+    added = [measure(np.append(np.arange(600), row)).value - value for row in range(20)]
+    miss = np.abs(cells.sum(axis=0)[:20] - added).max()
+    assert miss < np.std(added) * (0.25 if name == "auc" else 0.03)
 
 
-@pytest.mark.parametrize("repeats", [2, 3, 10])
-def test_resampling_repeats_does_not_shrink_the_variance(repeats):
-    methods, y = two_methods(np.random.default_rng(0), gap=0, rows=1000, repeats=repeats)
-    draws = resampled(methods, y, 400)["a"]
-    expected = bias_variance(methods["a"], y, corrected=True)
-    assert draws.mean(axis=1) == pytest.approx(expected, abs=0.003)
+def test_a_metric_that_cannot_move_has_no_spread():
+    y = np.arange(30) % 3
+    [mcc] = of_metrics(Picked(np.zeros((2, 30), int)), y, 3, [METRICS["mcc"]])
+    assert (mcc.value, np.abs(mcc.cells).max()) == (0, 0)
+
+
+def test_halvings_are_averaged_where_the_measure_is_defined():
+    y = np.array([0, 1, 0, 1])
+    picks = [Picked(np.array([said])) for said in ([0, 1, 0, 0], [-1] * 4, [1, 1, 1, 0])]
+    value, cells = mean_measures(picks, y, 2, [])["error"]
+    assert value == 0.5
+    assert cells.tolist() == [[0, -0.125, 0, 0.125]]
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("folds", [1, 3])
+def test_the_variance_on_new_rows_is_the_literal_formula(folds, grouped):
+    rng, rows, repeats = np.random.default_rng(0), 24, 4
+    units = np.arange(rows) // (1 + grouped)
+    dealt = np.array([rng.permutation(units.max() + 1) % 3 for _ in range(repeats)])[:, units]
+    splits = dealt if folds > 1 else np.where(dealt == 0, -1, 0)
+    tested = splits >= 0
+    d = rng.normal(size=splits.shape) + 3 * rng.normal(size=(repeats, 3))[:, :1] + splits
+    cells = [(r, i) for r, i in np.argwhere(tested)]
+    mu, count, R = d[tested].mean(), len(cells), repeats * folds
+
+    sums = np.array([sum(d[r, i] - mu for r, i in cells if units[i] == u) for u in {*units}])
+    sums = sums[sums != 0]
+    of_rows = np.sum(sums**2) / count**2 * len(sums) / (len(sums) - 1)
+    m, together = tested.sum(axis=0), count / R / tested.any(axis=0).sum()
+    products = kept = 0
+    for (r, i), (s, j) in permutations(cells, 2):
+        if r == s and splits[r, i] == splits[r, j] and units[i] != units[j]:
+            products += np.prod([d[r, k] - d[tested[:, k], k].mean() for k in (i, j)])
+            kept += np.sqrt(np.prod((1 - 1 / m[[i, j]]) * (1 - (1 - together) / m[[i, j]])))
+    of_splits = products / kept * (1 / R + 1 - count / R / rows)
+    carrying = np.sum(sums**2) ** 2 / np.sum(sums**4)
+    freedom = (of_rows + of_splits) ** 2 / (of_rows**2 / carrying + of_splits**2 / (R - 1))
+
+    found = Design(splits, units).estimate(Linear(mu, tested * (d - mu) / count))
+    expected = stats.t.interval(0.95, freedom, mu, np.sqrt(of_rows + of_splits))
+    assert found.on_new_rows() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("repeats", "folds"), [(3, 1), (10, 1), (1, 5), (3, 5)])
+def test_the_variance_among_splits_is_found_without_that_of_rows_and_cells(repeats, folds):
+    rng, found = np.random.default_rng(0), []
+    for _ in range(300):
+        dealt = np.array([rng.permutation(100) % 5 for _ in range(repeats)])
+        splits = dealt if folds > 1 else np.where(dealt == 0, -1, 0)
+        of_split = np.take_along_axis(rng.normal(0, 0.5, (repeats, 5)), splits.clip(0), 1)
+        d, tested = of_split + rng.normal(size=100) + rng.normal(size=splits.shape), splits >= 0
+        cells = tested * (d - d[tested].mean()) / tested.sum()
+        found.append(Design(splits).estimate(Linear(0, cells)).parts[1, 0])
+    share = 0.8 if folds > 1 else 0.2
+    assert np.mean(found) / (1 / repeats / folds + share) == pytest.approx(0.25, rel=0.15)
+
+
+def test_the_interval_for_a_rerun_is_students_over_the_paired_repeats():
+    rng = np.random.default_rng(0)
+    untested = np.array([rng.permutation(50) < 10 for _ in range(6)])
+    first, second = (np.where(untested, -1, rng.random((6, 50)) < rate) for rate in (0.2, 0.3))
+    expected = stats.ttest_rel(*((each == 1).sum(axis=1) / 40 for each in (second, first)))
+    assert gaps(first, second)[2].on_rerun() == pytest.approx(expected.confidence_interval())
+
+
+def test_two_repeats_are_one_pair_and_cannot_show_how_the_variance_varies():
+    found = gaps(*two_methods(np.random.default_rng(0), 0.1, repeats=2))
+    assert [np.isnan(each.on_rerun()).all() for each in found] == [True, True, False]
 
 
 @pytest.mark.parametrize("luck", [0, 0.1])
@@ -77,65 +139,48 @@ def test_intervals_cover_a_true_gap(luck):
     bias2 = (0.3 + gap) ** 2 - 0.3**2
     truth = np.array([bias2, gap - bias2, gap])
     rng = np.random.default_rng(0)
-    found = np.array([intervals_of_the_gap(*two_methods(rng, gap, luck=luck)) for _ in range(100)])
-    covered = (found[..., 0] <= truth) & (truth <= found[..., 1])
-    assert covered.mean(axis=0).min() >= 0.9
+    tables = [gaps(*two_methods(rng, gap, luck=luck)) for _ in range(200)]
+    for interval in Estimate.on_new_rows, Estimate.on_rerun:
+        found = np.array([list(map(interval, table)) for table in tables])
+        covered = (found[..., 0] <= truth) & (truth <= found[..., 1])
+        assert covered.mean(axis=0).min() >= 0.9
 
 
 def test_intervals_detect_a_large_gap():
-    found = intervals_of_the_gap(*two_methods(np.random.default_rng(0), gap=0.15, rows=1000))
-    assert (found[:, 0] > 0).all()
+    found = gaps(*two_methods(np.random.default_rng(0), gap=0.15, rows=1000))
+    assert all(each.on_new_rows()[0] > 0 for each in found)
 
 
-def test_resamples_are_paired():
-    methods, y = two_methods(np.random.default_rng(0), gap=0)
-    assert (intervals_of_the_gap({"a": methods["a"], "b": methods["a"]}, y) == 0).all()
-
-
-def test_the_interval_spans_the_middle_95_percent_of_defined_draws():
-    assert interval(np.append(np.arange(1001.0), np.nan)) == pytest.approx((25, 975))
-    assert np.isnan(interval(np.full(5, np.nan))).all()
+def test_a_method_does_not_differ_from_itself():
+    method, _ = two_methods(np.random.default_rng(0), gap=0)
+    assert {(*each.on_new_rows(), *each.on_rerun()) for each in gaps(method, method)} == {(0,) * 4}
 
 
 def test_copies_of_a_row_in_one_group_tell_no_more_than_the_row():
-    methods, y = two_methods(np.random.default_rng(0), gap=0, rows=30)
-    copied = {name: each.repeat(20, axis=1) for name, each in methods.items()}
-    grouped = resampled(copied, y.repeat(20), 200, np.arange(30).repeat(20))["a"]
-    np.testing.assert_allclose(grouped, resampled(methods, y, 200)["a"])
+    methods = two_methods(np.random.default_rng(0), gap=0, rows=30, luck=0.1)
+    copied = gaps(*(each.repeat(20, axis=1) for each in methods), np.arange(30).repeat(20))
+    for one, other in zip(copied, gaps(*methods), strict=True):
+        assert one.on_new_rows() == pytest.approx(other.on_new_rows())
 
 
 def test_one_group_gives_no_interval():
-    methods, y = two_methods(np.random.default_rng(0), gap=0, rows=30)
-    assert np.isnan(resampled(methods, y, 20, np.zeros(30, int))["a"]).all()
+    found = gaps(*two_methods(np.random.default_rng(0), gap=0, rows=30), np.zeros(30, int))
+    assert np.isnan([each.on_new_rows() for each in found]).all()
 
 
-@pytest.mark.parametrize("name", METRICS)
-def test_a_resampled_metric_is_that_of_the_copied_rows_and_repeats(name):
-    rng = np.random.default_rng(0)
-    y = rng.integers(3, size=600)
-    scores = rng.normal(size=(2, 600, 3)) + np.eye(3)[y]
-    models = rng.integers(-1, 2, size=(2, 600))
-    picked = Picked(np.where(models < 0, -1, scores.argmax(axis=2)), scores, models)
-    statistic, found, expected = WeightedMetrics(picked, y, 3, [METRICS[name]]), [], []
-    for rows in rng.integers(600, size=(60, 600)):
-        copied = Picked(*(each[[0, 1, 1]][:, rows] for each in picked))
-        expected.append(float(METRICS[name].value(copied.tallies(y[rows], 3).sum(axis=0))))
-        found.append(
-            statistic(np.array([[1], [2]]), np.bincount(rows, minlength=600)[:, None]).item()
-        )
-    # The areas are linearised, so they agree only to a fraction of their spread.
-    miss = np.sqrt(np.mean(np.subtract(found, expected) ** 2))
-    assert miss < (np.std(expected) / 4 if name == "auc" else 1e-12)
-    assert np.std(found) == pytest.approx(np.std(expected), rel=0.1)
+def test_the_mean_over_sets_adds_their_variances_and_their_degrees_of_freedom():
+    sets = [Estimate(value, np.zeros(2), np.array([[4.0, 5], [0, 1]])) for value in (1, 2, 3, 6)]
+    assert mean_over_sets(sets).on_new_rows() == pytest.approx(stats.t.interval(0.95, 20, 3, 1))
 
 
 @pytest.mark.parametrize("unit", ["group", "positive"])
 def test_the_interval_of_auc_covers_with_one_group_or_one_positive_to_a_fold(unit):
     rng, folds, covered = np.random.default_rng(0), np.arange(200)[None] // 20, []
     y = (np.arange(200) % (2 if unit == "group" else 20) == 0).astype(int)
-    units = folds[0] if unit == "group" else np.arange(200)
+    design = Design(folds, folds[0] if unit == "group" else None)
     for scores in rng.random((100, 1, 200, 2)):
-        statistic = WeightedMetrics(Picked(0 * folds, scores, folds), y, 2, [METRICS["auc"]])
-        low, high = interval(paired_bootstrap({"": statistic}, 1, units, 200, seed=0)[""][0])
+        [auc] = of_metrics(Picked(0 * folds, scores, folds), y, 2, [METRICS["auc"]])
+        low, high = design.estimate(auc).on_new_rows()
         covered.append(low < 0.5 < high)
-    assert 0.85 <= np.mean(covered) < 1
+        assert high - low < 0.8
+    assert np.mean(covered) >= 0.9

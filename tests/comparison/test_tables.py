@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp
 from sklearn.metrics import confusion_matrix
 
 from analysed import analyse_dataset, comparison_tables, fits
@@ -43,7 +44,7 @@ def methods(seed=0, repeats=4):
 
 def tables_of(sets):
     return comparison_tables(
-        [analyse_dataset(name, Y, made, resamples=100, seed=0) for name, made in sets.items()]
+        [analyse_dataset(name, Y, made, seed=0) for name, made in sets.items()]
     )
 
 
@@ -117,6 +118,8 @@ def test_each_variant_of_the_ablation_chooses_its_own_setting(tables):
     table = tables["ablation"][:4]
     assert table["variant"].tolist() == ["neither", "bootstrap only", "weights only", "both"]
     assert table["error"].tolist() == pytest.approx([0.4, 0.3, 0.2, 0.1], abs=0.03)
+    assert table["difference"].tolist() == pytest.approx(table["error"] - table["error"][0])
+    assert (table["high"][1:] < 0).all()
 
 
 def test_differences_are_later_method_less_earlier_and_lie_in_their_intervals(tables):
@@ -133,23 +136,26 @@ def test_differences_are_later_method_less_earlier_and_lie_in_their_intervals(ta
         assert row.difference == pytest.approx(gap)
 
 
-def test_sets_are_resampled_independently_so_their_mean_is_more_certain():
+def test_sets_vary_independently_so_their_mean_is_more_certain():
     table = tables_of(dict.fromkeys("abcd", methods()))["differences"]
     width = (table["high"] - table["low"]).groupby(table["scope"]).mean()
     assert width["mean"] / width["set"] == pytest.approx(0.5, abs=0.1)
 
 
-def tiny_set(name, tested):
-    """Every method is wrong in the first repeat alone, on the rows ``tested`` in each."""
-    y = np.array([0, 0, 1, 1])
-    predictions = np.where(tested, [1 - y, y], -1)[:, None]
-    fit = MethodFits([{}], predictions, np.ones((2, 1)), np.ones((2, 1)))
-    return analyse_dataset(name, y, dict.fromkeys(methods(), fit), resamples=100, seed=0)
+def tiny_set():
+    """Each row is tested once, and every method is wrong on half of them."""
+    y = np.arange(8) % 2
+    said = np.where(np.arange(8) // 2 == np.arange(4)[:, None], y ^ (np.arange(8) < 4), -1)
+    made = {
+        name: fits(said[:, None].repeat(len(fit.settings), axis=1), fit.settings)
+        for name, fit in methods().items()
+    }
+    return analyse_dataset("tiny", y, made)
 
 
 def test_a_set_with_no_row_tested_twice_is_left_out_of_the_mean_bias_and_variance(sets, tables):
-    others = [analyse_dataset(name, Y, made, resamples=100, seed=0) for name, made in sets.items()]
-    mixed = comparison_tables([*others, tiny_set("tiny", [[1, 0, 1, 0], [0, 1, 0, 1]])])
+    others = [analyse_dataset(name, Y, made, seed=0) for name, made in sets.items()]
+    mixed = comparison_tables([*others, tiny_set()])
     note = "The mean of bias² and of variance leaves out 1 set with an undefined value: tiny."
 
     fair, without = mixed["table2_fair"], tables["table2_fair"]
@@ -167,14 +173,11 @@ def test_a_set_with_no_row_tested_twice_is_left_out_of_the_mean_bias_and_varianc
     assert means["note"].tolist() == ["", note, note] * 6
 
 
-def test_resamples_that_small_sets_leave_undefined_do_not_void_the_means_interval(sets):
-    large = analyse_dataset("iris", Y, sets["iris"], resamples=100, seed=0)
-    small = [tiny_set(f"small {index}", [[1, 0, 1, 0], [1, 0, 0, 1]]) for index in range(39)]
-    assert np.isnan([each["ecoc"].estimates["variance"].draws for each in small]).any(axis=0).all()
-    table = comparison_tables([large, *small])["differences"].query("measure == 'variance'")
-    alone, mean = (table[table["dataset"] == name][["low", "high"]] for name in ("iris", ""))
-    # The methods agree on the small sets, which therefore only divide the interval.
-    np.testing.assert_allclose(mean, alone / 40)
+def test_only_the_mean_has_an_interval_for_other_sets_and_it_is_students(tables):
+    table = tables["differences"].query("method == 'ecoc' and measure == 'error'")
+    *by_set, mean = table[["sets_low", "sets_high"]].to_numpy()
+    assert np.isnan(by_set).all()
+    assert mean == pytest.approx(ttest_1samp(table["difference"][:2], 0).confidence_interval())
 
 
 def test_ranks_follow_the_cross_fitted_errors(tables):
@@ -191,7 +194,9 @@ def test_a_sets_numbers_do_not_depend_on_other_sets_or_methods(sets, tables):
 def test_one_method_on_one_set_leaves_the_comparisons_empty(tables):
     alone = tables_of({"a": {"forest": methods()["forest"]}})
     assert {name: list(alone[name]) for name in alone} == {n: list(tables[n]) for n in tables}
-    assert [name for name, table in alone.items() if table.empty] == ["ablation", "differences"]
+    assert [name for name, table in alone.items() if table.empty] == [
+        *("ablation", "differences", "left_out", "matched")
+    ]
     assert "too few methods" in alone["rank_tests"].loc[0, "note"]
 
 
@@ -202,7 +207,7 @@ def test_one_repeat_gives_the_papers_error_and_nan_for_what_needs_more():
     assert errors["sd"].notna().tolist() == [True, False, False, False]
     assert errors["cross_fitted"].notna().tolist() == [True, False, False, True]
     assert tables["table2_fair"]["variance"].isna().all()
-    defined = tables["differences"].dropna()
+    defined = tables["differences"].dropna(subset=["low"])
     assert defined[["method", "measure"]].to_numpy().tolist() == [["a net", "error"]] * 2
     assert tables["rank_tests"]["sets"].eq(0).all()
 
@@ -270,3 +275,16 @@ def test_cross_fitting_does_not_choose_a_groups_setting_on_its_own_rows():
     method = fits([[y ^ groups, y ^ (1 - groups)]] * 3)
     tables = comparison_tables([analyse_dataset("a", y, {"m": method}, groups=groups)])
     assert tables["errors"]["cross_fitted"].tolist() == [1]
+
+
+def test_the_fair_error_hardly_depends_on_the_seed_of_the_halvings():
+    rng, y = np.random.default_rng(0), np.arange(150) % 3
+    # Each setting has its own few hard rows, so that one halving is a matter of luck.
+    hard = rng.random((20, 150)) < 0.06
+    method = fits([(y + (hard & (rng.random(hard.shape) < 0.8))) % 3 for _ in range(5)])
+    found = [analyse_dataset("a", y, {"m": method}, seed=seed)["m"] for seed in range(8)]
+    assert np.std([each.fair_error for each in found]) < 0.003
+    for each in found:
+        assert each.estimates["error"].value == pytest.approx(each.fair_error)
+        assert each.confusion.sum(axis=1).tolist() == [250] * 3
+        assert 1 - each.confusion.trace() / 750 == pytest.approx(each.fair_error, abs=0.003)

@@ -4,7 +4,9 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import make_classification
 
 from ensemble_lab import ECOCClassifier, LMNetClassifier
+from ensemble_lab.methods.ecoc import entry
 from ensemble_lab.methods.ecoc import fit as fit_ecoc
+from ensemble_lab.methods.own.build import build_estimator, grid_settings
 
 X, y = make_classification(400, 6, n_informative=4, n_classes=4, random_state=0)
 X_train, y_train, X_test = X[:80], y[:80], X[80:]
@@ -36,6 +38,16 @@ def test_every_setting_predicts_as_the_public_classifier(
             network = LMNetClassifier(setting["hidden"], setting["epochs"])
             model = ECOCClassifier(network, 30, weighting=name, random_state=7, **shared)
             assert_array_equal(found, model.fit(X_train, y_train).predict(X_test))
+
+
+def test_training_to_the_cap_predicts_as_the_public_classifier_and_as_its_entry():
+    options = {"bootstrap": True, "weighting": "csep", "decoding": "l1", "stopping": "cap"}
+    fit = run(hidden=[2], epochs=[64], stopping="cap")
+    assert not np.array_equal(fit.predictions, run(hidden=[2], epochs=[64]).predictions)
+    spec = entry(options | {"networks": 30, "hidden": [2], "epochs": [64]})
+    model = build_estimator(spec, "", *grid_settings(spec)).set_params(random_state=7)
+    assert model.estimator.stopping == "cap"
+    assert_array_equal(fit.predictions[0], model.fit(X_train, y_train).predict(X_test))
 
 
 def test_settings_are_listed_by_hidden_size_with_their_seconds(caplog):

@@ -40,7 +40,7 @@ def train(folder, X, y, seed=0, name="0-key", masks=None):
 def analyse(folder, *files):
     dataset = {"name": "set", "table": "table.npz", "splits": ["splits.npz"]}
     record = {"datasets": [dataset | {"predictions": {"m": files}}], "methods": ["m"]}
-    return read(folder, record | {"resamples": 20, "seed": 0})[0]["m"]
+    return read(folder, record | {"seed": 0})[0]["m"]
 
 
 def test_no_test_row_reaches_scaling_or_training(tmp_path):

@@ -97,3 +97,13 @@ def test_pickles_of_format_3_predict_as_they_did():
     stored = (Path(__file__).parents[1] / "fixtures/pickles/format-3.pickle").read_bytes()
     for model, expected in pickle.loads(stored):
         assert_allclose(model.predict_proba(IRIS.data.to_numpy()[::10]), expected, atol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_a_network_that_was_pickled_without_a_stopping_rule_has_the_default():
+    stored = (Path(__file__).parents[1] / "fixtures/pickles/network-format-3.pickle").read_bytes()
+    X, y = IRIS.data.to_numpy()[50:], IRIS.target.to_numpy()[50:]
+    for model, expected in pickle.loads(stored):
+        assert [value for key, value in model.get_params().items() if "stop" in key] == ["errors"]
+        assert_allclose(model.predict_proba(X[::10]), expected, atol=1e-4)
+        assert model.fit(X, y).score(X, y) > 0.9

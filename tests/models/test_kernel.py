@@ -213,3 +213,16 @@ def test_steps_are_the_same_without_avx512():
     )
     assert run.returncode == 0, run.stdout
     assert "1 skipped" in run.stdout
+
+
+@pytest.mark.parametrize("noise", [0, 1], ids=["no row wrong", "errors stall"])
+def test_training_to_the_cap_goes_on_and_keeps_the_last_epoch(noise):
+    X, sides, starts = problem(60, 2, 3, networks=20, noise=noise)
+    counts, caps = np.ones(sides.shape, np.int32), np.array([9, 70])
+    snapshots, epochs = kernel.fit(X, sides, counts, starts, 3, caps, to_cap=True)
+    early, early_epochs = kernel.fit(X, sides, counts, starts, 3, caps)
+    assert np.median(early_epochs) < np.median(epochs)
+    assert epochs.max() == 70
+    expected = [textbook.train(X, sides[i], starts[i], 3, 9, True).outputs(X) for i in range(20)]
+    gaps = [np.abs(outputs(X, each[:, 0], 3) - expected).max(axis=1) for each in (snapshots, early)]
+    assert np.quantile(gaps[0], 0.8) < 0.01 < np.quantile(gaps[1], 0.8)

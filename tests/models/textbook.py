@@ -46,7 +46,12 @@ def jacobian(weights: Array, inputs: Array, z: Array, s: Array) -> Array:
 
 
 def train(
-    X: Array, sides: NDArray[np.bool_], start: NDArray[np.floating], hidden: int, cap: int
+    X: Array,
+    sides: NDArray[np.bool_],
+    start: NDArray[np.floating],
+    hidden: int,
+    cap: int,
+    to_cap: bool = False,
 ) -> TextbookNetwork:
     """One network under the protocol's rules. A bootstrap sample comes as repeated rows."""
     low, span = X.min(axis=0), np.ptp(X, axis=0)
@@ -55,7 +60,9 @@ def train(
     weights = best = start.astype(np.float64)
     z, s = forward(weights, inputs, hidden)
     mu, fewest_wrong, epoch, best_epoch = 1e-3, len(X) + 1, 0, 0
-    while epoch < cap and fewest_wrong > 0 and not (epoch >= 50 and epoch > 2 * best_epoch):
+    while epoch < cap:
+        if not to_cap and (fewest_wrong == 0 or (epoch >= 50 and epoch > 2 * best_epoch)):
+            break
         J, e = jacobian(weights, inputs, z, s), targets - s
         curvature, gradient = J.T @ J, J.T @ e
         while mu <= 1e10:
@@ -72,7 +79,7 @@ def train(
         wrong = int(np.count_nonzero((s > 0.5) != sides))
         if wrong < fewest_wrong:
             best, fewest_wrong, best_epoch = weights, wrong, epoch
-    return TextbookNetwork(best, hidden, low, scale, epoch)
+    return TextbookNetwork(weights if to_cap else best, hidden, low, scale, epoch)
 
 
 def _solve(curvature: Array, mu: float, gradient: Array) -> Array | None:

@@ -41,6 +41,7 @@ def comparison_tables(sets, methods=BUILT_IN, repeats=10):
         optimism=0.02 * error * fair,
         bias2=0.6 * error,
         variance=0.4 * error,
+        cross_fitted_shared=1.02 * error * fair,
     )
     table2 = errors.groupby("method", sort=False)[list(MEASURES)].mean().reset_index()
     ranks = errors.assign(rank=errors.groupby("dataset")["error"].rank())
@@ -56,6 +57,13 @@ def comparison_tables(sets, methods=BUILT_IN, repeats=10):
         "ablation": pd.DataFrame(
             [(s, v, level[s] * rng.uniform(0.9, 1.1) * fair) for s, v in product(sets, variants)],
             columns=["dataset", "variant", "error"],
+        ),
+        "left_out": pd.DataFrame(
+            columns=["without", "method", "baseline", "measure", "difference"]
+        ),
+        "choice": pd.concat(
+            table2.assign(choice=way, shared_error=table2["error"] * factor)
+            for way, factor in {"per set": 1, "cross-fitted": 1.02 * fair}.items()
         ),
         "differences": _differences(errors, fair),
         "ranks": ranks.groupby("method", sort=False)["rank"].mean().reset_index(),
@@ -115,6 +123,9 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
                     )
                 )
                 | {"best_error": error.min(), "forest_error": level, "undefined": 0, "note": ""}
+                | {"r_search_null": 0.8, "r_strength": -0.7, "r_correlation": 0.3}
+                | {"r_strength_held_out": -0.1, "r_correlation_held_out": 0.05}
+                | {"r_yardstick": 0.06, "r_held_out_sd": 0.02, "r_yardstick_sd": 0.03}
             )
             clouds.append(
                 pd.DataFrame({"dataset": name, "size": size, "ratio": ratio, "error": error})
@@ -124,13 +135,17 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
         bounds.append((name, 500, level, 0.6, 0.3, 5 * level, 4 * level))
         for forest, trees in product(("forest", "guided-forest"), (50, 200)):
             forests.append((name, forest, trees, *rng.uniform(0.9, 1, 3) * [level, 0.6, 0.3]))
+    null_fits = pd.DataFrame(regressions).query(f"size == {min(sizes)}")
+    cloud = pd.concat(clouds, ignore_index=True).assign(generation=lambda rows: rows.index % points)
     regressions += [
         {"dataset": name, "size": size, "n": 0, "undefined": 0, "note": "not public"}
         for name, size in product(not_public, sizes)
     ]
     return {
         "regressions": pd.DataFrame(regressions),
-        "points": pd.concat(clouds, ignore_index=True),
+        "points": cloud,
+        "null_regressions": null_fits,
+        "null_points": cloud[cloud["size"] == min(sizes)],
         "held_out": pd.DataFrame(held_out, columns=["dataset", "selection", "error", "sd"]),
         "forests": pd.DataFrame(
             forests, columns=["dataset", "forest", "trees", "error", "strength", "correlation"]

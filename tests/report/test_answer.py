@@ -150,7 +150,7 @@ def test_the_table_has_the_best_in_bold_mean_ranks_and_the_record_against_the_co
     assert float(rows["set 0"][0].partition(" ± ")[2]) == pytest.approx(
         196 * np.sqrt(0.21 / 200), rel=0.2
     )
-    assert rows["Mean rank"] == ["3.00", "1.21", "1.79"]
+    assert rows["Mean rank"] == ["3.00", "1.14", "1.86"]
     assert rows["Wins/ties/losses"] == ["0/0/7", "–", "1/1/5"]
     assert (rows["p"][0], rows["p, Holm"][0]) == ("0.016", "0.031")
     assert table.bold == {*((row, 2) for row in (0, 1, 2, 3, 4, 5, 7, 8)), (5, 3), (6, 3)}
@@ -185,7 +185,7 @@ def test_figures_fit_a_single_column_without_footnotes_or_a_word_of_the_paper(se
         assert page.bbox_inches.padded(0.03).contains(*page.get_tightbbox().min), stem
         assert not any("paper" in text.get_text().lower() for text in page.findobj(Text))
     labels = {text.get_text() for text in built["critical_difference"].axes[0].texts}
-    assert labels == {"mine\n(1.21, control)", "near\n(1.79)", "poor\n(3.00*)"}
+    assert labels == {"mine\n(1.14, control)", "near\n(1.86)", "poor\n(3.00*)"}
 
 
 def test_the_bars_of_a_users_run_show_fair_numbers():

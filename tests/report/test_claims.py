@@ -15,7 +15,7 @@ STRENGTH_SETS = list(PUBLIC_SETS)
 ACCURACY = "ECOC is more accurate"
 WINNERS = "The forest wins"
 ECOC_WINS = "ECOC beats the forest"
-SLOPE = "Error falls"
+SLOPE = "Error falls as ρ"
 LARGER = "So too"
 SUBSET = "A subset"
 CONJECTURE = "Minimising"
@@ -42,22 +42,22 @@ def as_in_table2(sets=SETS, methods=tuple(TABLE2)):
 
 def test_the_papers_own_table_bears_out_each_gap_and_sameness():
     claims = claims_table(as_in_table2(), paper_run()).query("unit == 'fraction'")
-    assert claims["paper"].tolist() == [0.009, 0.007, 0.007, 0, 0, 0.008, 0.008]
+    assert claims["paper"].tolist() == [0.016, 0.009, 0.007, 0.007, 0, 0, 0.008, 0.008]
     assert claims["rerun"].tolist() == pytest.approx(claims["paper"].tolist())
     assert set(claims["verdict"]) == {"holds"}
 
 
 def test_only_the_studies_that_ran_have_claims():
     comparison, strength = comparison_tables(SETS), strength_tables(STRENGTH_SETS)
-    assert claims_table(comparison, paper_run())["study"].tolist() == ["comparison"] * 12
-    assert claims_table(strength, paper_run())["study"].tolist() == ["strength"] * 5
+    assert claims_table(comparison, paper_run())["study"].tolist() == ["comparison"] * 14
+    assert claims_table(strength, paper_run())["study"].tolist() == ["strength"] * 7
 
 
-def test_wins_count_ties_as_half_and_the_fair_count_uses_cross_fitted_errors():
+def test_wins_count_ties_as_half_and_the_fair_count_uses_the_shared_splits():
     tables = as_in_table2()
     put(tables["errors"], "error", 0.174 + 1e-16, method="ecoc", dataset=SETS[:3])
     put(tables["errors"], "error", 0.5, method="ecoc", dataset=SETS[3:5])
-    put(tables["errors"], "cross_fitted", 0.9, method="ecoc")
+    put(tables["errors"], "cross_fitted_shared", 0.9, method="ecoc")
     row = claim(tables, ECOC_WINS)
     assert (row.paper, row.rerun, row.rerun_text, row.verdict) == (7, 7.5, "7.5 of 11", "holds")
     assert row.fair_verdict == "does not hold"
@@ -163,8 +163,8 @@ def test_a_size_that_did_not_run_has_no_statistic():
     assert "at 20 trees" in claims["fair_evidence"][0]
 
 
-@pytest.mark.parametrize(("equal", "verdict"), [(8, "holds"), (9, "does not hold")])
-def test_a_subset_that_equals_the_forest_does_not_beat_it(equal, verdict):
+@pytest.mark.parametrize(("equal", "verdict"), [(17, "holds"), (18, "does not hold")])
+def test_one_set_shows_that_a_subset_can_win_but_a_tie_does_not(equal, verdict):
     tables = strength_tables(STRENGTH_SETS)
     tables["regressions"] = tables["regressions"].assign(best_error=0.1, forest_error=0.2)
     put(tables["regressions"], "best_error", 0.2, dataset=STRENGTH_SETS[:equal], size=50)
@@ -228,3 +228,48 @@ def test_markdown_shows_points_and_is_the_same_from_the_saved_table(tmp_path):
     cells = [cell.strip() for cell in line.split("|")]
     assert cells[3:6] == ["0.9 points", "0.90 points", "not tested"]
     assert text.count("Quick preset: not the paper's protocol") == 2
+
+
+def test_a_subset_that_mostly_loses_on_held_out_rows_does_not_refute_that_one_can_win():
+    tables = strength_tables(STRENGTH_SETS)
+    put(tables["held_out"], "error", 0.1, selection="forest")
+    put(tables["held_out"], "error", [0.099] + [0.11] * 17, selection="error")
+    assert claim(tables, SUBSET).fair_verdict == "inconclusive"
+
+
+def test_strength_and_correlation_are_each_judged_by_their_own_sign():
+    tables = strength_tables(STRENGTH_SETS)
+    put(tables["regressions"], "r_correlation", -0.2, dataset=STRENGTH_SETS[:10])
+    put(tables["regressions"], "r_correlation_held_out", -0.1, size=50)
+    rows = [claim(tables, f"Error falls as {measure}") for measure in ("strength", "correlation")]
+    assert [(row.rerun, row.verdict, row.fair_verdict) for row in rows] == [
+        (18, "holds", "holds"),
+        (8, "does not hold", "does not hold"),
+    ]
+
+
+@pytest.mark.parametrize(("hidden", "verdict"), [([2, 4], "does not hold"), ([2, 4, 8], "holds")])
+def test_overfitting_is_counted_over_matched_settings_on_the_papers_sets(hidden, verdict):
+    tables = comparison_tables([*SETS, "leaves"])
+    grid = tables["sensitivity"]
+    grid["error"] = np.where(grid["method"] == "ecoc", 0.2, 0.21)
+    put(grid, "error", 0.1, method="ecoc-bw", hidden=hidden)
+    put(grid, "error", 9, method="ecoc", dataset="leaves")
+    row = claim(tables, "ECOC-BW overfits", paper_run(own=["leaves"]))
+    assert (row.rerun_text, row.verdict) == (f"{10 * len(hidden)} of 40", verdict)
+
+
+def test_a_gap_whose_interval_excludes_the_papers_is_refuted_and_shows_its_range_over_sets():
+    tables = comparison_tables(SETS)
+    ends = {"difference": 0.001, "low": -0.002, "high": 0.004, "sets_low": -0.01, "sets_high": 0.02}
+    tables["differences"] = tables["differences"].assign(**ends)
+    tables["left_out"] = tables["left_out"].assign(
+        without=["a", "b"], method="ecoc-bw", baseline="ecoc", measure="error"
+    )
+    tables["left_out"]["difference"] = [0.003, -0.001]
+    row = claim(tables, "ECOC-BW is more accurate than ECOC")
+    assert row.fair_verdict == "does not hold"
+    assert row.fair_evidence == (
+        "−0.10 points, 95% interval −0.40 to 0.20; for other sets, −2.00 to 1.00; "
+        "without any one set, −0.30 to 0.10"
+    )

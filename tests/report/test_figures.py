@@ -16,14 +16,16 @@ from ensemble_lab.report import style
 from ensemble_lab.report.canvas import fit_name
 from ensemble_lab.report.figures import build_figures, draw_figures
 from ensemble_lab.report.table_files import to_csv
+from ensemble_lab.report.verdict_figure import verdict_tiles
 from ensemble_lab.studies.comparison.figures.ablation import ablation
+from ensemble_lab.studies.comparison.figures.choice import choice
 from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference
 from ensemble_lab.studies.comparison.figures.differences import differences
 from ensemble_lab.studies.comparison.figures.fig2_errors import fig2_errors
 from ensemble_lab.studies.comparison.figures.scores import scores
 from ensemble_lab.studies.comparison.figures.sensitivity import over_networks
 from ensemble_lab.studies.strength.figures.bound import bound
-from ensemble_lab.studies.strength.figures.clouds import clouds
+from ensemble_lab.studies.strength.figures.clouds import beside_null, clouds
 from ensemble_lab.studies.strength.figures.forests import forests
 from ensemble_lab.studies.strength.figures.held_out import held_out
 from ensemble_lab.studies.strength.figures.relation import relation
@@ -99,7 +101,7 @@ def test_exactly_the_listed_figures_are_drawn_in_both_formats(files):
 
 
 def test_only_the_built_in_methods_that_ran_get_figures_of_their_own():
-    shared = {"fig2_errors", "differences", "critical_difference"}
+    shared = {"fig2_errors", "differences", "critical_difference", "choice"}
     assert set(stems_of("comparison", methods=["mine"])) == shared | {"scores_error", "confusion"}
     assert set(stems_of("comparison", methods=["forest"])) == shared | {"sensitivity_forest"}
 
@@ -107,7 +109,10 @@ def test_only_the_built_in_methods_that_ran_get_figures_of_their_own():
 def test_pdfs_embed_truetype_fonts_and_rasterise_only_the_clouds(files):
     pdfs = {name: content for name, content in files.items() if name.endswith("pdf")}
     assert all(b"/FontFile2" in pdf and b"/Type3" not in pdf for pdf in pdfs.values())
-    assert [name for name in pdfs if b"/Subtype /Image" in pdfs[name]] == ["strength_5.pdf"]
+    assert [name for name in pdfs if b"/Subtype /Image" in pdfs[name]] == [
+        "strength_5.pdf",
+        "search_null.pdf",
+    ]
 
 
 def test_another_process_with_other_defaults_draws_the_same_bytes_from_saved_tables(
@@ -177,7 +182,7 @@ def test_methods_keep_their_looks_whatever_else_runs():
 
 def test_differences_show_each_mean_and_set_in_points():
     table = comparison_tables(["a", "b"], BUILT_IN[:2])["differences"]
-    axes = differences(table, BUILT_IN[:2])[0].figure.axes
+    axes = differences(table)[0].figure.axes
     *by_set, mean = 100 * table.query("measure == 'variance'")["difference"]
     assert (dots(axes[2]), dots(axes[5])) == ([[mean]], [by_set])
     (interval,) = axes[2].collections[0].get_segments()
@@ -186,7 +191,7 @@ def test_differences_show_each_mean_and_set_in_points():
 
 def test_one_repeat_leaves_the_cross_fitted_figures_with_a_reason():
     tables = comparison_tables(["a"], repeats=1)
-    assert "more than one repeat" in words(differences(tables["differences"], BUILT_IN)[0].figure)
+    assert "more than one repeat" in words(differences(tables["differences"])[0].figure)
     assert "more than one repeat" in words(ablation(tables["ablation"])[0].figure)
 
 
@@ -236,17 +241,32 @@ def test_a_cloud_has_the_tables_line_and_r_and_counts_what_is_undefined():
     fits, points = tables["regressions"], tables["points"]
     fits.loc[0, ["slope", "intercept", "r", "undefined"]] = [0.5, 0.01, 0.756, 1200]
     points.loc[0, "ratio"] = np.nan
-    panel, not_public = clouds(fits, points, 5)[0].figure.axes
-    cloud, line = panel.get_lines()
-    assert len(cloud.get_xdata()) == 19
+    [(figure, note)] = clouds(fits, points, 5)
+    (panel,) = figure.axes
+    *stages, line = panel.get_lines()
+    assert [len(stage.get_xdata()) for stage in stages] == [0, 9, 10]
+    assert all(text in words(figure) for text in ("Generation 0", "1 to 9", "10 to 19"))
     assert line.get_ydata() == pytest.approx(1 + 50 * line.get_xdata())
     assert panel.texts[0].get_text() == "r = 0.76\n1,200 undefined"
-    assert (not_public.get_title(), not_public.texts[0].get_text()) == ("digits", "not public")
+    assert note.endswith("not shown: digits.")
+
+
+def test_each_null_cloud_stands_beside_its_real_one_on_the_same_scale():
+    tables = strength_tables(list("abc"), sizes=[5])
+    null = tables["null_points"].assign(error=lambda rows: 2 * rows["error"])
+    fits = tables["null_regressions"].assign(r=0.123)
+    axes = beside_null(tables["regressions"], tables["points"], fits, null)[0].figure.axes
+    assert [each.get_title() for each in axes[2:4]] == ["b", "b, shuffled"]
+    assert [each.get_subplotspec().colspan[0] for each in axes] == [0, 1, 2, 3, 0, 1]
+    assert axes[2].get_ylim() == axes[3].get_ylim() != axes[0].get_ylim()
+    assert [each.texts[0].get_text() == "r = 0.12" for each in axes] == [False, True] * 3
 
 
 def test_a_forest_with_no_defined_ratio_is_explained_in_every_figure():
     tables = strength_tables(["a"], sizes=[5])
-    missing = dict.fromkeys(["slope", "intercept", "r", "r_random", "r_null", "r_held_out"], np.nan)
+    missing = dict.fromkeys(
+        ["slope", "intercept", "r", *tables["regressions"].filter(like="r_")], np.nan
+    )
     fits = tables["regressions"].assign(**missing, undefined=20, note="no ratio")
     assert "no ratio 20 undefined" in words(clouds(fits, tables["points"][:0], 5)[0].figure)
     assert "undefined" in words(relation(fits)[0].figure)
@@ -255,7 +275,9 @@ def test_a_forest_with_no_defined_ratio_is_explained_in_every_figure():
 
 def test_the_relation_is_shown_at_the_smallest_size_for_sets_that_ran():
     fits = strength_tables(["a"], sizes=[10, 5], not_public=["digits"])["regressions"]
-    expected = fits.loc[1, ["r", "r_random", "r_null", "r_held_out"]]
+    expected = fits.loc[
+        1, ["r", "r_search_null", "r_random", "r_null", "r_held_out", "r_yardstick"]
+    ]
     assert dots(relation(fits)[0].figure.axes[0]) == [[value] for value in expected]
 
 
@@ -286,3 +308,61 @@ def test_guidance_is_drawn_as_a_change_from_forest_ri_where_that_is_defined():
     np.testing.assert_allclose([dots(axes)[0] for axes in figure.axes], expected)
     assert "20.00 → 25.00" in words(figure)
     assert "A mark is missing" in note
+
+
+def spans(axes):
+    return [
+        [list(line[:, 0]) for line in each.get_segments() if len(line)] for each in axes.collections
+    ]
+
+
+def test_a_mean_difference_has_three_intervals_and_each_pair_its_own_colour():
+    ends = {"low": -0.02, "high": 0.02, "rerun_low": -0.01, "rerun_high": 0.01}
+    table = comparison_tables(["a", "b"])["differences"].assign(**ends, sets_low=0, sets_high=0.03)
+    axes = differences(table)[0].figure.axes[0]
+    assert spans(axes)[:3] == [[[-2, 2]], [[-1, 1]], [[0, 3]]]
+    assert len({line.get_color() for line in axes.get_lines() if line.get_marker() != "None"}) == 3
+
+
+def test_the_ablation_has_each_sets_interval_and_students_for_the_mean():
+    table = comparison_tables(["a", "b"])["ablation"].query("variant in ('neither', 'both')")
+    table = table.assign(error=[0.2, 0.21, 0.2, 0.23], low=-0.01, high=0.04)
+    [found] = spans(ablation(table)[0].figure.axes[0])
+    np.testing.assert_allclose(found, [[-1, 4], [-1, 4], [2 - 12.706, 2 + 12.706]], atol=1e-3)
+
+
+def test_held_out_errors_and_correlations_show_their_deviation_over_halvings():
+    tables = strength_tables(["a"], sizes=[5])
+    table = tables["held_out"].assign(error=[0.12, 0.1, 0.1, 0.1, 0.1], sd_from_forest=0.005)
+    np.testing.assert_allclose(spans(held_out(table, 5)[0].figure.axes[0])[0], [[1.5, 2.5]])
+    np.testing.assert_allclose(
+        spans(relation(tables["regressions"])[0].figure.axes[0])[-1], [[0.03, 0.09]]
+    )
+
+
+def test_both_ecoc_methods_share_a_panel_whose_scale_ignores_the_first_epochs():
+    table = comparison_tables(["a"])["sensitivity"]
+    table.loc[table["epochs"] == 2, "error"] = 0.9
+    (axes,) = over_networks(table, "ecoc", True, "ecoc-bw")[0].figure.axes
+    assert [line.is_dashed() for line in axes.get_lines()[:8]] == [False] * 4 + [True] * 4
+    low, high = axes.get_ylim()
+    errors = 100 * table.loc[table["epochs"] >= 8, "error"]
+    assert low < errors.min() < errors.max() < high < 60
+
+
+def test_choice_has_a_row_for_each_way_and_a_mark_for_each_method():
+    table = comparison_tables(["a"], BUILT_IN[:2])["choice"].assign(shared_error=[1, 2, 3, 4])
+    (axes,) = choice(table)[0].figure.axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["Per set", "Cross-fitted"]
+    assert dots(axes) == [[100, 300], [200, 400]]
+
+
+def test_the_picture_of_verdicts_has_each_tested_claim_on_a_line_with_its_verdicts():
+    rows = [("A", "holds", "weaker"), ("B", *["not tested"] * 2), ("C", "not tested", "holds")]
+    claims = pd.DataFrame(rows, columns=["claim", "verdict", "fair_verdict"]).assign(
+        study="strength", unit=["fraction", "", "sets"], paper=0.1, paper_text="10 points"
+    )
+    lines = {}
+    for text in verdict_tiles(claims)[0].figure.axes[0].texts:
+        lines.setdefault(text.get_position()[1], []).append(text.get_text())
+    assert list(map(tuple, lines.values()))[1:] == [("A, by 10 points", "holds", "weaker"), rows[2]]

@@ -43,7 +43,9 @@ def test_the_mean_bars_and_their_deviation_leave_the_set_out():
 def test_the_mean_dots_leave_the_set_out_of_every_series():
     fits = strength_tables(SETS, [5])["regressions"]
     ((figure, note),) = relation(fits.assign(r=[0.2, 0.4, 0.9], r_held_out=[0.1, 0.3, np.nan]))
-    searched, *_, held_out = (line for line in figure.axes[0].lines if line.get_marker() != "None")
+    searched, *_, held_out, _ = (
+        line for line in figure.axes[0].lines if line.get_marker() != "None"
+    )
     assert [searched.get_xdata()[-1], held_out.get_xdata()[-1]] == pytest.approx([0.3, 0.2])
     assert note.endswith(TINY)
 
@@ -59,7 +61,7 @@ def test_a_tables_note_is_shown_wherever_its_mean_is():
         name: table.assign(note=TINY) if name in ("table2_fair", "differences", "ranks") else table
         for name, table in comparison_tables(list(WINNERS)).items()
     }
-    assert differences(tables["differences"], BUILT_IN)[0].note.count(TINY) == 1
+    assert differences(tables["differences"])[0].note.count(TINY) == 1
     assert critical_difference(tables["ranks"], tables["rank_tests"], BUILT_IN)[0].note.endswith(
         TINY
     )
@@ -77,7 +79,7 @@ def test_the_page_has_a_column_of_notes_only_where_there_is_one():
 
 def test_the_comparisons_headline_keeps_every_method():
     errors = comparison_tables(SETS, ["one", "two"])["errors"]
-    errors["cross_fitted"] = [0.1, 0.2, 0.3, 0.4, 0.9, np.nan]
+    errors["cross_fitted_shared"] = [0.1, 0.2, 0.3, 0.4, 0.9, np.nan]
     _, fair = comparison.headlines({"errors": errors})
     assert fair.endswith(f"one 20.0%, two 30.0%. The mean {TINY}")
 
@@ -87,7 +89,7 @@ def test_a_claim_on_fewer_sets_than_the_papers_gives_its_figure_but_no_verdict()
     errors = tables["errors"]
     errors["error"] = errors["method"].map({"forest": 0.2, "ecoc": 0.15, "ecoc-bw": 0.1})
     errors.loc[(errors["dataset"] == "glass") & (errors["method"] == "ecoc"), "error"] = np.nan
-    claims = claims_table(tables, paper_run())[:4]
+    claims = claims_table(tables, paper_run())[1:5]
     assert claims["rerun_text"].tolist() == ["5.00 points", "5.00 points", "7 of 10", "10 of 10"]
     assert claims["statistic"].str.endswith("undefined value: glass.").all()
     assert set(claims["verdict"]) == {"not tested"}
@@ -99,11 +101,13 @@ def test_the_strength_studys_headlines_and_tests_name_the_set():
     tables["held_out"]["error"] = [0.1] * 5 + [0.3] * 5 + [0.9, np.nan, 0.9, 0.9, 0.9]
     tables["forests"]["error"] = [0.5, 0.2, 0.5, 0.1] * 2 + [0.2] * 4
     correlation, held_out, guidance = strength.headlines(tables)
-    assert correlation.endswith(f"0.30; on held-out rows, 0.20. The median {TINY}")
+    assert correlation.endswith(
+        f"0.30; with shuffled votes, 0.80; on held-out rows, 0.20. The median {TINY}"
+    )
     assert (held_out.count("20.0%"), held_out.endswith(f"The mean {TINY}")) == (5, True)
     assert (
         "Forest-RI 20.0%, the guided forest 13.3%. Sets where guidance lowers it: 2 of 3"
         in guidance
     )
     evidence = claims_table(tables, quick_run())["fair_evidence"]
-    assert evidence.str.endswith(f"The test {TINY}").tolist() == [True, False, False, True, False]
+    assert evidence.str.endswith(f"The test {TINY}").tolist() == [True, *[False] * 4, True, False]

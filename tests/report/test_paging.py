@@ -17,7 +17,7 @@ from ensemble_lab.studies.comparison.figures.fig2_errors import fig2_errors
 from ensemble_lab.studies.comparison.figures.scores import scores
 from ensemble_lab.studies.comparison.figures.sensitivity import over_networks, over_trees
 from ensemble_lab.studies.strength.figures.bound import bound
-from report.made_up import BUILT_IN, comparison_tables, figures_of, strength_tables
+from report.made_up import comparison_tables, figures_of, strength_tables
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -100,7 +100,7 @@ def test_each_page_of_bars_ends_with_the_mean_of_all_sets():
 
 def test_differences_are_paged_by_set_on_one_scale():
     sets = names(22)
-    plots = differences(comparison_tables(sets)["differences"], BUILT_IN)
+    plots = differences(comparison_tables(sets)["differences"])
     first, second = (plot.figure.axes[3] for plot in plots)
     assert [texts(axes.get_yticklabels()) for axes in (first, second)] == [sets[:11], sets[11:]]
     assert first.get_xlim() == pytest.approx(second.get_xlim())
@@ -108,7 +108,7 @@ def test_differences_are_paged_by_set_on_one_scale():
 
 def test_differences_of_many_methods_are_paged_by_pair():
     methods = names(9, "method")
-    plots = differences(comparison_tables(["a", "b"], methods)["differences"], methods)
+    plots = differences(comparison_tables(["a", "b"], methods)["differences"])
     pairs = [f"{method} − {baseline}" for baseline, method in combinations(methods, 2)]
     rows = [texts(plot.figure.axes[0].get_yticklabels()) for plot in plots]
     assert rows == [pairs[:18], pairs[18:]]

@@ -28,14 +28,14 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 OUTPUTS = {
     "comparison": (
-        "fig2_errors differences critical_difference confusion ablation sensitivity_forest "
+        "fig2_errors differences critical_difference choice confusion ablation sensitivity_forest "
         "sensitivity_ecoc",
         "errors table2 table2_fair scores guessing confusion timings sensitivity ablation "
-        "differences ranks rank_tests",
+        "differences left_out choice matched ranks rank_tests",
     ),
     "strength": (
-        "strength_3 relation held_out forests bound",
-        "regressions points held_out bound forests strength_tests",
+        "strength_3 search_null relation held_out forests bound",
+        "regressions null_regressions points null_points held_out bound forests strength_tests",
     ),
 }
 Y = np.arange(24) % 2
@@ -52,7 +52,7 @@ def flawless_comparison(repeats):
         predictions = np.tile(Y, (repeats, len(settings), 1))
         seconds = np.ones((repeats, len(settings)))
         fits[method] = MethodFits(settings, predictions, seconds, seconds, predictions)
-    return comparison_tables([analyse_dataset("easy", Y, fits, resamples=10, seed=0)])
+    return comparison_tables([analyse_dataset("easy", Y, fits, seed=0)])
 
 
 def strength_tables(*results):

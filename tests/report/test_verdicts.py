@@ -66,15 +66,18 @@ def test_a_tie_counts_half(advantage, score):
 @pytest.mark.parametrize(
     ("low", "high", "verdict"),
     [
-        (1e-6, 0.01, HOLDS),
-        (NOISE, 0.01, INCONCLUSIVE),
-        (-0.01, -NOISE, INCONCLUSIVE),
+        (1e-6, 0.007 - NOISE, HOLDS),
+        (0.01, 0.02, HOLDS),
+        (1e-6, 0.0069, WEAKER),
+        (NOISE, 0.007, INCONCLUSIVE),
+        (-0.01, 0.01, INCONCLUSIVE),
+        (NOISE, 0.0069, FAILS),
         (-0.01, -1e-6, FAILS),
         (nan, nan, NOT_TESTED),
     ],
 )
-def test_a_fair_gap_needs_an_interval_clear_of_zero(low, high, verdict):
-    assert verdicts.fair_gap(low, high) == verdict
+def test_a_fair_gap_is_read_against_zero_and_against_the_papers(low, high, verdict):
+    assert verdicts.fair_gap(low, high, 0.007) == verdict
 
 
 @pytest.mark.parametrize(

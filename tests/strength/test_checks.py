@@ -1,10 +1,14 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab import select_trees
+from ensemble_lab import select_trees, strength_correlation
 from ensemble_lab.errors import InputError
+from ensemble_lab.studies.strength import checks
 from ensemble_lab.studies.strength.checks import check_relation, check_selection
+from ensemble_lab.studies.strength.search import shuffled
 
 SEARCH = {"generations": 40, "population": 30}
 PLANTED = np.repeat([0.1, 0.6], [48, 12])
@@ -71,7 +75,7 @@ def test_more_halvings_leave_the_earlier_ones_as_they_were(noisy_votes):
 @pytest.mark.parametrize(("accuracy", "size"), [(1.0, 3), (0.3, 10)])
 def test_a_relation_with_nothing_to_vary_is_nan(noisy_votes, accuracy, size):
     relation = check_relation(*noisy_votes(10, 60, 3, accuracy), size, subforests=20, seed=0)
-    assert list(relation) == ["r_random", "r_null", "r_held_out"]
+    assert len(relation) == 8
     assert np.isnan(list(relation.values())).all()
 
 
@@ -95,3 +99,36 @@ def test_the_halves_of_the_test_rows_keep_groups_whole():
         votes, y, 1, halvings=4, subforests=5, search=search, seed=0, groups=groups
     )
     assert found.query("selection == 'error'")["error"].tolist() == [1] * 4
+
+
+def test_each_held_out_correlation_is_the_mean_over_halvings_and_directions(
+    noisy_votes, monkeypatch
+):
+    votes, y = noisy_votes(12, 200, 3, np.linspace(0.4, 0.8, 12))
+    drawn, halves = (
+        np.array([*combinations(range(12), 3)]),
+        [np.arange(200) % k == 0 for k in (2, 3)],
+    )
+    monkeypatch.setattr(checks, "random_subforests", lambda *_: drawn)
+    waiting = iter(halves)
+    monkeypatch.setattr(checks, "_stratified_half", lambda *_: next(waiting))
+    found, expected = check_relation(votes, y, 3, subforests=220, seed=0, halvings=2), []
+    for rows in (rows for half in halves for rows in (half, ~half)):
+        (error, s, rho), (elsewhere, _, _) = (
+            np.transpose([strength_correlation(votes[trees][:, part], y[part]) for trees in drawn])
+            for part in (rows, ~rows)
+        )
+        expected.append(
+            [np.corrcoef(each, elsewhere)[0, 1] for each in (rho / s**2, s, rho, error)]
+        )
+    names = ["r_held_out", "r_strength_held_out", "r_correlation_held_out", "r_yardstick"]
+    assert [found[name] for name in names] == pytest.approx(np.mean(expected, axis=0))
+    by_halving = np.reshape(expected, (2, 2, 4)).mean(axis=1)
+    assert found["r_yardstick_sd"] == pytest.approx(by_halving[:, 3].std(ddof=1))
+
+
+def test_shuffling_keeps_each_rows_votes_and_makes_the_trees_equal(noisy_votes):
+    votes, y = noisy_votes(60, 2000, 3, PLANTED)
+    dealt = shuffled(votes, seed=0)
+    np.testing.assert_array_equal(np.sort(dealt, axis=0), np.sort(votes, axis=0))
+    assert np.ptp((dealt == y).mean(axis=1)) < 0.06 < 0.3 < np.ptp((votes == y).mean(axis=1))

@@ -22,7 +22,8 @@ def strength_tables(*results):
 
 def cloud(ratios, errors, strength=0.5):
     correlation = np.array(ratios) * np.square(strength)
-    return pd.DataFrame({"error": errors, "strength": strength, "correlation": correlation})
+    points = pd.DataFrame({"error": errors, "strength": strength, "correlation": correlation})
+    return points.assign(generation=points.index)
 
 
 def results(points=None, gain=0.01, strength=0.5):
@@ -64,6 +65,26 @@ def test_duplicates_count_in_the_line_but_are_plotted_once():
     tables = strength_tables({"a": results(cloud(ratios, errors))}, [], [5])
     assert tables["regressions"].loc[0, "slope"] == pytest.approx(np.polyfit(ratios, errors, 1)[0])
     assert tables["points"]["ratio"].tolist() == [1, 3, 2]
+    assert tables["points"]["generation"].tolist() == [0, 4, 3]
+
+
+def test_the_null_search_and_each_measure_alone_have_their_own_correlation():
+    error, strength, correlation, null = np.random.default_rng(0).uniform(0.1, 0.9, (4, 30))
+    points = cloud(correlation / strength**2, error, strength)
+    result = replace(results(points), null_cloud=cloud(null, error))
+    tables = strength_tables({"a": result}, [], [5, 10])
+    expected = np.corrcoef([error, null, strength, correlation])[0, 1:]
+    found = tables["regressions"][["r_search_null", "r_strength", "r_correlation"]]
+    np.testing.assert_allclose(found, [expected, [np.nan, *expected[1:]]])
+    assert tables["null_regressions"]["r"].tolist() == pytest.approx(expected[:1])
+    assert sorted(tables["null_points"]["ratio"]) == pytest.approx(sorted(null), abs=1e-3)
+
+
+def test_the_deviation_from_the_whole_forest_is_paired_by_halving():
+    result = results()
+    result.selection.loc[0, "error"] -= 0.04
+    table = strength_tables({"a": result}, [], [5])["held_out"]
+    assert table["sd_from_forest"].tolist() == pytest.approx([0.04 / 2**0.5, 0, 0, 0])
 
 
 def test_subforests_without_a_ratio_are_counted_and_not_plotted():

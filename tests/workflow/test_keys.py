@@ -76,7 +76,7 @@ def sets(paths):
         ({"comparison": {"train_fraction": 0.3}}, {*SPLITS, *PREDICTIONS}),
         ({"comparison": {"forest": {"trees": [10]}}}, {"predictions/forest"}),
         ({"comparison": {"ecoc": {"decoding": "hamming"}}}, ECOC),
-        ({"comparison": {"fair": {"resamples": 99}}}, set()),
+        ({"comparison": {"control": "forest"}}, set()),
         ({"strength": {"train_fraction": 0.5}}, {*SPLITS, "votes", *SEARCHES, "forests"}),
         ({"strength": {"ensemble": "extra-trees"}}, {"votes", *SEARCHES}),
         ({"strength": {"forests": {"trees": [9]}}}, {"forests"}),
@@ -91,6 +91,10 @@ def test_a_setting_reruns_what_depends_on_it(plan, changes, rerun):
     before, after = plan(), plan(**changes)
     assert kinds(stored(after) - stored(before)) == rerun
     assert summary_key(after) != summary_key(before)
+
+
+def test_the_resamples_of_an_older_config_are_accepted_and_change_nothing(plan):
+    assert summary_key(plan(comparison={"fair": {"resamples": 99}})) == summary_key(plan())
 
 
 OWN = {

@@ -43,7 +43,6 @@ SETTINGS = {
         "folds": 3,
         "repeats": 2,
         "forest": {"trees": [1, 2]},
-        "fair": {"resamples": 40},
     },
     "strength": TINY["strength"] | {"datasets": ["calls"], "ensemble": "strict"},
 }

@@ -3,7 +3,7 @@ import yaml
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.settings import resolve_settings
-from ensemble_lab.studies.protocol import describe_protocol, require_full_paper_preset
+from ensemble_lab.studies.protocol import departures, describe_protocol, require_unchanged_preset
 from project import ROOT, Project, merged
 
 
@@ -29,6 +29,7 @@ def test_publish_refuses_the_quick_preset_however_it_is_reached(tmp_path, option
         ({"presets": {"paper": {"strength": {"trees": 300}}}}, "strength.trees", ["comparison"]),
         ({"strength": {"ensemble": "extra-trees"}}, "strength.ensemble", ["comparison"]),
         ({"comparison": {"ecoc": {"code": "sparse"}}}, "comparison.ecoc.code", ["strength"]),
+        ({"comparison": {"ecoc": {"stopping": "cap"}}}, "comparison.ecoc.stopping", ["strength"]),
         ({"strength": {"forests": {"repeats": 1}}}, "strength.forests", ["comparison"]),
         ({"strength": {"forests": {"repeats": 0}}}, "strength.forests", ["comparison", "strength"]),
         ({"exclude": ["mnist"]}, "exclude", ["comparison"]),
@@ -53,7 +54,32 @@ def test_changed_settings_are_not_published(changes, key, still_paper):
     protocol = describe_protocol(settings, config["presets"]["paper"], "comparison", "strength")
     assert protocol["paper_protocol"] == still_paper
     with pytest.raises(InputError, match=f"differ from it: {key}"):
-        require_full_paper_preset(settings)
+        require_unchanged_preset(settings, config["presets"]["paper"])
+
+
+@pytest.mark.parametrize(
+    ("preset", "sets", "methods"), [("replication", 18, 4), ("robustness", 9, 8)]
+)
+def test_the_brief_presets_keep_the_papers_protocol_and_are_published_only_unchanged(
+    plan, preset, sets, methods
+):
+    jobs = plan(["publish"], preset=preset)
+    run = jobs["summarise"][0].params.run
+    comparison = run["settings"]["comparison"]
+    assert (len(run["datasets"]), len(comparison["methods"])) == (sets, methods)
+    assert {key.partition(".")[2] for key in departures(run["settings"], "comparison")} == {
+        "datasets"
+    }
+    assert run["protocol"]["paper_protocol"] == []
+    with pytest.raises(SystemExit, match=r"differ from it: comparison\.repeats"):
+        plan(["publish"], preset=preset, presets={preset: {"comparison": {"repeats": 2}}})
+
+
+def test_a_users_method_replaces_the_presets_of_that_name(plan):
+    mine = {"ecoc-cap": {"estimator": "sklearn.svm.SVC"}}
+    run = plan(preset="robustness", methods=mine)["summarise"][0].params.run
+    assert run["settings"]["methods"]["ecoc-cap"] == mine["ecoc-cap"]
+    assert run["settings"]["methods"]["ecoc-bw-cap"]["stopping"] == "cap"
 
 
 def test_resources_grow_with_the_data_and_with_each_retry(plan):

@@ -10,10 +10,15 @@ import shutil
 import pandas as pd
 import pytest
 
+from ensemble_lab.files import write
 from ensemble_lab.report.run_file import FORMAT
+from ensemble_lab.report.table_files import read_csv, to_csv
 from project import ROOT, Project
 
 FIXTURES = ROOT / "tests/fixtures/results"
+# Up to format 3, the intervals came from a bootstrap, and cross-fitting had a single halving.
+INTERVALS = ["low", "high"]
+CROSS_FITTED = {"errors": ["cross_fitted", "optimism"], "ablation": ["error"]}
 
 
 def stored_run(name, folder):
@@ -37,10 +42,27 @@ def test_reanalyse_rebuilds_a_stored_run_without_its_config_data_or_training(ver
     assert len(tables) >= 3
     for table in tables:
         expected = pd.read_csv(table)
+        corrected = INTERVALS * (version < 4) + CROSS_FITTED.get(table.stem, []) * (version == 1)
+        expected = expected.drop(columns=corrected, errors="ignore")
         rebuilt = pd.read_csv(project.results / "tables" / table.name)
         pd.testing.assert_frame_equal(rebuilt[expected.columns], expected, rtol=1e-9)
     for name in ("figures/fig2_errors.png", "figures/strength_5.png", "report.html"):
         assert (project.results / name).stat().st_size > 1000
+
+
+def test_figures_that_were_published_in_format_3_are_redrawn_from_the_tables_that_it_had(tmp_path):
+    project = stored_run("format-3", tmp_path)
+    reanalyse(project)
+    tables = shutil.copytree(project.results / "tables", tmp_path / "figures/tables")
+    shutil.copy(project.results / "run.json", tmp_path / "figures")
+    for name in ("choice.csv", "left_out.csv", "null_regressions.csv", "null_points.parquet"):
+        (tables / name).unlink()
+    for name, kept in {"differences": 9, "ablation": 3, "regressions": 13, "held_out": 4}.items():
+        write(tables / f"{name}.csv", to_csv(read_csv(tables / f"{name}.csv").iloc[:, :kept]))
+    pd.read_parquet(tables / "points.parquet").iloc[:, :4].to_parquet(tables / "points.parquet")
+    project.run("redraw", configured=False)
+    now, then = ({p.stem for p in f.glob("figures/*.png")} for f in (project.results, tmp_path))
+    assert now - then == {"choice", "search_null"}
 
 
 def test_a_newer_format_is_refused_and_left_as_it_is(tmp_path):

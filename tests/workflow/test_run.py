@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ensemble_lab.files import remove
+from ensemble_lab.report.published import publish
+from ensemble_lab.report.run_file import read_run, write_run
 from project import ROOT, TABLES, Project, shipped_table
 
 SVM = {"estimator": "sklearn.svm.SVC"}
@@ -195,6 +198,21 @@ def test_redraw_restores_figures_from_the_tables_alone(undisturbed, tmp_path):
     for figure in (undisturbed.results / "figures").iterdir():
         assert (tmp_path / "figures" / figure.name).read_bytes() == figure.read_bytes()
     assert not (tmp_path / "results").exists()
+
+
+def test_a_brief_preset_is_published_in_its_own_folder_and_redrawn_there(undisturbed, tmp_path):
+    folder = shutil.copytree(undisturbed.results, tmp_path / "run")
+    run = read_run(folder)
+    run["settings"]["preset"] = run["protocol"]["preset"] = "replication"
+    write_run(folder, run | {"studies": {"comparison": run["studies"]["comparison"]}})
+    publish(folder, [*folder.glob("figures/*"), *folder.glob("tables/*")], tmp_path / "figures")
+    kept = tmp_path / "figures/replication"
+    drawn = {file: file.read_bytes() for file in kept.glob("*.p*")}
+    assert {file.stem for file in drawn} == {"differences", "critical_difference", "choice"}
+    assert len([*kept.glob("tables/*")]) == 8
+    remove(drawn)
+    Project(tmp_path).run("redraw", cores=1, configured=False)
+    assert {file: file.read_bytes() for file in kept.glob("*.p*")} == drawn
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.own.variants import variant
 from ensemble_lab.methods.training import repeats_of, span
 from ensemble_lab.metrics import METRICS
-from ensemble_lab.studies.comparison.declaration import WINNER_TABLES
+from ensemble_lab.studies.comparison.declaration import HALVINGS, WINNER_TABLES
 from ensemble_lab.studies.comparison.pairs import too_few_sets
 
 COMPARISON = SETTINGS["comparison"]
@@ -127,7 +127,6 @@ def comparison_record(wildcards):
     return {
         "datasets": recorded("comparison", comparison_files),
         **{key: COMPARISON[key] for key in ("methods", "metrics", "tuning", "control")},
-        "resamples": COMPARISON["fair"]["resamples"],
         "seed": SEED,
         "entries": {each.name: each.described(COMPARISON) for each in methods},
         "splitting": {DATASET_NAMES[name]: scheme(name, "comparison").words for name in sets},
@@ -181,23 +180,21 @@ def refitting(wildcards):
 
 def aggregating_predictions(wildcards):
     """One set's predictions are in memory at a time, in a byte or two each."""
-    sets, peaks = datasets_of("comparison"), []
+    sets, peaks, seconds = datasets_of("comparison"), [], 2
     for name in sets:
+        data, methods = dataset(name), len(METHOD_NAMES)
         repeats = {method: batches(name, method)[-1].stop for method in METHOD_NAMES}
         stored = [count * repeat_cost(name, each).predictions for each, count in repeats.items()]
-        width = 1 if dataset(name).classes <= 128 else 2
+        shared = min(repeats.values())
         # Joining a method's batches copies them.
         joined = max(2 * max(stored), sum(stored) + max(stored) / 2)
-        peaks.append(dataset(name).rows * (width * joined + 500) + 24 * stored_scores(name))
+        held = (1 if data.classes <= 128 else 2) * joined + 1000 + shared * (150 + 16 * methods)
+        peaks.append(data.rows * held + 24 * stored_scores(name))
+        picks = (1 if TUNED else HALVINGS) * methods * len(COMPARISON["metrics"])
+        seconds += data.rows * (1e-7 * sum(stored) + 1e-7 * shared * (picks + 2 * methods**2))
+        seconds += (5e-8 if TUNED else 1e-6) * stored_scores(name)
     rows = sum(dataset(name).rows for name in sets)
-    # On many rows, the bootstrap works on one resample at a time.
-    pace = 3e-9 + 1e-8 * min(1, max(dataset(name).rows for name in sets) / 1e5)
-    draws = COMPARISON["fair"]["resamples"] * COMPARISON["repeats"] * (len(METHOD_NAMES) + 1)
-    return Cost(
-        2 + rows * (pace * draws + 5e-8 * sum(stored)),
-        1e-6 * (max(peaks) + 3 * rows * sum(repeats.values())),
-        advice="the intervals: lower comparison.fair.resamples",
-    )
+    return Cost(seconds, 1e-6 * (max(peaks) + 3 * rows * sum(repeats.values())))
 
 
 def drawing_comparison(wildcards):

@@ -3,7 +3,7 @@
 from ensemble_lab.errors import did_you_mean
 from ensemble_lab.imports import PACKAGE
 from ensemble_lab.methods.training import can_be_copied
-from ensemble_lab.studies.protocol import require_full_paper_preset
+from ensemble_lab.studies.protocol import BRIEF_PRESETS, require_unchanged_preset
 
 PUBLISHED = Path("figures")
 
@@ -84,6 +84,14 @@ def drawing(wildcards):
 CLAIMS = "Each claim of the papers, with the paper's figure, this run's, and the verdicts."
 
 
+def verdict_files():
+    judged = protocol(*studies())["paper_protocol"]
+    caption = "Each tested claim, with its verdict by the paper's protocol and by a fair test."
+    return [
+        shown(f"figures/verdicts.{kind}", caption, "Claims") for kind in ("pdf", "png") if judged
+    ]
+
+
 @refusing_plainly()
 def finished_run(wildcards):
     if not (FOLDER / "run.json").is_file():
@@ -96,16 +104,17 @@ def finished_run(wildcards):
 
 
 @refusing_plainly()
-def paper_results(wildcards):
-    require_full_paper_preset(SETTINGS)
-    return results_of(*studies())
+def publishable_results(wildcards):
+    require_unchanged_preset(SETTINGS, DEFAULTS["presets"][SETTINGS["preset"]])
+    return results_of(*turned_on())
 
 
 @refusing_plainly()
-def published_run(wildcards):
-    if not (PUBLISHED / "run.json").is_file():
+def published_runs(wildcards):
+    records = [PUBLISHED / folder / "run.json" for folder in ("", *BRIEF_PRESETS)]
+    if not any(map(Path.is_file, records)):
         raise InputError(
             f"There is nothing to redraw: {PUBLISHED}/run.json is missing. `publish` writes it;"
             " for a run in results/, use `reanalyse`."
         )
-    return local(str(PUBLISHED / "run.json"))
+    return [local(str(record)) for record in records if record.is_file()]

@@ -109,7 +109,9 @@ def scoring(subforests, held, settings):
 
 EFFORT = "strength.search.generations or strength.search.population"
 searching = scoring(PER_SEARCH, SEARCH["population"], f"{EFFORT}, or list fewer strength.sizes")
-relating = scoring(3 * FAIR["subforests"], FAIR["subforests"], "strength.fair.subforests")
+relating = scoring(
+    (2 + FAIR["halvings"]) * FAIR["subforests"], FAIR["subforests"], "strength.fair.subforests"
+)
 halving = scoring(
     # A search on the error and one on the ratio.
     2 * FAIR["halvings"] * PER_SEARCH,
@@ -124,6 +126,7 @@ def strength_files(dataset):
     return {
         "votes": keyed.file("grow_forest", dataset=dataset),
         "subforests": {str(size): search(size=size) for size in STRENGTH["sizes"]},
+        "search_null": keyed.file("search_null", dataset=dataset),
         "relation": keyed.file("check_relation", dataset=dataset),
         "selection": keyed.file("check_selection", dataset=dataset),
         "forests": [keyed.file("compare_forests", dataset=dataset, block=b) for b in FOREST_BLOCKS],
@@ -144,7 +147,7 @@ def strength_record(wildcards):
 
 def aggregating_subforests(wildcards):
     rows = [dataset(name).rows for name in datasets_of("strength")]
-    points = len(rows) * len(STRENGTH["sizes"]) * PER_SEARCH
+    points = len(rows) * (len(STRENGTH["sizes"]) + 1) * PER_SEARCH
     # One search is read at a time, and only its distinct points are kept.
     megabytes = 150e-6 * PER_SEARCH + 100e-6 * points * min(1, 100_000 / PER_SEARCH)
     return Cost(2 + 1e-6 * points, megabytes + 2e-6 * STRENGTH["trees"] * max(rows))
@@ -152,4 +155,4 @@ def aggregating_subforests(wildcards):
 
 def drawing_strength(wildcards):
     sets = len(datasets_of("strength"))
-    return Cost(4 + 0.15 * sets * (2 + len(STRENGTH["sizes"])), 5 * sets)
+    return Cost(4 + 0.15 * sets * (4 + len(STRENGTH["sizes"])), 5 * sets)

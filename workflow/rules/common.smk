@@ -4,6 +4,7 @@ import math
 import os
 import re
 import sys
+from copy import deepcopy
 from functools import cache, partial
 from pathlib import Path
 
@@ -42,8 +43,9 @@ configfile: ROOT / "config.yaml"
 
 
 CONFIG_FILES = [Path(file).absolute() for file in workflow.overwrite_configfiles]
+DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_bytes())
 # Snakemake skips the config file for a module that is given a config.
-CONFIG = merge(yaml.safe_load((ROOT / "config.yaml").read_bytes()), config)
+CONFIG = merge(deepcopy(DEFAULTS), config)
 with refusing_plainly():
     require_writable(Path())
     for config_file in CONFIG_FILES:

@@ -11,6 +11,7 @@ rule summarise:
         stamp=keyed.unless_stamped("summarise"),
     output:
         claims=[shown(f"tables/claims.{kind}", CLAIMS, "Claims") for kind in ("csv", "md")],
+        verdicts=verdict_files(),
         page=update(RUN / "report.html"),
         summary=update(RUN / "summary.md"),
         record=update(RUN / "run.json"),
@@ -55,9 +56,9 @@ rule reanalyse:
 
 
 rule publish:
-    """Copy the paper preset's figures, their tables and run.json to figures/."""
+    """Copy an unchanged preset's figures, their tables and run.json to figures/."""
     input:
-        results=paper_results,
+        results=publishable_results,
     log:
         SCRATCH / "publish.log",
     localrule: True
@@ -73,7 +74,7 @@ rule publish:
 rule redraw:
     """Draw figures/ again from its tables."""
     input:
-        record=published_run,
+        records=published_runs,
     log:
         SCRATCH / "redraw.log",
     localrule: True

@@ -55,6 +55,29 @@ rule select_trees:
         "../scripts/select_trees.py"
 
 
+rule search_null:
+    """Run the same search on shuffled votes, among which no tree is better than another."""
+    input:
+        votes=votes_file,
+        kernels=scoring_kernels,
+    output:
+        subforests=RUN / "checks/{dataset}/search-{key}.npz",
+    log:
+        RUN / "logs/search_null/{dataset}/search-{key}.log",
+    priority: Priority(searching)
+    conda:
+        CONDA
+    resources:
+        mem_mb=memory(searching),
+        runtime=minutes(searching),
+    params:
+        size=SMALLEST,
+        search=SEARCH,
+        stream=lambda w: [SEED, "search_null", DATASET_NAMES[w.dataset], SMALLEST],
+    script:
+        "../scripts/search_null.py"
+
+
 rule check_relation:
     """Ask whether error follows ρ/s² for more than a mechanical reason."""
     input:
@@ -73,6 +96,7 @@ rule check_relation:
     params:
         size=SMALLEST,
         subforests=FAIR["subforests"],
+        halvings=FAIR["halvings"],
         stream=lambda w: [SEED, "check_relation", DATASET_NAMES[w.dataset], SMALLEST],
     script:
         "../scripts/check_relation.py"

@@ -5,7 +5,7 @@ description: >-
 type: object
 additionalProperties: false
 properties:
-  preset: {enum: [quick, paper, nested]}
+  preset: {enum: [quick, paper, nested, replication, robustness]}
   run: {type: [string, "null"], minLength: 1, maxLength: 100}
   seed: {type: integer, minimum: 0}
   sources: {type: array, uniqueItems: true, minItems: 1, items: {enum: [mirror, upstream, pypi]}}
@@ -47,7 +47,7 @@ properties:
       folds: {type: [integer, "null"], minimum: 2, maximum: 1000}
       train_fraction: &fraction {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       repeats: {type: integer, minimum: 1, maximum: 1000}
-      fair:
+      fair: # of no effect: older configs have it
         type: object
         additionalProperties: false
         properties:

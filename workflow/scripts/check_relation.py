@@ -12,6 +12,7 @@ with running() as snakemake:
         params.size,
         subforests=params.subforests,
         seed=seed,
+        halvings=params.halvings,
         groups=forest.get("groups"),
     )
     save(snakemake.output.relation, **found)

@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from ensemble_lab.report.rebuild import redraw
+from ensemble_lab.report.published import redraw
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
-    redraw(Path(snakemake.input.record).parent)
+    for record in snakemake.input.records:
+        redraw(Path(record).parent)

@@ -25,6 +25,7 @@ from ensemble_lab.models.codes import (
     count_columns,
     named_code,
 )
+from ensemble_lab.models.network_batch import STOPPING_RULES, train_networks
 from ensemble_lab.models.parameters import check_choice, generator
 
 KERNEL = "ensemble_lab.models.kernel"
@@ -49,6 +50,7 @@ def fit(
     decoding: str,
     seed: int,
     code: str = "random",
+    stopping: str = "errors",
     scored: bool = False,
 ) -> SplitFit:
     """What ``ECOCClassifier`` with this seed predicts at each setting, and with each weighting.
@@ -56,8 +58,6 @@ def fit(
     One training run per hidden size serves every cap on the epochs. A setting's seconds to fit
     are that run's, and those of its own weights.
     """
-    from ensemble_lab.models.network_batch import train_networks
-
     check_choice("weighting", weighting, WEIGHTINGS)
     check_choice("decoding", decoding, DECODINGS)
     [other] = set(WEIGHTINGS) - {weighting}
@@ -70,7 +70,9 @@ def fit(
         rng = generator(seed)
         matrix = named_code(code, int(y_train.max()) + 1, networks, rng)
         sides, counts = column_samples(matrix, y_train, bootstrap, rng)
-        stages = train_networks(X_train, sides, counts, hidden=units, caps=epochs, rng=rng)
+        stages = train_networks(
+            X_train, sides, counts, hidden=units, caps=epochs, rng=rng, stopping=stopping
+        )
         training = process_time() - started
         for stage in stages:
             started = process_time()
@@ -100,10 +102,12 @@ def fit(
 
 def entry(options: Options) -> Options:
     params = {key: options[key] for key in ("bootstrap", "weighting", "decoding")}
-    # The settings of older runs have no code.
+    # The settings of older runs have no code and no stopping rule.
     if options.get("code", "random") != "random":
         params["code"] = options["code"]
-    network = {"estimator": "ensemble_lab.LMNetClassifier"}
+    network: dict[str, object] = {"estimator": "ensemble_lab.LMNetClassifier"}
+    if options.get("stopping", "errors") != "errors":
+        network["params"] = {"stopping": options["stopping"]}
     return {
         "estimator": "ensemble_lab.ECOCClassifier",
         "params": {"estimator": network, "n_estimators": options["networks"], **params},
@@ -135,7 +139,9 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
         networks = count_columns(code, dataset.classes, options["networks"])
     except InputError as error:
         raise InputError(f"{dataset.name}: {error}") from None
-    epochs = min(max(options["epochs"]), _USUAL_EPOCHS)
+    epochs = max(options["epochs"])
+    if options["stopping"] == "errors":
+        epochs = min(epochs, _USUAL_EPOCHS)
     each = round(rows * CODES[code].share(dataset.classes))
     seconds = networks * epochs * sum(_epoch_seconds(dataset, each, h) for h in options["hidden"])
     settings = len(options["hidden"]) * len(options["epochs"])
@@ -179,6 +185,7 @@ _PLAIN = Method(
         "epochs": COUNTS,
         "decoding": {"enum": list(DECODINGS)},
         "code": {"enum": list(CODES)},
+        "stopping": {"enum": list(STOPPING_RULES)},
     },
     variable={"bootstrap": {"type": "boolean"}, "weighting": {"enum": list(WEIGHTINGS)}},
     fixed={"bootstrap": False, "weighting": "uniform"},

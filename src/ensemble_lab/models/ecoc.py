@@ -189,6 +189,7 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
             hidden=hidden,
             caps=caps,
             rng=rng,
+            stopping=base.stopping,
             threads=thread_count(self.n_jobs),
         )
         return networks

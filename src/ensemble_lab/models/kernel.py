@@ -51,6 +51,7 @@ def fit(
     hidden: int,
     caps: NDArray[np.int64],
     dual: NDArray[np.bool_] | None = None,
+    to_cap: bool = False,
 ) -> tuple[Floats, NDArray[np.int64]]:
     """Train networks: their weights at each of the ascending ``caps``, and their epochs.
 
@@ -64,7 +65,7 @@ def fit(
     snapshots = np.zeros((len(starts), len(caps), starts.shape[1]), np.float32)
     epochs = np.zeros(len(starts), np.int64)
     work = workspace.allocate(rows, dual, X.shape[1], hidden)
-    _fit(X, sides, counts, starts, hidden, caps, dual, work, snapshots, epochs)
+    _fit(X, sides, counts, starts, hidden, caps, to_cap, dual, work, snapshots, epochs)
     return snapshots, epochs
 
 
@@ -109,6 +110,7 @@ def _differ(first: NDArray[np.int32], second: NDArray[np.int32]) -> bool:
         _read_only(types.float32, 2),
         types.intp,
         _read_only(types.int64, 1),
+        types.boolean,
         _read_only(types.boolean, 1),
         numba.typeof(workspace.allocate(np.array([1]), np.array([True]), 1, 1)),
         types.float32[:, :, ::1],
@@ -123,6 +125,7 @@ def _fit(
     starts: Floats,
     hidden: int,
     caps: NDArray[np.int64],
+    to_cap: bool,
     dual: NDArray[np.bool_],
     work: Workspace,
     snapshots: Floats,
@@ -140,7 +143,7 @@ def _fit(
         high = set_targets(sides[i], shape, work.sample)
         if 0 < high < shape.rows:
             import_weights(starts[i], shape, work.sample, work.state.weights)
-            epochs[i] = train(shape, dual[i], caps, work, snapshots[i])
+            epochs[i] = train(shape, dual[i], caps, to_cap, work, snapshots[i])
         else:
             # With one side only, the output's bias alone gives that side's target.
             target = HIGH_TARGET if high else LOW_TARGET

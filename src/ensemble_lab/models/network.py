@@ -11,16 +11,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ensemble_lab.errors import InputError
 from ensemble_lab.models.fitting import undone_on_failure
-from ensemble_lab.models.network_batch import train_networks
-from ensemble_lab.models.parameters import RandomState, check_count, generator
+from ensemble_lab.models.network_batch import STOPPING_RULES, train_networks
+from ensemble_lab.models.parameters import RandomState, check_choice, check_count, generator
 
 
 class LMNetClassifier(ClassifierMixin, BaseEstimator):
     """Logistic hidden units and one logistic output, fitted to the targets 0.1 and 0.9.
 
-    Features are scaled to [0, 1] by their range in the training rows. Training stops when no
-    row is wrong, when no step lowers the squared error, or, from epoch 50 on, when the latter
-    half of the epochs has brought no fewer errors. The earliest epoch with the fewest is kept.
+    Features are scaled to [0, 1] by their range in the training rows.
 
     Parameters
     ----------
@@ -29,6 +27,11 @@ class LMNetClassifier(ClassifierMixin, BaseEstimator):
         and ``hidden × features``.
     max_epochs : int, default=1024
         The most steps to take.
+    stopping : {"errors", "cap"}, default="errors"
+        Training always stops when no step lowers the squared error. With ``"errors"`` it also
+        stops when no row is wrong or, from epoch 50 on, when the latter half of the epochs has
+        brought no fewer errors, and the earliest epoch with the fewest is kept. With ``"cap"``
+        it goes on to ``max_epochs``, and the last epoch is kept.
     random_state : int, RandomState or None, default=None
         Draws the first weights.
 
@@ -46,10 +49,16 @@ class LMNetClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, hidden: int = 8, max_epochs: int = 1024, *, random_state: RandomState = None
+        self,
+        hidden: int = 8,
+        max_epochs: int = 1024,
+        *,
+        stopping: str = "errors",
+        random_state: RandomState = None,
     ) -> None:
         self.hidden = hidden
         self.max_epochs = max_epochs
+        self.stopping = stopping
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -70,7 +79,7 @@ class LMNetClassifier(ClassifierMixin, BaseEstimator):
             sides, counts = indices[None] == 1, np.ones((1, len(rows)), np.int32)
             rng = generator(self.random_state)
             [self._network] = train_networks(
-                rows, sides, counts, hidden=hidden, caps=[cap], rng=rng
+                rows, sides, counts, hidden=hidden, caps=[cap], rng=rng, stopping=self.stopping
             )
         self.classes_ = classes
         return self
@@ -90,6 +99,11 @@ class LMNetClassifier(ClassifierMixin, BaseEstimator):
     def _check_parameters(self) -> None:
         check_count("hidden", self.hidden)
         check_count("max_epochs", self.max_epochs)
+        check_choice("stopping", self.stopping, STOPPING_RULES)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Older pickles have no ``stopping``.
+        super().__setstate__({"stopping": "errors", **state})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

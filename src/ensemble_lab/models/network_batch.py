@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab.models.threads import in_threads
 
+STOPPING_RULES = ("errors", "cap")
 # Networks per call of the kernel, which cannot be interrupted.
 _BATCH = 25
 # Far enough out to saturate any unit, and still finite in float32.
@@ -62,6 +63,7 @@ def train_networks(
     hidden: int,
     caps: Sequence[int],
     rng: np.random.Generator,
+    stopping: str = "errors",
     threads: int = 1,
 ) -> list[Networks]:
     """The networks as they stand at each cap on the epochs, from one training run.
@@ -79,7 +81,8 @@ def train_networks(
     batches = [slice(start, start + size) for start in range(0, len(sides), size)]
 
     def fit(batch: slice) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-        return kernel.fit(centred, sides[batch], counts[batch], starts[batch], hidden, ascending)
+        given = sides[batch], counts[batch], starts[batch]
+        return kernel.fit(centred, *given, hidden, ascending, to_cap=stopping == "cap")
 
     results = in_threads(fit, batches, threads)
     snapshots, epochs = (np.concatenate(parts) for parts in zip(*results, strict=True))

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, TypeVar
 
 from matplotlib.artist import Artist
@@ -92,28 +92,32 @@ def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str])
 
 
 def panels(
-    names: Sequence[str], xlabel: str, ylabel: str
+    names: Sequence[str], xlabel: str, ylabel: str, endings: Sequence[str] = ("",)
 ) -> Iterator[tuple[Figure, dict[str, Axes]]]:
-    """Pages of a grid with one titled panel for each data set."""
-    across = max(2, int(style.width() / _PANEL_WIDTH))
-    return (_grid(page, across, xlabel, ylabel) for page in paged(names, across * _PANEL_ROWS))
+    """Pages of a grid with a titled panel for each data set, or one for each of the endings.
+
+    Each set comes with its last panel.
+    """
+    across = max(1, max(2, int(style.width() / _PANEL_WIDTH)) // len(endings))
+    pages = paged(names, across * _PANEL_ROWS)
+    return (_grid(page, across, xlabel, ylabel, endings) for page in pages)
 
 
 def _grid(
-    names: Sequence[str], across: int, xlabel: str, ylabel: str
+    sets: Sequence[str], across: int, xlabel: str, ylabel: str, endings: Sequence[str]
 ) -> tuple[Figure, dict[str, Axes]]:
-    rows = math.ceil(len(names) / across)
-    columns = math.ceil(len(names) / rows)
+    rows, names = math.ceil(len(sets) / across), list(product(sets, endings))
+    columns, across = len(endings) * math.ceil(len(sets) / rows), len(endings) * across
     if len(names) == 1:
         figure = sheet(2.4 if style.narrow() else 3.2, 4.6)
     else:
         figure = sheet(0.3 + rows * (1.55 if columns == across else 2))
     grid = figure.add_gridspec(rows, columns)
     by_name = {}
-    for index, name in enumerate(names):
+    for index, (name, ending) in enumerate(names):
         axes = by_name[name] = figure.add_subplot(grid[divmod(index, columns)])
         roomy = figure.get_figwidth() / columns > 3
-        axes.set_title(fit_name(name, _PANEL_TITLE * (1 + roomy) - 4 * style.narrow()))
+        axes.set_title(fit_name(name + ending, _PANEL_TITLE * (1 + roomy) - 4 * style.narrow()))
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
         if index % columns == 0:

@@ -24,7 +24,9 @@ COLUMNS = [
 READING_GUIDE = (
     "The verdict follows the paper's protocol, which chooses on the test set; the fair verdict "
     "takes the same claim without that choice. “Weaker” means in the paper's direction, but "
-    "short of half its gap or more than one set short of its count. Points are percentage points."
+    "short of half its gap or more than one set short of its count. A fair verdict on a gap reads "
+    "its 95% interval for new rows: if that is wholly below the paper's gap, the claim is “weaker” "
+    "or, unless the interval is above zero, “does not hold”. Points are percentage points."
 )
 
 _SHOWN = {
@@ -45,7 +47,7 @@ class Finding:
     claim: str
     statistic: str
     unit: str
-    """Of ``paper`` and ``rerun``: fraction, sets or ratio."""
+    """Of ``paper`` and ``rerun``: fraction, sets, settings or ratio."""
     paper: float = math.nan
     rerun: float = math.nan
     paper_text: str = MISSING

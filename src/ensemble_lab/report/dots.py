@@ -18,7 +18,7 @@ from ensemble_lab.report.canvas import (
     paged,
     sheet,
 )
-from ensemble_lab.report.means import comparable, over_all
+from ensemble_lab.report.means import comparable, over_all, t_interval
 from ensemble_lab.report.wording import joined
 
 _SERIES_HEIGHT = 0.055  # inches that a mark needs within its row
@@ -32,10 +32,12 @@ def dot_plots(
     *,
     mean: bool = True,
     intervals: Sequence[pd.DataFrame] = (),
+    across_sets: bool = False,
 ) -> list[Plot]:
     """Pages of sets × series. ``looks`` is keyed by column, and the columns label the legend.
 
-    ``intervals`` are the low and the high ends, each shaped like ``values``.
+    ``intervals`` are the low and the high ends, each shaped like ``values``. With
+    ``across_sets``, the mean gets its interval for other sets.
     """
     names = [row_name(name) for name in values.index]
     height = max(row_height(names), _SERIES_HEIGHT * values.shape[1])
@@ -43,10 +45,18 @@ def dot_plots(
     mean = mean and len(names) > 1
     if mean:
         kept, left_out = comparable(cells)
-        note = joined(note, over_all(len(pages)), left_out)
+        lines = "The mean's lines: 95% intervals for other sets." * across_sets
+        note = joined(note, lines, over_all(len(pages)), left_out)
         pages = [[*page, len(names)] for page in pages]
         names.append("Mean")
         cells = pd.concat([cells, kept.mean().to_frame().T])
+        bounds = np.array([t_interval(kept[series]) for series in kept]).T
+        intervals = [
+            pd.concat(
+                [ends, pd.DataFrame([end if across_sets else np.nan * end], columns=cells.columns)]
+            )
+            for ends, end in zip(intervals, bounds, strict=False)
+        ]
     plots = []
     for page in pages:
         figure = sheet(0.7 + height * max(len(page), 3))
@@ -64,9 +74,8 @@ def dot_plots(
         for ends in intervals:
             cover(axes, ends)
         for series, rows in zip(cells.columns, dodged, strict=True) if intervals else ():
-            on_page = page[:-1] if mean else page
-            low, high = (ends[series].iloc[on_page] for ends in intervals)
-            axes.hlines(rows[: len(on_page)], low, high, color=looks[series].colour, linewidth=0.7)
+            low, high = (ends[series].iloc[page] for ends in intervals)
+            axes.hlines(rows, low, high, color=looks[series].colour, linewidth=0.7)
         label_below(axes, xlabel)
         add_legend(figure, handles, list(cells.columns))
         plots.append(Plot(figure, note))

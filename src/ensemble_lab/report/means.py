@@ -1,14 +1,19 @@
-"""Tables by data set: which sets go into a mean over sets, and the note that names the others."""
+"""Means over data sets: which sets go into one, the note on the others, and its interval."""
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 from ensemble_lab.plurals import counted
 
 
 def by_set(table: pd.DataFrame, series: str, value: str) -> pd.DataFrame:
     """A long table as sets × series, both in the table's order."""
+    # An older table may lack the column.
+    table = table.reindex(columns=["dataset", series, value])
     wide = table.pivot(index="dataset", columns=series, values=value)
     return wide.reindex(index=table["dataset"].unique(), columns=table[series].unique())
 
@@ -39,3 +44,16 @@ def over_all(pages: int) -> str:
 def notes_of(table: pd.DataFrame) -> list[str]:
     """A table's distinct notes. Those stored by earlier releases have no such column."""
     return [note for note in table["note"].unique() if note] if "note" in table else []
+
+
+def t_interval(values: ArrayLike) -> tuple[float, float]:
+    """Student's 95% interval of their mean; NaN for a single value."""
+    values = np.asarray(values, float)
+    if len(values) < 2:
+        return np.nan, np.nan
+    return t_bounds(values.mean(), values.var(ddof=1) / len(values), len(values) - 1)
+
+
+def t_bounds(value: float, variance: float, freedom: float) -> tuple[float, float]:
+    reach = float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+    return float(value) - reach, float(value) + reach

@@ -9,6 +9,7 @@ from ensemble_lab.studies.protocol import own_parts
 
 
 def upgraded(run: dict[str, Any]) -> dict[str, Any]:
+    # Format 3 lacks only the search on shuffled votes, which the tables can do without.
     for step in (_from_format_1, _from_format_2)[run["format"] - 1 :]:
         run = step(run)
     return run

@@ -24,19 +24,6 @@ def reanalyse(folder: Path) -> None:
     write_summary(folder, run)
 
 
-def redraw(folder: Path) -> None:
-    """Draw published figures again, from the tables beside them."""
-    run = upgraded(read_run(folder))
-    for name, record in run["studies"].items():
-        study = studies()[name]
-        figures = study.figures(record, Context.of(run["protocol"]))
-        # Format 1 has no intervals in its scores, and at first had no scores.
-        texts = [
-            each for each in study.texts(record) if run["format"] > 1 or "scores" not in each.tables
-        ]
-        write_figures(folder, folder, name, figures, texts, run["protocol"])
-
-
 def report_what_finished(
     folder: Path, run: dict[str, Any], unfinished: list[str]
 ) -> dict[str, str]:

@@ -14,7 +14,6 @@ GREY = "#777777"
 NOTE = "#555555"
 FAINT = "#F1F1F1"
 
-CLOUD = "#5B7C99"
 REGRESSION_LINE = "#E00000"
 
 RC_PARAMS: dict[str, Any] = {

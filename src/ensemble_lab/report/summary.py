@@ -55,6 +55,13 @@ def write_summary(folder: Path, run: dict[str, Any]) -> None:
         page = report_page(tables, images, context, run, answers)
         write(folder / "tables/claims.csv", to_csv(tables["claims"]))
         write(folder / "tables/claims.md", claims_markdown(tables["claims"], context))
+    if context.paper_protocol:
+        # Only now, since matplotlib is slow to load.
+        from ensemble_lab.report.verdict_figure import write_verdicts
+
+        write_verdicts(folder, folder / "figures", context)
+    else:
+        remove(folder / f"figures/verdicts.{kind}" for kind in ("pdf", "png"))
     write(folder / "summary.md", "\n".join(ending))
     write(folder / "report.html", page)
 

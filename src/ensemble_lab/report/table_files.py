@@ -16,7 +16,7 @@ from ensemble_lab.studies.study import Table
 Tables = dict[str, pd.DataFrame]
 
 # These hold users' names, which may look like numbers, or text that may be empty throughout.
-_TEXT_COLUMNS = ("dataset", "method", "baseline", "setting", "note", "true", "predicted")
+_TEXT_COLUMNS = ("dataset", "without", "method", "baseline", "setting", "note", "true", "predicted")
 # Apostrophes are skipped so that text which already starts with one can be told from our own.
 _FORMULA = re.compile(r"['\s]*[=+\-@\t\r]")
 # Classes such as -1 and +1 are no formulas, and are written as the user's table has them.

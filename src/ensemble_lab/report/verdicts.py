@@ -1,7 +1,7 @@
 """The rules that turn a statistic into a verdict. Differences are fractions.
 
-The rules were fixed before any full run: do not adjust them to a result. A statistic that is
-missing (NaN) gives ``not tested``.
+Do not adjust a rule to a result: docs/method.md says which are newer than the first full run.
+A statistic that is missing (NaN) gives ``not tested``.
 """
 
 import math
@@ -59,12 +59,19 @@ def most(wins: float, sets: int) -> str:
     return HOLDS if wins > sets / 2 else FAILS
 
 
-def fair_gap(low: float, high: float) -> str:
+def can(wins: float) -> str:
+    if math.isnan(wins):
+        return NOT_TESTED
+    return HOLDS if wins > 0 else FAILS
+
+
+def fair_gap(low: float, high: float, paper: float) -> str:
     if math.isnan(low) or math.isnan(high):
         return NOT_TESTED
+    short = exceeds(paper, high)
     if exceeds(low, 0):
-        return HOLDS
-    return FAILS if exceeds(0, high) else INCONCLUSIVE
+        return WEAKER if short else HOLDS
+    return FAILS if short else INCONCLUSIVE
 
 
 def fair_same(low: float, high: float) -> str:

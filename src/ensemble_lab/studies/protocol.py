@@ -1,4 +1,4 @@
-"""Whether a run is the papers' protocol. Claims are judged, and figures published, only then."""
+"""Whether a run is the papers' protocol. Only then are claims judged. And what may be published."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +11,8 @@ from ensemble_lab.studies.study import studies
 
 # With another value for one of these, a study is no rerun.
 _DEFINING = {"folds", "tuning", "ensemble"}
+# The paper preset is published whole, and each of these in a folder of its own, with a few files.
+BRIEF_PRESETS = ("replication", "robustness")
 
 
 def departures(settings: Settings, study: str, *, additions: bool = True) -> list[str]:
@@ -74,15 +76,24 @@ def _is_rerun(settings: Settings, name: str) -> bool:
     )
 
 
-def require_full_paper_preset(settings: Settings) -> None:
-    if settings["preset"] != "paper":
-        raise InputError("publish takes only the full paper preset. Add --config preset=paper.")
-    changed = [key for key in ("seed", "exclude", "datasets", "methods") if settings[key]]
+def require_unchanged_preset(settings: Settings, preset: Mapping[str, Any]) -> None:
+    if (name := settings["preset"]) not in ("paper", *BRIEF_PRESETS):
+        raise InputError(
+            f"publish takes only the full paper preset, or {' or '.join(BRIEF_PRESETS)}."
+            " Add --config preset=paper."
+        )
+    changed = [key for key in ("seed", "exclude", "datasets") if settings[key]]
+    changed += ["methods"] * (settings["methods"] != preset.get("methods", {}))
     changed += ["style"] * (settings["style"] != {"width": Context.width, "notes": Context.notes})
-    changed += [key for name in studies() for key in departures(settings, name, additions=False)]
+    for study in studies():
+        given, wanted = _flatten(settings[study]), _flatten(preset[study])
+        if name == "paper":
+            changed += departures(settings, study, additions=False)
+        else:
+            changed += [f"{study}.{key}" for key in wanted if given[key] != wanted[key]]
     if changed:
         raise InputError(
-            "publish takes only the full paper preset, and these settings differ from it: "
+            f"publish takes only the full {name} preset, and these settings differ from it: "
             f"{', '.join(changed)}."
         )
 

@@ -19,11 +19,17 @@ PATIENT_EPOCHS = 50
 
 @inlined
 def train(
-    shape: Shape, dual: bool, caps: NDArray[np.int64], work: Workspace, snapshots: Floats
+    shape: Shape,
+    dual: bool,
+    caps: NDArray[np.int64],
+    to_cap: bool,
+    work: Workspace,
+    snapshots: Floats,
 ) -> int:
     """Train from ``work.state.weights``, and return the number of epochs.
 
-    Each snapshot is the earliest epoch with the fewest rows wrong, up to its cap.
+    Each snapshot is the earliest epoch with the fewest rows wrong, up to its cap. With ``to_cap``
+    the rows wrong play no part, and it is the last epoch.
     """
     sample, state = work.sample, work.state
     propagate(state.weights, shape, sample.inputs, state.activations, state.logits)
@@ -38,10 +44,11 @@ def train(
                 stopped = True
                 break
             epoch += 1
-            if wrong < fewest_wrong:
+            if to_cap or wrong < fewest_wrong:
                 fewest_wrong, best_epoch = wrong, epoch
                 _copy(state.weights, state.best, shape)
-            stopped = wrong == 0 or (epoch >= PATIENT_EPOCHS and epoch > 2 * best_epoch)
+            stalled = epoch >= PATIENT_EPOCHS and epoch > 2 * best_epoch
+            stopped = not to_cap and (wrong == 0 or stalled)
         export_weights(state.best, shape, sample, snapshots[i])
     return epoch
 

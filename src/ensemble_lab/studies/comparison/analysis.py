@@ -1,25 +1,20 @@
 """Reduce each set's stored predictions to what the tables need, so that the rest can be let go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ensemble_lab.data.grouping import deal_groups
-from ensemble_lab.data.splits import stratified_split
 from ensemble_lab.metrics import METRICS, Metric
 from ensemble_lab.seeds import derive_seed
-from ensemble_lab.studies.comparison.bias_variance import Decomposition, bias_variance
-from ensemble_lab.studies.comparison.choice import Grid, Picked, best
-from ensemble_lab.studies.comparison.intervals import (
-    Statistic,
-    WeightedDecomposition,
-    WeightedMetrics,
-    paired_bootstrap,
-)
+from ensemble_lab.studies.comparison.ablation import VARIANTS, ablate
+from ensemble_lab.studies.comparison.bias_variance import Decomposition
+from ensemble_lab.studies.comparison.choice import Choice, Grid, Picked, best
+from ensemble_lab.studies.comparison.halves import draw_halves
+from ensemble_lab.studies.comparison.influence import Linear, mean_measures
+from ensemble_lab.studies.comparison.intervals import Design, Estimate
 from ensemble_lab.tallies import Classes, Floats, Tally, confusion
 
 
@@ -51,13 +46,6 @@ class MethodFits:
     variant_of: str = ""
 
 
-class Estimate(NamedTuple):
-    """A fair number on the repeats that all methods share, and its value in each resample."""
-
-    value: float
-    draws: Floats
-
-
 @dataclass(frozen=True)
 class Outcome:
     """One method on one set. Predictions are repeats × rows."""
@@ -71,17 +59,21 @@ class Outcome:
     settings: list[dict[str, Any]]
     setting_errors: Floats  # on the test parts
     setting_values: Floats  # the same for the first metric
+    tuned: bool  # whether settings were chosen by inner tuning
     best: int  # the setting that does best on the test parts, or with inner tuning on the folds
     chosen: Classes  # its predictions, or with inner tuning the fair ones
     fit_seconds: float  # and its mean times
     predict_seconds: float
-    crossed: Classes  # the fair predictions
-    weightings: tuple[Classes, Classes | None]  # those, and those of ECOC's other weighting
+    fair_error: float
+    variants: dict[str, tuple[float, Estimate]]  # its own of VARIANTS: error, less the first's
     metrics: list[str]
     scored: bool  # whether it has class scores
     shared_repeats: int  # that all methods have, and that the rest come from
+    shared_setting_errors: Floats
     estimates: dict[str, Estimate]  # of the metrics, and of error, bias2 and variance
-    guess: Estimate  # the first metric of always guessing the commonest class
+    gaps: dict[str, dict[str, Estimate]]  # by earlier method and measure: this one less that
+    guess: float  # the first metric of always guessing the commonest class
+    over_guess: Estimate
     confusion: Classes
 
     @property
@@ -89,34 +81,43 @@ class Outcome:
         """With the corrected variance."""
         return Decomposition(*(self.estimates[part].value for part in Decomposition._fields))
 
+    def describe(self, setting: int) -> str:
+        return ", ".join(f"{key}={value}" for key, value in self.settings[setting].items())
+
 
 def analyse_dataset(
     name: str,
     rows: Rows,
     fits: dict[str, MethodFits],
     *,
-    resamples: int,
     seed: int,
     metrics: Sequence[str] = ("error",),
     tuning: str = "test",
     control: str | None = None,
 ) -> dict[str, Outcome]:
     """Analyse every method on one set, in the order of ``fits``."""
-    y, first, tuned = rows.y, METRICS[metrics[0]], tuning == "inner"
-    choose: Callable[..., Picked] = Grid.tuned
-    if not tuned:
-        choose = partial(Grid.cross_fitted, half=_half(rows, derive_seed(seed, name, "halves")))
-    grids = {m: Grid(f.predictions, y, rows.splits, f.scores, f.inner) for m, f in fits.items()}
-    fair = {method: choose(grid, metric=first) for method, grid in grids.items()}
-    repeats = min(len(each.predictions) for each in fair.values())
-    shared = [*(each.first(repeats) for each in fair.values()), _guesses(rows, repeats, first)]
-    *estimates, guess = _estimates(
-        shared, rows, metrics, resamples, derive_seed(seed, name, "bootstrap")
-    )
+    y, classes, first = rows.y, len(rows.classes), METRICS[metrics[0]]
+    choose, tuned = _chooser(name, rows, seed, tuning), tuning == "inner"
+    repeats = min(len(fit.predictions) for fit in fits.values())
+    design = Design(rows.splits[:repeats], rows.groups)
+    grids = {
+        method: Grid(fit.predictions, y, rows.splits[: len(fit.predictions)], fit.scores, fit.inner)
+        for method, fit in fits.items()
+    }
+    variants = ablate(_weightings(fits, grids), choose, first, rows.groups)
+    guess = mean_measures([_guesses(rows, repeats, first)], y, classes, metrics[:1])[metrics[0]]
+    compared = list(dict.fromkeys([*Decomposition._fields, metrics[0]]))
+    earlier: dict[str, dict[str, Linear]] = {}
+
+    def estimate(measure: str, linear: Linear) -> Estimate:
+        return design.estimate(linear, of_pairs=measure in ("bias2", "variance"))
+
     outcomes = {}
-    for (method, fit), found in zip(fits.items(), estimates, strict=True):
-        grid, crossed = grids[method], fair[method].predictions
-        tested = grid.tallies(first).sum(axis=0)
+    for method, fit in fits.items():
+        grid, choice = grids[method], choose(grids[method], metric=first)
+        measures = mean_measures(grid.picks(choice, repeats), y, classes, metrics)
+        by_repeat, plain = grid.tallies(first), replace(grid, scores=None)
+        tested = by_repeat.sum(axis=0)
         winner = int(best(first, tested if fit.inner is None else fit.inner.sum(axis=(0, 1))))
         outcomes[method] = Outcome(
             name,
@@ -128,28 +129,36 @@ def analyse_dataset(
             fit.settings,
             METRICS["error"].value(tested),
             first.value(tested),
+            tuned,
             winner,
-            chosen=crossed if tuned else fit.predictions[:, winner].copy(),
+            next(plain.picks(choice)).predictions if tuned else fit.predictions[:, winner].copy(),
             fit_seconds=fit.fit_seconds[:, winner].mean(),
             predict_seconds=fit.predict_seconds[:, winner].mean(),
-            crossed=crossed,
-            weightings=_weightings(fit, grid, crossed, choose, first),
+            fair_error=choice.error,
+            variants={each: variants[each] for each in variants if VARIANTS[each][0] == method},
             metrics=list(metrics),
             scored=fit.scores is not None and not np.isnan(fit.scores[0]).any(axis=(1, 2)).all(),
             shared_repeats=repeats,
-            estimates=found,
-            guess=guess[metrics[0]],
-            confusion=confusion(crossed[:repeats], y, len(rows.classes)),
+            shared_setting_errors=METRICS["error"].value(by_repeat[:repeats].sum(axis=0)),
+            estimates={each: estimate(each, measures[each]) for each in measures},
+            gaps={
+                other: {each: estimate(each, measures[each].minus(its[each])) for each in compared}
+                for other, its in earlier.items()
+            },
+            guess=guess.value,
+            over_guess=design.estimate(measures[metrics[0]].minus(guess)),
+            confusion=_mean_confusion(plain.picks(choice, repeats), y, classes),
         )
+        earlier[method] = {each: measures[each] for each in compared}
     return outcomes
 
 
-def _half(rows: Rows, seed: int) -> NDArray[np.bool_]:
-    if rows.groups is None:
-        return stratified_split(rows.y, 0.5, seed)
-    tested, half = (rows.splits >= 0).any(axis=0), np.zeros(len(rows.y), bool)
-    half[tested] = deal_groups(rows.y[tested], rows.groups[tested], [0.5, 0.5], seed) == 0
-    return half
+def _chooser(name: str, rows: Rows, seed: int, tuning: str) -> Callable[..., Choice]:
+    if tuning == "inner":
+        return Grid.tuned
+    tested = np.asarray((rows.splits >= 0).any(axis=0))
+    halves = draw_halves(rows.y, tested, rows.groups, derive_seed(seed, name, "halves"))
+    return partial(Grid.cross_fitted, halves=halves)
 
 
 def _guesses(rows: Rows, repeats: int, metric: Metric) -> Picked:
@@ -162,48 +171,20 @@ def _guesses(rows: Rows, repeats: int, metric: Metric) -> Picked:
     return Picked(guesses, np.broadcast_to(0.0, (*splits.shape, len(rows.classes))), splits)
 
 
-def _estimates(
-    shared: list[Picked], rows: Rows, metrics: Sequence[str], resamples: int, seed: int
-) -> list[dict[str, Estimate]]:
-    y, classes, repeats = rows.y, len(rows.classes), len(shared[0].predictions)
-    # The decomposition has the error already.
-    others = {name: METRICS[name] for name in metrics if name != "error"}
-    statistics: dict[tuple[int, tuple[str, ...]], Statistic] = {}
-    values = []
-    for index, picked in enumerate(shared):
-        statistics[index, Decomposition._fields] = WeightedDecomposition(picked.predictions, y)
-        values.append(bias_variance(picked.predictions, y, corrected=True)._asdict())
-        if others:
-            statistics[index, tuple(others)] = WeightedMetrics(
-                picked, y, classes, [*others.values()]
-            )
-            whole = picked.tallies(y, classes).sum(axis=0)
-            values[index] |= {name: float(metric.value(whole)) for name, metric in others.items()}
-    estimates: list[dict[str, Estimate]] = [{} for _ in shared]
-    resampled = paired_bootstrap(statistics, repeats, _units(rows, repeats), resamples, seed)
-    for (index, names), draws in resampled.items():
-        for name, each in zip(names, draws, strict=True):
-            estimates[index][name] = Estimate(values[index][name], each)
-    return estimates
-
-
-def _units(rows: Rows, repeats: int) -> Classes:
-    """What the bootstrap draws: the rows, or else the groups that were tested."""
-    if rows.groups is None:
-        return np.arange(len(rows.y))
-    tested, units = (rows.splits[:repeats] >= 0).any(axis=0), np.full(len(rows.y), -1)
-    units[tested] = np.unique(rows.groups[tested], return_inverse=True)[1]
-    return units
+def _mean_confusion(picks: Iterable[Picked], y: Classes, classes: int) -> Classes:
+    """In whole numbers. Rounding the running sums keeps each class's total."""
+    total, count = np.zeros((classes, classes)), 0
+    for picked in picks:
+        total, count = total + confusion(picked.predictions, y, classes), count + 1
+    return np.diff(np.rint(total.cumsum(axis=1) / count).astype(np.int64), prepend=0)
 
 
 def _weightings(
-    fit: MethodFits, grid: Grid, fair: Classes, choose: Callable[..., Picked], metric: Metric
-) -> tuple[Classes, Classes | None]:
-    if fit.other_weighting is None:
-        return fair, None
-    if metric.needs_scores:
-        # The other weighting has no scores, and both must choose in the same way.
-        metric = METRICS["error"]
-        fair = choose(grid, metric=metric).predictions
-    other = replace(grid, predictions=fit.other_weighting, scores=None, inner=fit.other_inner)
-    return fair, choose(other, metric=metric).predictions
+    fits: dict[str, MethodFits], grids: dict[str, Grid]
+) -> dict[tuple[str, bool], Grid]:
+    others = {
+        (method, True): replace(grids[method], predictions=other, inner=fit.other_inner)
+        for method, fit in fits.items()
+        if (other := fit.other_weighting) is not None
+    }
+    return {(method, False): grid for method, grid in grids.items()} | others

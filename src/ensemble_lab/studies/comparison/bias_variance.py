@@ -44,7 +44,7 @@ def bias_variance(
     if not used.any():
         return Decomposition(np.nan, np.nan, error)
     R = tests[used]
-    row_variance = (1 - _sum_of_squared_counts(predictions[:, used]) / R**2) / 2
+    row_variance = (1 - agreements(predictions[:, used]).sum(axis=0) / R**2) / 2
     if corrected:
         row_variance *= R / (R - 1)
     variance = float(np.average(row_variance, weights=R))
@@ -57,11 +57,11 @@ def error_rate(predictions: NDArray[np.integer], y: NDArray[np.integer]) -> floa
     return float(np.sum(tested & (predictions != y)) / tested.sum()) if tested.any() else np.nan
 
 
-def _sum_of_squared_counts(predictions: NDArray[np.integer]) -> NDArray[np.integer]:
-    """Σₖ nₖ² for each row: the ordered pairs of its predictions that agree."""
-    agreeing = np.zeros(predictions.shape[1], dtype=np.int64)
+def agreements(predictions: NDArray[np.integer]) -> NDArray[np.integer]:
+    """Repeats × rows: how many of the row's predictions equal this one, itself included."""
+    agreeing = np.zeros(predictions.shape, np.min_scalar_type(len(predictions)))
     for repeat in predictions:
-        agreeing += np.sum(predictions == repeat, axis=0) * (repeat >= 0)
+        agreeing += (predictions == repeat) & (repeat >= 0)
     return agreeing
 
 

@@ -5,14 +5,23 @@ adds an axis of classes. ``splits`` is repeats × rows: which split of the repea
 Of equally good settings, the first in the grid is taken.
 """
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_lab.metrics import METRICS, Metric
+from ensemble_lab.studies.comparison.bias_variance import error_rate
+from ensemble_lab.studies.comparison.halves import Masks, tally_parts
 from ensemble_lab.tallies import Classes, Floats, Tally, tally
+
+# Halvings × repeats × settings × classes worked on at once, which bounds the memory.
+_BATCH_CELLS = 2**19
 
 
 class Picked(NamedTuple):
@@ -22,16 +31,21 @@ class Picked(NamedTuple):
     scores: Floats | None = None
     models: Classes | int = 0
 
-    def first(self, repeats: int) -> "Picked":
-        if self.scores is None:
-            return Picked(self.predictions[:repeats])
-        return Picked(
-            self.predictions[:repeats], self.scores[:repeats], np.asarray(self.models)[:repeats]
-        )
-
     def tallies(self, y: Classes, classes: int) -> Tally:
         """One for each repeat."""
         return tally(self.predictions, y, classes, self.scores, self.models)
+
+
+class Choice(NamedTuple):
+    """Fairly chosen settings: ``winners`` is halvings × repeats × parts of the rows.
+
+    ``parts`` gives each row's part, as halvings × repeats (or one for all) × rows. ``error`` is the
+    mean over the halvings, on all repeats. Inner tuning counts as one halving.
+    """
+
+    winners: Classes
+    parts: Classes
+    error: float
 
 
 @dataclass(frozen=True)
@@ -44,54 +58,74 @@ class Grid:
     scores: Floats | None = None
     inner: Tally | None = None
 
-    def tallies(self, metric: Metric, rows: NDArray[np.bool_] | None = None) -> Tally:
-        """Repeats × settings of tallies, with what the metric needs, over these rows."""
-        classes = int(max(self.y.max(), self.predictions.max())) + 1
+    def tallies(self, metric: Metric) -> Tally:
+        """Repeats × settings of tallies, with what the metric needs."""
         scores = self.scores if metric.needs_scores else None
-        return np.array(
-            [
-                # A repeat at a time, so that only that is copied.
-                tally(
-                    each if rows is None else np.where(rows, each, -1),
-                    self.y,
-                    classes,
-                    None if scores is None else scores[repeat],
-                    self.splits[repeat],
-                )
-                for repeat, each in enumerate(self.predictions)
-            ]
-        )
+        return tally(self.predictions, self.y, self.classes, scores, self.splits[:, None])
 
-    def cross_fitted(self, half: NDArray[np.bool_], metric: Metric) -> Picked:
+    def cross_fitted(self, halves: Masks, metric: Metric) -> Choice:
         """On each half of the rows, the setting that did best on the other half in other repeats.
 
         Leaving out the rows alone is not enough, since a lucky fit is lucky on both halves. A
-        single repeat leaves nothing to choose on: then every prediction is −1.
+        single repeat leaves nothing to choose on.
         """
         repeats, settings, _ = self.predictions.shape
-        if repeats == 1 and settings > 1:
-            return Picked(np.full_like(self.predictions[:, 0], -1))
-        one, other = (
-            best(metric, counts.sum(axis=0) - counts)[:, None].astype(np.int16)
-            for counts in (self.tallies(metric, ~half), self.tallies(metric, half))
-        )
-        return self._picked(np.where(half, one, other))
+        if settings == 1:
+            return self.tuned(metric)
+        if repeats == 1:
+            return Choice(np.full((1, 1, 1), -1), self.splits.clip(0, 0)[None], np.nan)
+        winners, scored = [], []
+        batches = math.ceil(len(halves) * repeats * settings * self.classes / _BATCH_CELLS)
+        for batch in np.array_split(halves, min(batches, len(halves))):
+            # Repeats × halvings × sides × settings of tallies.
+            counts = self._tallies_of_sides(batch, metric)
+            found = best(metric, counts.sum(axis=0) - counts)[..., ::-1]
+            winners.append(found.swapaxes(0, 1))
+            taken = np.take_along_axis(counts, found[..., None, None, None], axis=3)
+            scored.append(taken.sum(axis=(0, 1, 2, 3)))
+        error = float(METRICS["error"].value(np.sum(scored, axis=0)))
+        return Choice(np.concatenate(winners), halves[:, None].astype(np.int8), error)
 
-    def tuned(self, metric: Metric) -> Picked:
+    def tuned(self, metric: Metric) -> Choice:
         """In each split, the setting that did best on the folds of its training part."""
         if self.inner is None:
-            return self._picked(np.zeros(self.predictions.shape[::2], np.int16))
-        winners = best(metric, self.inner).astype(np.int16)
-        return self._picked(np.take_along_axis(winners, self.splits[: len(winners)].clip(0), 1))
+            winners = np.zeros((len(self.predictions), self.splits.max() + 1), np.int64)
+        else:
+            winners = best(metric, self.inner)
+        choice = Choice(winners[None], self.splits.clip(0)[None], np.nan)
+        [picked] = replace(self, scores=None).picks(choice)
+        return choice._replace(error=error_rate(picked.predictions, self.y))
+
+    def picks(self, choice: Choice, repeats: int | None = None) -> Iterator[Picked]:
+        """The predictions of the first ``repeats``, for each halving."""
+        for winners, parts in zip(choice.winners, choice.parts, strict=True):
+            yield self._picked(np.take_along_axis(winners[:repeats], parts[:repeats], 1))
+
+    @cached_property
+    def classes(self) -> int:
+        return int(max(self.y.max(), self.predictions.max())) + 1
+
+    def _tallies_of_sides(self, halves: Masks, metric: Metric) -> Tally:
+        sides = np.stack([~halves.T, halves.T], axis=2).reshape(len(self.y), -1).astype(np.float32)
+        scores = self.scores if metric.needs_scores and self.scores is not None else repeat(None)
+        counts = np.array(
+            [
+                tally_parts(predictions, self.y, self.classes, sides, scored, models)
+                for predictions, scored, models in zip(
+                    self.predictions, scores, self.splits, strict=False
+                )
+            ]
+        )
+        return counts.reshape(len(counts), len(halves), 2, *counts.shape[2:])
 
     def _picked(self, settings: Classes) -> Picked:
-        """``settings`` is repeats × rows."""
+        """``settings`` is repeats × rows, and −1 where there is none."""
         rows = np.arange(settings.shape[1])
 
         def at_settings(values: NDArray[Any]) -> NDArray[Any]:
-            return np.array([each[at, rows] for each, at in zip(values, settings, strict=True)])
+            return np.array([each[at, rows] for each, at in zip(values, settings, strict=False)])
 
-        predictions = at_settings(self.predictions)
+        predictions = np.where(settings < 0, -1, at_settings(self.predictions))
         if self.scores is None:
             return Picked(predictions)
         models = (

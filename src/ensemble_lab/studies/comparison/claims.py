@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from ensemble_lab.report.wording import (
     decimal,
     joined,
     method_name,
+    p_value,
     percent,
 )
 from ensemble_lab.studies.comparison.paper import (
@@ -26,11 +28,13 @@ from ensemble_lab.studies.comparison.paper import (
     table2_difference,
 )
 from ensemble_lab.studies.comparison.standings import difference
+from ensemble_lab.studies.signed_rank import signed_rank_test
 
 
 def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
     run = _Comparison(tables, context)
     found = [
+        run.gap("ECOC-BW is more accurate than the forest", "error", "ecoc-bw", "forest"),
         run.gap("ECOC is more accurate than the forest", "error", "ecoc", "forest"),
         run.gap("ECOC-BW is more accurate than ECOC", "error", "ecoc-bw", "ecoc"),
         run.winners(
@@ -39,6 +43,7 @@ def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Findi
         run.wins("ECOC beats the forest on most sets", "ecoc", "forest"),
         run.wins("ECOC-BW beats the forest on most sets", "ecoc-bw", "forest"),
         run.wins("ECOC-BW beats ECOC on most sets", "ecoc-bw", "ecoc"),
+        run.matched("ECOC-BW overfits less than ECOC", "ecoc-bw", "ecoc"),
         run.gap("ECOC has lower bias than the forest", "bias2", "ecoc", "forest"),
         run.same("ECOC has the forest's variance", "variance", "ecoc", "forest"),
         run.same("ECOC-BW has ECOC's bias", "bias2", "ecoc-bw", "ecoc"),
@@ -56,7 +61,7 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     sets = counted(errors["dataset"].nunique(), "data set")
     leads = {
         "error": f"Mean test error on {sets}",
-        "cross_fitted": "With settings chosen on other rows (cross-fitted)",
+        "cross_fitted_shared": "With settings chosen on other rows, on the same splits",
     }
     lines = []
     for column, lead in leads.items():
@@ -100,6 +105,33 @@ class _Comparison:
 
         return self._counted(claim, "sets with that winner", len(WINNERS), leads, self.sets)
 
+    def matched(self, claim: str, method: str, rival: str) -> Finding:
+        """No setting is chosen for it, so the count is a fair one too."""
+        statistic = f"settings at which {method_name(method)} has the lower mean error"
+        finding = Finding(claim, statistic, "settings", paper_text="no figure")
+        table = self.tables["sensitivity"]
+        table = table[table["dataset"].isin(self.sets) & table["method"].isin([method, rival])]
+        if table["method"].nunique() < 2:
+            return finding
+        errors = table.pivot(
+            index=["dataset", "hidden", "epochs"], columns="method", values="error"
+        )
+        leads = (errors[rival] - errors[method]).unstack("dataset")
+        wins, test = _count(leads.mean(axis=1)), signed_rank_test(leads.mean())
+        evidence = (
+            "no setting is chosen; over the whole grid its error is the lower on "
+            f"{out_of(test.positive, test.sets)} sets"
+        )
+        return replace(
+            finding,
+            rerun=wins,
+            rerun_text=out_of(wins, len(leads)),
+            verdict=verdicts.most(wins, len(leads)),
+            fair_verdict=verdicts.most(wins, len(leads)),
+            fair_evidence=evidence
+            + ("" if math.isnan(test.p) else f", Wilcoxon {p_value(test.p)}"),
+        )
+
     def time_ratio(self, claim: str) -> Finding:
         seconds = self._by_method("timings", "fit_seconds", self.sets)
         defined, note = comparable((seconds["ecoc"] / seconds["forest"]).to_frame(), "The median")
@@ -130,12 +162,15 @@ class _Comparison:
         means = table[(table["scope"] == "mean") & (table["measure"] == measure)]
         fair, low, high = difference(means, rival, method)
         fair_note = joined(*notes_of(means))
-        fair_verdict = verdicts.fair_same(low, high) if equal else verdicts.fair_gap(low, high)
+        fair_verdict = (
+            verdicts.fair_same(low, high) if equal else verdicts.fair_gap(low, high, paper)
+        )
         evidence = ""
         if not math.isnan(fair):
             evidence = f"{percent(fair, 2)} points"
             if not math.isnan(low):
                 evidence += f", 95% interval {percent(low, 2)} to {percent(high, 2)}"
+                evidence += self._across_sets(means, measure, rival, method)
             if self.other_sets:
                 evidence += " (other sets than the paper's included)" if self.sets else OTHER_SETS
             evidence = noted(evidence, fair_note)
@@ -154,6 +189,20 @@ class _Comparison:
             fair_evidence=evidence,
         )
 
+    def _across_sets(self, means: pd.DataFrame, measure: str, rival: str, method: str) -> str:
+        _, low, high = difference(means, rival, method, "sets_")
+        text = (
+            "" if math.isnan(low) else f"; for other sets, {percent(low, 2)} to {percent(high, 2)}"
+        )
+        table = self.tables["left_out"]
+        gaps = [
+            difference(rows, rival, method)[0]
+            for _, rows in table[table["measure"] == measure].groupby("without")
+        ]
+        if gaps:
+            text += f"; without any one set, {percent(min(gaps), 2)} to {percent(max(gaps), 2)}"
+        return text
+
     def _counted(
         self,
         claim: str,
@@ -169,8 +218,10 @@ class _Comparison:
             return wins, out_of(wins, len(errors)), verdict, note
 
         wins, text, verdict, note = count("error", self.sets)
-        fair_wins, fair_text, fair_verdict, fair_note = count("cross_fitted", fair_sets)
-        evidence = f"{fair_text} by cross-fitted error{'' if self.sets else OTHER_SETS}"
+        fair_wins, fair_text, fair_verdict, fair_note = count("cross_fitted_shared", fair_sets)
+        evidence = (
+            f"{fair_text} by cross-fitted error on the same splits{'' if self.sets else OTHER_SETS}"
+        )
         return Finding(
             claim,
             noted(statistic, note),

@@ -32,15 +32,20 @@ PROTOCOL: dict[str, Any] = {
     "ecoc.epochs": [2**power for power in range(1, 11)],
     "ecoc.decoding": "l1",
     "ecoc.code": "random",
-    "fair.resamples": 2000,
+    "ecoc.stopping": "errors",
 }
+
+# For cross-fitting. On a small set, a single halving can move the fair error by a point.
+HALVINGS = 50
 
 TABLES = (
     Table(
         "errors.csv",
-        "Error by data set and method, on all of each method's repeats. Without inner tuning, the "
-        "first is at the setting that is best on the test parts, and the fair one is cross-fitted.",
-        "dataset method error sd repeats setting cross_fitted optimism bias2 variance",
+        "Error by data set and method. Without inner tuning, the first is at the setting that is "
+        "best on the test parts, and the fair ones are cross-fitted. All are on each method's own "
+        "repeats but the last, which is on those that all methods share.",
+        "dataset method error sd repeats setting cross_fitted optimism bias2 variance "
+        "cross_fitted_shared",
         _code("tables:errors"),
         page="open without claims",
     ),
@@ -92,14 +97,17 @@ TABLES = (
     ),
     Table(
         "ablation.csv",
-        "ECOC's fair error with and without bootstrapping and CSEP weights.",
-        "dataset variant error",
+        "ECOC's fair error with and without bootstrapping and CSEP weights, and its difference "
+        "from the first variant's, with a 95% interval for new rows.",
+        "dataset variant error difference low high",
         _code("tables:ablation"),
     ),
     Table(
         "differences.csv",
-        "Fair differences, method minus baseline, with 95% intervals from a paired bootstrap.",
-        "dataset method baseline measure difference low high scope note",
+        "Fair differences, method minus baseline, with 95% intervals for new rows (low and high), "
+        "for a rerun on these rows, and for other sets.",
+        "dataset method baseline measure difference low high scope note rerun_low rerun_high "
+        "sets_low sets_high",
         _code("tables:differences"),
     ),
     Table(
@@ -114,6 +122,26 @@ TABLES = (
         "test method baseline statistic p sets note p_raw",
         _code("tables:tests_of_ranks"),
     ),
+    Table(
+        "left_out.csv",
+        "The mean fair difference in the first metric, with each data set left out in turn.",
+        "without method baseline measure difference",
+        _code("tables:left_out"),
+    ),
+    Table(
+        "choice.csv",
+        "Each method's mean error over data sets, by how its setting is chosen: on all of its "
+        "repeats, and on those that all methods share.",
+        "method choice error shared_error",
+        _code("setting_tables:choice"),
+    ),
+    Table(
+        "matched.csv",
+        "Methods that have the same grid, at each of its settings: the mean error over data sets, "
+        "that less the baseline's, and on how many sets it is the lower.",
+        "method baseline setting error difference sets_lower",
+        _code("setting_tables:matched"),
+    ),
 )
 
 # What it takes to find a set's best method and its setting.
@@ -124,6 +152,8 @@ _SENSITIVITY = {
     ("trees",): ("number of trees", "over_trees"),
     ("hidden", "epochs"): ("hidden nodes and epochs", "over_networks"),
 }
+# Each is drawn into the other's figure.
+_BESIDE = {"ecoc": ["ecoc-bw"], "ecoc-bw": ["ecoc"]}
 
 
 def is_answered(settings: Mapping[str, Any], context: Context) -> bool:
@@ -179,11 +209,11 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
         ),
         Figure(
             "differences",
-            f"Differences in {fair} error, bias² and variance, with 95% intervals. "
-            "Left of zero, the method named first does better.",
+            f"Differences in {fair} error, bias² and variance, with 95% intervals for a rerun, for "
+            "new rows and for other sets. Left of zero, the method named first does better.",
             _code("figures.differences:differences"),
             ("differences",),
-            (methods, control),
+            (control,),
             unfolded=rerun,
         ),
         Figure(
@@ -197,6 +227,15 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
             (methods, METRICS[metrics[0]].label, control),
         ),
     ]
+    shown.append(
+        Figure(
+            "choice",
+            "How much does the choice of setting decide? Each method's mean error, with its "
+            "setting chosen in four ways.",
+            _code("figures.choice:choice"),
+            ("choice",),
+        )
+    )
     if answered:
         caption = "Each set's confusion matrix, with recall by class, for its best method"
         caption += " and for the control." if control else "."
@@ -227,7 +266,8 @@ def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> li
         axes, function = _SENSITIVITY[method.axes]
         reported = first == "error" and context.is_rerun("comparison")
         caption, draw = f"{label}: test error by {axes}.", _code(f"figures.sensitivity:{function}")
-        return [Figure(stem, caption, draw, ("sensitivity",), (name, reported))]
+        beside = [other for other in _BESIDE.get(name, []) if other in settings["methods"]]
+        return [Figure(stem, caption, draw, ("sensitivity",), (name, reported, *beside))]
     if built_in:
         entry = built_in.fixed.get("method", {})
     grid = dict(sorted(entry.get("grid", {}).items()))

@@ -23,7 +23,7 @@ from ensemble_lab.studies.comparison.standings import (
     standings,
 )
 
-# A bootstrap of fewer groups or rows gives intervals that are too narrow.
+# With fewer groups or rows, an interval can be too narrow.
 _FEW = 30
 
 Gap = tuple[float, float, float]
@@ -73,7 +73,7 @@ class Race:
 
     def equals(self) -> str:
         if any(math.isnan(low) for _, low, _ in self.gaps.values()):
-            return "How sure that is cannot be said: there is too little to resample."
+            return "How sure that is cannot be said: there are too few rows or groups."
         close = [
             method_name(name) for name, (_, low, _) in self.gaps.items() if not exceeds(low, 0)
         ]
@@ -129,8 +129,8 @@ class Race:
             for name in dict.fromkeys([*self.means.index, *self.standings.values.columns])
         ]
         note = (
-            f"The gap to the best{unit} has a 95% interval from a paired bootstrap over "
-            f"{'groups' if any(groups) else 'rows'} and repeats. It speaks of "
+            f"The gap to the best{unit} has a 95% interval for new "
+            f"{'groups' if any(groups) else 'rows'} from the same source. It speaks of "
             f"{'these sets' if self.sets > 1 else 'data like this'} and of one pair at a time, and "
             "makes no allowance for picking the best of several."
         )

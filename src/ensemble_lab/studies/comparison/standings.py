@@ -33,7 +33,7 @@ def standings(tables: Tables) -> Standings:
     if errors["cross_fitted"].isna().any():
         return Standings("error", by_set(errors, "method", "error"), fair=False)
     if values.isna().all(axis=1).any() or comparable(values)[0].empty:
-        return Standings("error", by_set(errors, "method", "cross_fitted"), fair=True)
+        return Standings("error", by_set(errors, "method", "cross_fitted_shared"), fair=True)
     return Standings(metric, values, fair=True)
 
 
@@ -51,13 +51,19 @@ def winner(tables: Tables, dataset: str) -> tuple[str, int]:
     return method, settings_in("sensitivity").index(settings_in("errors")[0])
 
 
-def difference(rows: pd.DataFrame, method: str, baseline: str) -> tuple[float, float, float]:
-    """The method less the baseline, with bounds, from rows of ``differences`` in either order."""
+def difference(
+    rows: pd.DataFrame, method: str, baseline: str, interval: str = ""
+) -> tuple[float, float, float]:
+    """The method less the baseline, from rows that have them in either order.
+
+    Its bounds are those whose columns start with ``interval``, or NaN if there are none.
+    """
     for row in rows.to_dict("records"):
+        low, high = (row.get(interval + end, float("nan")) for end in ("low", "high"))
         if (row["method"], row["baseline"]) == (method, baseline):
-            return row["difference"], row["low"], row["high"]
+            return row["difference"], low, high
         if (row["method"], row["baseline"]) == (baseline, method):
-            return -row["difference"], -row["high"], -row["low"]
+            return -row["difference"], -high, -low
     return float("nan"), float("nan"), float("nan")
 
 

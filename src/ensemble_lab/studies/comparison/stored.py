@@ -17,7 +17,7 @@ Record = dict[str, Any]
 
 def read(folder: Path, record: Record) -> list[dict[str, Outcome]]:
     """For each set, the outcome of each method."""
-    keys = ("resamples", "seed", "metrics", "tuning", "control")
+    keys = ("seed", "metrics", "tuning", "control")
     options = {key: record[key] for key in keys if key in record}
     sets = []
     for dataset in record["datasets"]:

@@ -10,13 +10,13 @@ import pandas as pd
 
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.metrics import METRICS
-from ensemble_lab.report.means import comparable
+from ensemble_lab.report.means import comparable, t_interval
 from ensemble_lab.report.wording import joined
-from ensemble_lab.studies.comparison.analysis import Estimate, Outcome
+from ensemble_lab.studies.comparison.ablation import VARIANTS
+from ensemble_lab.studies.comparison.analysis import Outcome
 from ensemble_lab.studies.comparison.bias_variance import Decomposition, bias_variance, error_rate
-from ensemble_lab.studies.comparison.intervals import interval
+from ensemble_lab.studies.comparison.intervals import Estimate, mean_over_sets
 from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
-from ensemble_lab.tallies import Floats
 
 Sets = list[dict[str, Outcome]]
 Rows = Iterator[dict[str, Any]]
@@ -26,26 +26,19 @@ _MEAN_OF = {"error": "The mean error"} | dict.fromkeys(
     ("bias2", "variance"), "The mean of bias² and of variance"
 )
 
-# ECOC with and without each of the two things that ECOC-BW adds.
-_VARIANTS = {
-    "neither": ("ecoc", 0),
-    "bootstrap only": ("ecoc-bw", 1),
-    "weights only": ("ecoc", 1),
-    "both": ("ecoc-bw", 0),
-}
-
 
 def errors(sets: Sets) -> Rows:
     for names, each in _outcomes(sets):
-        parts, cross_fitted = bias_variance(each.chosen, each.y), error_rate(each.crossed, each.y)
+        parts = bias_variance(each.chosen, each.y)
         yield {
             **names,
             **parts._asdict(),
             "sd": pd.Series([error_rate(repeat, each.y) for repeat in each.chosen]).std(),
             "repeats": len(each.chosen),
-            "setting": _describe(each.settings[each.best]),
-            "cross_fitted": cross_fitted,
-            "optimism": cross_fitted - parts.error,
+            "setting": each.describe(each.best),
+            "cross_fitted": each.fair_error,
+            "optimism": each.fair_error - parts.error,
+            "cross_fitted_shared": each.estimates["error"].value,
         }
 
 
@@ -61,8 +54,8 @@ def table2_fair(sets: Sets) -> Rows:
 def scores(sets: Sets) -> Rows:
     for names, each in _outcomes(sets):
         for name in each.metrics:
-            value, draws = each.estimates[name]
-            low, high = interval(draws)
+            value = each.estimates[name].value
+            low, high = np.clip(each.estimates[name].on_new_rows(), METRICS[name].lowest, 1)
             note = _why_blank(each, name) if np.isnan(value) else ""
             yield {**names, "metric": name, "value": value, "low": low, "high": high, "note": note}
 
@@ -83,11 +76,11 @@ def sensitivity(sets: Sets) -> pd.DataFrame:
     rows = [
         # A user's grid may use the built-in methods' names of axes for something else.
         {a: setting[a] for a in _axes(each) if isinstance(setting.get(a), int)}
-        | {**names, "setting": _describe(setting), "error": error}
+        | {**names, "setting": each.describe(index), "error": error}
         | {"metric": each.metrics[0], "value": value}
         for names, each in _outcomes(sets)
-        for setting, error, value in zip(
-            each.settings, each.setting_errors, each.setting_values, strict=True
+        for index, (setting, error, value) in enumerate(
+            zip(each.settings, each.setting_errors, each.setting_values, strict=True)
         )
     ]
     table = pd.DataFrame(rows)
@@ -96,27 +89,35 @@ def sensitivity(sets: Sets) -> pd.DataFrame:
 
 def ablation(sets: Sets) -> Rows:
     for outcomes in sets:
-        for variant, (method, other) in _VARIANTS.items():
-            if (each := outcomes.get(method)) and (
-                predictions := each.weightings[other]
-            ) is not None:
-                error = error_rate(predictions, each.y)
-                yield {"dataset": each.dataset, "variant": variant, "error": error}
+        found = {name: each for one in outcomes.values() for name, each in one.variants.items()}
+        for variant in filter(found.__contains__, VARIANTS):
+            error, change = found[variant]
+            names = {"dataset": _name(outcomes), "variant": variant, "error": error}
+            yield names | _mean_difference([change])
 
 
 def differences(sets: Sets) -> Rows:
-    """For each set, then for their mean. The sets themselves are not resampled."""
+    """For each set, then for their mean."""
     pairs = list(combinations(_methods(sets), 2))
     measures = list(dict.fromkeys([*_MEAN_OF, _first_metric(sets)]))
     for scope, pooled in _scopes(sets, measures):
         for (baseline, method), measure in product(pairs, measures):
             kept, note = pooled[measure]
-            gaps = [
-                (each[method].estimates[measure], each[baseline].estimates[measure])
-                for each in kept
-            ]
             names = {"method": method, "baseline": baseline, "measure": measure, "note": note}
-            yield scope | names | _mean_difference(gaps)
+            yield (
+                scope | names | _mean_difference([s[method].gaps[baseline][measure] for s in kept])
+            )
+
+
+def left_out(sets: Sets) -> Rows:
+    """The mean difference in the first metric, over all the sets but one."""
+    metric = _first_metric(sets)
+    values, _ = comparable(_by_set(sets, lambda each: each.estimates[metric].value))
+    for name in values.index if len(values) > 1 else ():
+        means = values.drop(name).mean()
+        for baseline, method in combinations(_methods(sets), 2):
+            names = {"without": name, "method": method, "baseline": baseline, "measure": metric}
+            yield names | {"difference": means[method] - means[baseline]}
 
 
 def guessing(sets: Sets) -> Rows:
@@ -124,10 +125,9 @@ def guessing(sets: Sets) -> Rows:
     for scope, pooled in _scopes(sets, [metric]):
         kept, note = pooled[metric]
         for method in _methods(sets):
-            gaps = [(each[method].estimates[metric], each[method].guess) for each in kept]
-            guess = pd.Series([guess.value for _, guess in gaps], dtype=float).mean()
+            guess = pd.Series([each[method].guess for each in kept], dtype=float).mean()
             names = {"method": method, "metric": metric, "guess": guess, "note": note}
-            yield scope | names | _mean_difference(gaps)
+            yield scope | names | _mean_difference([each[method].over_guess for each in kept])
 
 
 def ranks(sets: Sets) -> pd.DataFrame:
@@ -157,7 +157,7 @@ def _first_metric(sets: Sets) -> str:
 
 
 def _why_blank(each: Outcome, metric: str) -> str:
-    if (each.crossed < 0).all():
+    if np.isnan(each.fair_error):
         return "Cross-fitting needs more than one repeat."
     if not each.scored:
         return (
@@ -218,26 +218,10 @@ def _mean_parts(sets: Sets, decompose: Callable[[Outcome], Decomposition]) -> Ro
         yield {"method": method, **means, "note": note}
 
 
-def _mean_difference(pairs: list[tuple[Estimate, Estimate]]) -> dict[str, Any]:
-    """The first less the second, over a pair for each set."""
-    if not pairs:
+def _mean_difference(by_set: list[Estimate]) -> dict[str, Any]:
+    if not by_set:
         return {}
-    gaps = [one.value - other.value for one, other in pairs]
-    draws = [one.draws - other.draws for one, other in pairs]
-    if len(pairs) > 1:
-        draws = list(map(_refilled, draws, gaps))
-    low, high = interval(np.mean(draws, axis=0))
-    return {"difference": np.mean(gaps), "low": low, "high": high}
-
-
-def _refilled(draws: Floats, estimate: float) -> Floats:
-    """A set's defined draws, repeated to fill the gaps that would void the other sets' draws.
-
-    Sets are resampled independently, so any of its draws may go with any of theirs.
-    """
-    defined = draws[~np.isnan(draws)]
-    return np.resize(defined if len(defined) else estimate, len(draws))
-
-
-def _describe(setting: dict[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in setting.items())
+    mean = mean_over_sets(by_set)
+    bounds = *mean.on_new_rows(), *mean.on_rerun(), *t_interval([each.value for each in by_set])
+    names = "low", "high", "rerun_low", "rerun_high", "sets_low", "sets_high"
+    return {"difference": mean.value, **dict(zip(names, bounds, strict=True))}

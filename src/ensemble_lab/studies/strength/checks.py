@@ -14,34 +14,45 @@ from ensemble_lab.seeds import derive_seed
 from ensemble_lab.studies.strength.breeding import random_subforests
 from ensemble_lab.studies.strength.measures import Floats, Scorer, checked_votes, ratio
 from ensemble_lab.studies.strength.regression import fit_line
-from ensemble_lab.studies.strength.search import best_first, check_size, evolve
+from ensemble_lab.studies.strength.search import best_first, check_size, evolve, shuffled
 
 Groups = NDArray[np.integer] | None
 
 
 def check_relation(
-    votes: ArrayLike, y: ArrayLike, size: int, *, subforests: int, seed: int, groups: Groups = None
+    votes: ArrayLike,
+    y: ArrayLike,
+    size: int,
+    *,
+    subforests: int,
+    seed: int,
+    halvings: int = 1,
+    groups: Groups = None,
 ) -> dict[str, float]:
     """The correlation of error with ρ/s² over random sub-forests; NaN where it is undefined.
 
-    ``r_random`` takes both from all rows. ``r_null`` does so after shuffling each row's votes
-    among the trees, which leaves no tree better than another. ``r_held_out`` takes the ratio
-    from one half of the rows and the error from the other, and averages the two directions.
+    ``r_random`` takes both from all rows, and ``r_null`` does so on ``shuffled`` votes.
+    ``r_held_out`` takes the ratio from one half of the rows and the error from the other, as a
+    mean over both directions and the halvings. Others do the same with strength, with correlation,
+    and with the error itself, which is the ``r_yardstick``.
     """
     votes, y = checked_votes(votes, y)
     check_size(size, len(votes))
     check_count("subforests", subforests)
     drawn = random_subforests(subforests, size, len(votes), _stream(seed, "relation", "draw"))
-    half = _stratified_half(y, _stream(seed, "relation", "half"), groups)
-
     real = Scorer(votes, y).measure(drawn)
-    null = Scorer(_stream(seed, "relation", "shuffle").permuted(votes, axis=0), y).measure(drawn)
-    one, other = (Scorer(votes[:, rows], y[rows]).measure(drawn) for rows in (half, ~half))
-    held_out = [r for r in (_r(one, other), _r(other, one)) if not np.isnan(r)]
+    null = Scorer(shuffled(votes, derive_seed(seed, "relation", "shuffle")), y).measure(drawn)
+    rows = []
+    for halving in range(check_count("halvings", halvings)):
+        half = _stratified_half(y, _stream(seed, "relation", "half", halving), groups)
+        one, other = (Scorer(votes[:, rows], y[rows]).measure(drawn) for rows in (half, ~half))
+        rows.append(pd.DataFrame([_predicting(one, other), _predicting(other, one)]).mean())
+    held_out = pd.DataFrame(rows)
     return {
-        "r_random": _r(real, real),
-        "r_null": _r(null, null),
-        "r_held_out": sum(held_out) / len(held_out) if held_out else np.nan,
+        "r_random": fit_line(ratio(*real[1:]), real[0]).r,
+        "r_null": fit_line(ratio(*null[1:]), null[0]).r,
+        **{str(name): float(r) for name, r in held_out.mean().items()},
+        **{f"{name}_sd": float(held_out[name].std()) for name in ("r_held_out", "r_yardstick")},
     }
 
 
@@ -93,10 +104,16 @@ def check_selection(
     return pd.DataFrame(rows, columns=["halving", "selection", "error"])
 
 
-def _r(ratio_from: Floats, error_from: Floats) -> float:
-    _, strength, correlation = ratio_from
-    error, _, _ = error_from
-    return fit_line(ratio(strength, correlation), error).r
+def _predicting(measures: Floats, elsewhere: Floats) -> dict[str, float]:
+    """The correlation of each measure with the error on other rows."""
+    error, strength, correlation = measures
+    predictors = {
+        "r_held_out": ratio(strength, correlation),
+        "r_strength_held_out": strength,
+        "r_correlation_held_out": correlation,
+        "r_yardstick": error,
+    }
+    return {name: fit_line(values, elsewhere[0]).r for name, values in predictors.items()}
 
 
 def _stratified_half(

@@ -32,6 +32,8 @@ def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Findi
     found = [
         run.relation("Error falls as ρ/s² falls, at 50 trees"),
         run.relation_when_larger("So too at 100, 150 and 200 trees"),
+        run.alone("Error falls as strength rises", "strength", -1),
+        run.alone("Error falls as correlation falls", "correlation", 1),
         run.subset_beats_forest("A subset of trees can beat the whole forest"),
         run.conjecture("Minimising ρ/s² should lower the error in advance"),
         run.guidance("Growing trees on earlier errors should lower ρ/s² and the error"),
@@ -46,12 +48,14 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     size = regressions["size"].min()
     rows = regressions[(regressions["size"] == size) & (regressions["note"] != "not public")]
     lines = []
-    correlations, note = comparable(rows.set_index("dataset")[["r", "r_held_out"]], "The median")
+    checks = {"r_search_null": "with shuffled votes", "r_held_out": "on held-out rows"}
+    correlations, note = comparable(rows.set_index("dataset")[["r", *checks]], "The median")
     medians = correlations.median().dropna()
     if "r" in medians:
-        line = f"Median correlation of error with ρ/s² at {size} trees: {decimal(medians['r'], 2)}"
-        if "r_held_out" in medians:
-            line += f"; on held-out rows, {decimal(medians['r_held_out'], 2)}"
+        line = f"Median correlation of error with ρ/s² at {size} trees: {_r(medians['r'])}"
+        line += "".join(
+            f"; {checks[name]}, {_r(medians[name])}" for name in checks if name in medians
+        )
         lines.append(joined(f"{line}.", note))
     errors, note = comparable(held_out.pivot(index="dataset", columns="selection", values="error"))
     means = errors.mean().dropna()
@@ -94,8 +98,32 @@ class _Strength:
 
     def relation(self, claim: str) -> Finding:
         finding = self._slopes(claim, "sets with a positive slope", [PLOTTED_SIZE])
-        correlations = self._at(self.smallest)["r_held_out"]
-        return self._with_test(finding, "held-out r", correlations, partial(decimal, places=2))
+        rows = self._at(self.smallest)
+        checks = {
+            "r_yardstick": "of the yardstick",
+            "r": "in the search",
+            "r_search_null": "in the search on shuffled votes",
+        }
+        medians = rows.loc[self.fair_sets, list(checks)].astype(float).median().dropna()
+        more = "".join(f"; median r {checks[str(name)]} {_r(r)}" for name, r in medians.items())
+        return self._with_test(finding, "held-out r", rows["r_held_out"], _r, more=more)
+
+    def alone(self, claim: str, measure: str, sign: int) -> Finding:
+        """``sign`` is that of the r with the error which the claim expects."""
+        wins = math.nan
+        if self._ran([PLOTTED_SIZE]):
+            wins = sum(map(verdicts.win, sign * self._at(PLOTTED_SIZE)[f"r_{measure}"][self.sets]))
+        finding = Finding(
+            claim,
+            f"sets where r of error with {measure} alone has that sign, at 50 trees",
+            "sets",
+            rerun=wins,
+            paper_text="no figure",
+            rerun_text=out_of(wins, len(self.sets)),
+            verdict=verdicts.most(wins, len(self.sets)),
+        )
+        held_out = sign * self._at(self.smallest)[f"r_{measure}_held_out"]
+        return self._with_test(finding, "held-out r in the claim's direction", held_out, _r)
 
     def relation_when_larger(self, claim: str) -> Finding:
         statistic = "sets with a positive slope at all three"
@@ -114,12 +142,16 @@ class _Strength:
             "sets where the best 50 trees have the lower error",
             "sets",
             rerun=wins,
-            paper_text="most",
+            paper_text="“can”",
             rerun_text=out_of(wins, len(self.sets)),
-            verdict=verdicts.most(wins, len(self.sets)),
+            verdict=verdicts.can(wins),
         )
         gains = self.held_out["forest"] - self.held_out["error"]
-        return self._with_test(finding, "held-out gain over the forest", gains, _points)
+        finding = self._with_test(finding, "held-out gain over the forest", gains, _points)
+        # That it mostly loses does not show that it cannot win.
+        if finding.fair_verdict == verdicts.FAILS and (gains.reindex(self.fair_sets) > 0).any():
+            return replace(finding, fair_verdict=verdicts.INCONCLUSIVE)
+        return finding
 
     def conjecture(self, claim: str) -> Finding:
         finding = Finding(claim, "none in the paper's protocol", "", paper_text="a conjecture")
@@ -171,6 +203,7 @@ class _Strength:
         by_set: pd.Series,
         show: Callable[[float], str],
         trees: int = 0,
+        more: str = "",
     ) -> Finding:
         # Not read from strength_tests, which pools the user's sets with the paper's.
         values = by_set.reindex(self.fair_sets).astype(float)
@@ -180,7 +213,7 @@ class _Strength:
         outcome = "too few to test" if math.isnan(test.p) else f"Wilcoxon {p_value(test.p)}"
         evidence = (
             f"{what} at {trees or self.smallest} trees: median {show(test.median)}, "
-            f"positive on {out_of(test.positive, test.sets)}, {outcome}"
+            f"positive on {out_of(test.positive, test.sets)}, {outcome}{more}"
         )
         note = left_out(values.index[values.isna()], "The test")
         return replace(
@@ -194,6 +227,10 @@ class _Strength:
 
     def _at(self, size: int) -> pd.DataFrame:
         return self.regressions[self.regressions["size"] == size].set_index("dataset")
+
+
+def _r(value: float) -> str:
+    return decimal(value, 2)
 
 
 def _points(fraction: float) -> str:

@@ -35,20 +35,21 @@ TABLES = (
         "The regression of error on ρ/s² by data set and sub-forest size, with the "
         "correlations that check it.",
         "dataset size slope intercept r n r_random r_null r_held_out best_error forest_error "
-        "undefined note",
+        "undefined note r_search_null r_strength r_correlation r_strength_held_out "
+        "r_correlation_held_out r_yardstick r_held_out_sd r_yardstick_sd",
         _code("tables:regressions"),
     ),
     Table(
         "points.parquet",
         "The distinct points of each scatter plot.",
-        "dataset size ratio error",
+        "dataset size ratio error generation",
         _code("tables:points"),
         page="absent",
     ),
     Table(
         "held_out.csv",
         "Error on one half of the test rows of trees that were chosen without those rows.",
-        "dataset selection error sd",
+        "dataset selection error sd sd_from_forest",
         _code("tables:held_out"),
     ),
     Table(
@@ -69,6 +70,19 @@ TABLES = (
         "test sets median mean positive p direction note",
         _code("tables:tests"),
     ),
+    Table(
+        "null_regressions.csv",
+        "The regression for the search on shuffled votes, at the smallest size.",
+        "dataset size slope intercept r n best_error undefined note",
+        _code("tables:null_regressions"),
+    ),
+    Table(
+        "null_points.parquet",
+        "The distinct points of the search on shuffled votes.",
+        "dataset size ratio error generation",
+        _code("tables:null_points"),
+        page="absent",
+    ),
 )
 
 
@@ -88,7 +102,7 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
             Figure(
                 f"strength_{size}",
                 f"Test error against ρ/s² for the sub-forests of {size} trees that the genetic "
-                "search visited, with the regression line in red.",
+                "search visited, coloured by generation, with the regression line in red.",
                 _code("figures.clouds:clouds"),
                 ("regressions", "points"),
                 (size,),
@@ -97,10 +111,18 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
             for size in sizes
         ),
         Figure(
+            "search_null",
+            "Does the picture need good and bad trees? The search on the real votes, beside the "
+            "same search on votes that are shuffled so that no tree is better than another.",
+            _code("figures.clouds:beside_null"),
+            ("regressions", "points", "null_regressions", "null_points"),
+            unfolded=rerun,
+        ),
+        Figure(
             "relation",
             "Is the relation real? The correlation of error with ρ/s² among the sub-forests that "
-            "the search visited, among random ones, with votes shuffled so that no tree is "
-            "better than another, and with the two measured on different rows.",
+            "the search visited and among random ones, on real and on shuffled votes, and with "
+            "the two measured on different rows.",
             _code("figures.relation:relation"),
             ("regressions",),
             unfolded=rerun,

@@ -23,7 +23,7 @@ def fit_line(ratio: NDArray[np.float64], error: NDArray[np.float64]) -> Line:
     if n == 0:
         return Line(np.nan, np.nan, np.nan, n, "the ratio is undefined for every sub-forest")
     # Equal ratios can differ by the rounding of a sum taken in another order.
-    if np.ptp(x) <= 1e-12 * x.max():
+    if np.ptp(x) <= 1e-12 * np.abs(x).max():
         return Line(np.nan, np.nan, np.nan, n, "every sub-forest has the same ratio")
     if np.ptp(y) == 0:
         return Line(0.0, float(y[0]), np.nan, n, "every sub-forest has the same error")

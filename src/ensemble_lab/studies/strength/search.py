@@ -98,6 +98,23 @@ def evolve(
         subforests = np.vstack([pool[:1], children])
 
 
+def recorded_search(
+    votes: ArrayLike, y: ArrayLike, size: int, search: dict[str, Any], seed: int
+) -> dict[str, NDArray[Any]]:
+    """The paper's search, as it is stored: every sub-forest's measures, and the best trees."""
+    generations = []
+    for subforests, measures in evolve(votes, y, size, **search, objective="error", seed=seed):
+        generations.append(measures)
+        # Each generation has the best so far.
+        best = subforests[best_first(measures, "error")[0]]
+    return measures_by_name(generations) | {"best_trees": best}
+
+
+def shuffled(votes: NDArray[np.integer], seed: int) -> NDArray[np.integer]:
+    """Each row's votes dealt anew among the trees, which leaves no tree better than another."""
+    return np.random.default_rng(seed).permuted(votes, axis=0)
+
+
 def measures_by_name(generations: Sequence[Floats]) -> dict[str, NDArray[Any]]:
     numbers = np.repeat(np.arange(len(generations)), generations[0].shape[1])
     return {

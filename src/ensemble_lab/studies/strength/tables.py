@@ -40,6 +40,7 @@ class StrengthResults:
     relation: dict[str, float]  # of check_relation, at the smallest size
     selection: pd.DataFrame  # of check_selection, at the smallest size
     forests: pd.DataFrame | None = None  # of compare_forests, for each repeat
+    null_cloud: pd.DataFrame | Path | None = None  # of the search on shuffled votes
 
 
 class Results(NamedTuple):
@@ -60,6 +61,7 @@ def read(folder: Path, record: Record) -> Results:
             relation={name: float(r) for name, r in load(folder / dataset["relation"]).items()},
             selection=pd.DataFrame(load(folder / dataset["selection"])),
             forests=pd.concat(grown) if grown else None,
+            null_cloud=folder / file if (file := dataset.get("search_null")) else None,
         )
     return Results(sets, record["not_public"], record["sizes"])
 
@@ -71,42 +73,72 @@ def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record
     return record | {"datasets": whole}, left_out
 
 
-def _cloud(result: StrengthResults, size: int) -> tuple[Floats, Floats]:
-    stored = result.clouds[size]
+def _cloud(stored: pd.DataFrame | Path) -> dict[str, Floats]:
     cloud = load(stored) if isinstance(stored, Path) else stored
-    return ratio(cloud["strength"], cloud["correlation"]), np.asarray(cloud["error"], np.float64)
+    found = {name: np.asarray(cloud[name]) for name in ("generation", *Measures._fields)}
+    return found | {"ratio": ratio(found["strength"], found["correlation"])}
+
+
+def _null_clouds(results: Results) -> Iterator[tuple[str, int, dict[str, Floats]]]:
+    for name, result in results.sets.items():
+        if result.null_cloud is not None:
+            yield name, min(results.sizes), _cloud(result.null_cloud)
 
 
 def regressions(results: Results) -> Rows:
     """Sets that are not public get empty rows, last."""
+    nulls = {(row["dataset"], row["size"]): row["r"] for row in null_regressions(results)}
     for name, result in results.sets.items():
         for size in results.sizes:
-            ratios, errors = _cloud(result, size)
+            cloud = _cloud(result.clouds[size])
             yield {
-                "dataset": name,
-                "size": size,
-                **fit_line(ratios, errors)._asdict(),
+                **_regression(name, size, cloud),
                 **(result.relation if size == min(results.sizes) else {}),
-                "best_error": errors.min(),
                 "forest_error": result.forest["error"],
-                "undefined": np.isnan(ratios).sum(),
+                "r_search_null": nulls.get((name, size), np.nan),
+                "r_strength": fit_line(cloud["strength"], cloud["error"]).r,
+                "r_correlation": fit_line(cloud["correlation"], cloud["error"]).r,
             }
     for name in results.not_public:
         for size in results.sizes:
             yield {"dataset": name, "size": size, "n": 0, "undefined": 0, "note": "not public"}
 
 
+def null_regressions(results: Results) -> Rows:
+    return (_regression(*each) for each in _null_clouds(results))
+
+
+def _regression(name: str, size: int, cloud: dict[str, Floats]) -> dict[str, Any]:
+    return {
+        "dataset": name,
+        "size": size,
+        **fit_line(cloud["ratio"], cloud["error"])._asdict(),
+        "best_error": cloud["error"].min(),
+        "undefined": np.isnan(cloud["ratio"]).sum(),
+    }
+
+
 def points(results: Results) -> pd.DataFrame:
+    return _points(
+        (name, size, _cloud(result.clouds[size]))
+        for name, result in results.sets.items()
+        for size in results.sizes
+    )
+
+
+def null_points(results: Results) -> pd.DataFrame:
+    return _points(_null_clouds(results))
+
+
+def _points(clouds: Iterator[tuple[str, int, dict[str, Floats]]]) -> pd.DataFrame:
+    """Each distinct point, with the generation that first reached it."""
     parts = []
-    for name, result in results.sets.items():
-        for size in results.sizes:
-            ratios, errors = _cloud(result, size)
-            defined = ~np.isnan(ratios)
-            cloud = pd.DataFrame(
-                {"ratio": _to_grid(ratios[defined]), "error": _to_grid(errors[defined])}
-            )
-            cloud = cloud.drop_duplicates().sort_values(["error", "ratio"])
-            parts.append(cloud.assign(dataset=name, size=size))
+    for name, size, cloud in clouds:
+        defined = ~np.isnan(cloud["ratio"])
+        frame = pd.DataFrame({axis: _to_grid(cloud[axis][defined]) for axis in ("error", "ratio")})
+        frame["generation"] = cloud["generation"][defined]
+        frame = frame.groupby(["error", "ratio"], as_index=False).min()
+        parts.append(frame.assign(dataset=name, size=size))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
@@ -120,12 +152,14 @@ def _to_grid(values: Floats) -> Floats:
 
 def held_out(results: Results) -> Rows:
     for name, result in results.sets.items():
-        for selection, errors in result.selection.groupby("selection", sort=False)["error"]:
+        errors = result.selection.pivot(index="halving", columns="selection", values="error")
+        for selection in result.selection["selection"].unique():
             yield {
                 "dataset": name,
                 "selection": selection,
-                "error": errors.mean(),
-                "sd": errors.std(),
+                "error": errors[selection].mean(),
+                "sd": errors[selection].std(),
+                "sd_from_forest": (errors[selection] - errors["forest"]).std(),
             }
 
 

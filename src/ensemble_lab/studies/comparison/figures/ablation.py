@@ -21,11 +21,20 @@ def ablation(table: pd.DataFrame) -> list[Plot]:
     if len(errors.columns) < 2:
         return notice("No ablation to show: it needs ECOC or ECOC-BW, and more than one repeat.")
     reference, *others = (variant for variant in _VARIANTS if variant in errors)
-    changes = 100 * errors[others].sub(errors[reference], axis=0)
-    changes.columns = pd.Index([_VARIANTS[variant][0] for variant in others])
+    labels = {variant: _VARIANTS[variant][0] for variant in others}
+    changes, low, high = (
+        100 * values[others].rename(columns=labels)
+        for values in (
+            errors.sub(errors[reference], axis=0),
+            by_set(table, "variant", "low"),
+            by_set(table, "variant", "high"),
+        )
+    )
     xlabel = f"Change in {shown_run().fair} error from “{reference}” (% points)"
     name, look = _VARIANTS[reference]
     note = f"The line at zero: {name[0].lower()}{name[1:]}. Left of it is better."
-    plots = dot_plots(changes, dict(_VARIANTS.values()), xlabel, note)
+    note += " A set's lines: 95% intervals for new rows."
+    looks = dict(_VARIANTS.values())
+    plots = dot_plots(changes, looks, xlabel, note, intervals=[low, high], across_sets=True)
     mark_zero(plots, look.colour)
     return plots

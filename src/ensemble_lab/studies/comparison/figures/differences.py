@@ -1,7 +1,8 @@
-"""Cross-fitted differences between methods, with their intervals."""
+"""Fair differences between methods, with their three intervals."""
 
-from collections.abc import Sequence
+from itertools import cycle
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -28,13 +29,16 @@ from ensemble_lab.report.wording import MEASURE_NAMES, capitalised, joined, meth
 
 # More pairs than four methods make cannot be told apart within a set's row.
 _MOST_PAIRS_BY_SET = 6
+# Paul Tol's bright scheme. A method's own colour would serve several of its pairs.
+_COLOURS = ("#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377")
+_MARKERS = "osD^vPX"
+# The prefix of each interval's columns, its line's width and opacity, and its height in a row.
+_INTERVALS = (("", 1.1, 1, 0), ("rerun_", 4, 0.45, 0), ("sets_", 0.9, 1, 0.3))
 
 Pairs = dict[tuple[str, str], style.Look]
 
 
-def differences(
-    table: pd.DataFrame, methods: Sequence[str], control: str | None = None
-) -> list[Plot]:
+def differences(table: pd.DataFrame, control: str | None = None) -> list[Plot]:
     """With a control, only its pairs."""
     if (its_own := table[["method", "baseline"]].eq(control).any(axis=1)).any():
         table = table[its_own]
@@ -43,17 +47,18 @@ def differences(
         return notice("No differences to show: they need at least two methods.")
     if table["difference"].isna().all():
         return notice("No differences to show: cross-fitting needs more than one repeat.")
-    looks = style.method_looks(methods)
-    pairs = {
-        (method, baseline): style.Look(looks[method].colour, looks[baseline].marker)
-        for method, baseline in zip(table["method"], table["baseline"], strict=True)
-    }
+    names = dict.fromkeys(zip(table["method"], table["baseline"], strict=True))
+    pairs = dict(zip(names, map(style.Look, cycle(_COLOURS), cycle(_MARKERS)), strict=False))
+    # An older table has only the first interval.
+    table = table.reindex(columns=list(dict.fromkeys([*table, *_ends()])))
     sets = list(table.loc[table["scope"] == "set", "dataset"].unique())
     by_set = len(sets) > 1 and len(pairs) <= _MOST_PAIRS_BY_SET
     note = (
-        f"{capitalised(shown_run().fair)}. Lines: 95% intervals from a paired bootstrap. "
-        "Left of zero, the method named first does better."
+        f"{capitalised(shown_run().fair)}. Left of zero, the method named first does better. 95% "
+        "intervals: the band is for a rerun on these rows, and the line through it for new rows."
     )
+    if table["sets_low"].notna().any():
+        note += " The dashed line below a mean is for other sets."
     if len(sets) > 1 and not by_set:
         note += f" Means over {counted(len(sets), 'set')}; differences.csv has each set."
     if table["difference"].isna().any():
@@ -93,7 +98,7 @@ def _page(
     for column, measure in enumerate(measures):
         rows, title = table[table["measure"] == measure], MEASURE_NAMES[measure]
         for axes, scope in zip(grid[:, column], ("mean", "set"), strict=False):
-            cover(axes, 100 * rows.loc[rows["scope"] == scope, ["low", "difference", "high"]])
+            cover(axes, 100 * rows.loc[rows["scope"] == scope, ["difference", *_ends()]])
         name_rows(grid[0, column], _row_names(pairs))
         grid[0, column].set_title(f"{title}, mean" if several_sets else title)
         if sets:
@@ -134,6 +139,13 @@ def _pair_name(method: str, baseline: str) -> str:
     )
 
 
+def _ends() -> list[str]:
+    return [prefix + end for prefix, *_ in _INTERVALS for end in ("low", "high")]
+
+
 def _add_intervals(axes: Axes, table: pd.DataFrame, rows: ArrayLike, look: style.Look) -> Line2D:
-    axes.hlines(rows, 100 * table["low"], 100 * table["high"], color=look.colour)
+    for prefix, width, alpha, below in _INTERVALS:
+        low, high = 100 * table[f"{prefix}low"], 100 * table[f"{prefix}high"]
+        lines = axes.hlines(np.add(rows, below), low, high, look.colour, "--" if below else "-")
+        lines.set(linewidth=width, alpha=alpha)
     return add_dots(axes, 100 * table["difference"], rows, look)

@@ -19,6 +19,7 @@ from ensemble_lab.report.wording import method_name, metric_title
 
 _YLABEL = "Test error (%)"
 _MARKERS = "os^Dv"
+_DASHED = {"linestyle": (0, (2, 1)), "linewidth": 0.9}
 _MOST_TICKS = 4
 _MOST_LINES = 10
 
@@ -38,29 +39,40 @@ def over_trees(sensitivity: pd.DataFrame, method: str, error_chooses: bool = Tru
     return plots
 
 
-def over_networks(sensitivity: pd.DataFrame, method: str, error_chooses: bool = True) -> list[Plot]:
-    table = sensitivity[sensitivity["method"] == method]
+def over_networks(
+    sensitivity: pd.DataFrame, method: str, error_chooses: bool = True, beside: str | None = None
+) -> list[Plot]:
+    table = sensitivity[sensitivity["method"].isin([method, beside])]
     names = list(table["dataset"].unique())
     sizes, epochs = sorted(table["hidden"].unique()), sorted(table["epochs"].unique())
     colours = colormaps["viridis"](np.linspace(0.85, 0, len(sizes)))
     ticks = epochs[:: -(-len(epochs) // _MOST_TICKS)]
     labels = [counted(int(hidden), "hidden node") for hidden in sizes]
+    note = _note(method, error_chooses) + (f" Dashed: {method_name(beside)}." if beside else "")
+    # Barely trained networks would flatten all the rest.
+    scaled_from = epochs[min(2, len(epochs) // 3)]
+    if scaled_from > epochs[0]:
+        note += f" Below {scaled_from:g} epochs, lines may run off the top."
     plots = []
     for figure, axes_of in panels(names, "Epochs, at most", _YLABEL):
         for name, axes in axes_of.items():
             rows = table[table["dataset"] == name].sort_values("epochs", kind="stable")
-            for index, hidden in enumerate(sizes):
-                line = rows[rows["hidden"] == hidden]
-                marker = _MARKERS[index % len(_MARKERS)]
-                axes.plot(
-                    line["epochs"], 100 * line["error"], color=colours[index], marker=marker, ms=2.5
-                )
-            _ring_lowest(axes, rows, "epochs")
+            for each, (hidden, colour, marker) in product(
+                filter(None, [method, beside]), list(zip(sizes, colours, cycle(_MARKERS)))
+            ):
+                line = rows[(rows["method"] == each) & (rows["hidden"] == hidden)]
+                pen: dict[str, Any] = {"marker": marker, "ms": 2.5} if each == method else _DASHED
+                axes.plot(line["epochs"], 100 * line["error"], color=colour, **pen)
+            _ring_lowest(axes, rows[rows["method"] == method], "epochs")
+            best = rows.groupby("method")["error"].min()
+            top = max(rows.loc[rows["epochs"] >= scaled_from, "error"].max(), best.max())
+            if (room := 0.08 * (top - best.min())) > 0:
+                axes.set_ylim(100 * (best.min() - room), 100 * (top + room))
             axes.set_xscale("log")
             axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
             axes.xaxis.set_minor_locator(NullLocator())
         add_legend(figure, axes.get_lines()[: len(sizes)], labels)
-        plots.append(Plot(figure, _note(method, error_chooses)))
+        plots.append(Plot(figure, note))
     return plots
 
 

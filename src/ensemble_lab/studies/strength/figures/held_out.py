@@ -20,18 +20,22 @@ def held_out(table: pd.DataFrame, size: int) -> list[Plot]:
         return notice("No held-out errors to show: no set has enough test rows to halve.")
     errors = by_set(table, "selection", "error")
     chosen = [name for name in _SELECTIONS if name in errors]
-    excess = 100 * errors[chosen].sub(errors["forest"], axis=0)
+    excess = 100 * errors[chosen].sub(errors["forest"], axis=0).rename(columns=_SELECTIONS)
+    spread = 100 * by_set(table, "selection", "sd_from_forest")[chosen].rename(columns=_SELECTIONS)
     note = (
         f"Sub-forests of {size} trees, chosen on one half of the test rows and scored on the "
-        "other; means over halvings. Left of the line at zero, they beat the whole forest."
+        "other. Left of the line at zero, they beat the whole forest. A set's marks and lines: "
+        "the mean and one standard deviation over halvings."
     )
     if "pruned" in chosen:
         note += " Pruning uses the training rows alone, and is scored on the same halves."
     plots = dot_plots(
-        excess.rename(columns=_SELECTIONS),
+        excess,
         dict(zip(_SELECTIONS.values(), style.SERIES, strict=True)),
         "Held-out error minus the whole forest's (% points)",
         note,
+        intervals=[excess - spread, excess + spread],
+        across_sets=True,
     )
     mark_zero(plots, style.WHOLE_FOREST.colour)
     return plots

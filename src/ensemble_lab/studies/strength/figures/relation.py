@@ -1,4 +1,4 @@
-"""The correlation of error with ρ/s², beside the three that check it."""
+"""The correlation of error with ρ/s², beside those that check it."""
 
 import pandas as pd
 
@@ -7,27 +7,41 @@ from ensemble_lab.report.canvas import Plot, notice
 from ensemble_lab.report.dots import dot_plots, every_axes, mark_zero
 
 _SERIES = {
-    "r": "Visited by the search",
-    "r_random": "Random sub-forests",
-    "r_null": "Random, votes shuffled among trees",
-    "r_held_out": "Random, error from held-out rows",
+    "r": ("Search", style.Look(style.INK, "o")),
+    "r_search_null": ("Search, shuffled votes", style.Look("#AAAAAA", "o")),
+    "r_random": ("Random sub-forests", style.Look("#117733", "s")),
+    "r_null": ("Random, shuffled votes", style.Look("#99DDBB", "s")),
+    "r_held_out": ("Held-out error", style.Look("#AA4499", "D")),
+    "r_yardstick": ("Yardstick", style.Look("#EE8866", "^")),
 }
 
 
 def relation(regressions: pd.DataFrame) -> list[Plot]:
     size = regressions["size"].min()
     rows = regressions[(regressions["size"] == size) & (regressions["note"] != "not public")]
-    values = rows.set_index("dataset")[list(_SERIES)].rename(columns=_SERIES)
+    rows = rows.set_index("dataset")
+    values = rows.reindex(columns=list(_SERIES)).astype(float)
+    spread = rows.reindex(columns=[f"{name}_sd" for name in _SERIES]).to_numpy(float)
+    values.columns = pd.Index([label for label, _ in _SERIES.values()])
     if values.isna().all(axis=None):
         return notice("No correlations to show: error or ρ/s² is constant or undefined.")
-    looks = dict(zip(_SERIES.values(), style.SERIES, strict=True))
     note = (
-        f"Sub-forests of {size} trees. With votes shuffled no tree is better than another, so "
-        "what correlation remains comes from measuring both on the same rows."
+        f"Sub-forests of {size} trees. With shuffled votes no tree is better than another, so what "
+        "correlation remains comes from measuring both on the same rows. Held-out error: ρ/s² of "
+        "random sub-forests on one half of the test rows, against their error on the other. The "
+        "yardstick has their error in place of ρ/s². The lines of these two: one standard "
+        "deviation over halvings."
     )
     if values.isna().any(axis=None):
         note += " A mark is missing where r is undefined."
-    plots = dot_plots(values, looks, "Correlation r between error and ρ/s²", note)
+    plots = dot_plots(
+        values,
+        dict(_SERIES.values()),
+        "Correlation r between error and ρ/s²",
+        note,
+        intervals=[values - spread, values + spread],
+        across_sets=True,
+    )
     mark_zero(plots)
     for axes in every_axes(plots):
         axes.set_xlim(min(-0.25, values.min().min() - 0.05), 1.02)

@@ -1,0 +1,38 @@
+"""ECOC with and without each of the two things that ECOC-BW adds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from ensemble_lab.metrics import METRICS, Metric
+from ensemble_lab.studies.comparison.choice import Choice, Grid
+from ensemble_lab.studies.comparison.influence import mean_measures
+from ensemble_lab.studies.comparison.intervals import Design, Estimate
+from ensemble_lab.tallies import Classes
+
+# The method whose networks each variant has, and whether it takes their other weighting.
+VARIANTS = {
+    "neither": ("ecoc", False),
+    "bootstrap only": ("ecoc-bw", True),
+    "weights only": ("ecoc", True),
+    "both": ("ecoc-bw", False),
+}
+
+
+def ablate(
+    grids: Mapping[tuple[str, bool], Grid],
+    choose: Callable[..., Choice],
+    metric: Metric,
+    groups: Classes | None,
+) -> dict[str, tuple[float, Estimate]]:
+    """Each stored variant's fair error, and that less the first variant's."""
+    # The other weighting has no scores, and all must choose in the same way.
+    metric, errors = METRICS["error"] if metric.needs_scores else metric, {}
+    for variant, key in VARIANTS.items():
+        if key in grids:
+            grid = replace(grids[key], scores=None)
+            picks = grid.picks(choose(grid, metric=metric))
+            errors[variant] = mean_measures(picks, grid.y, grid.classes, [])["error"]
+    if not errors:
+        return {}
+    design, first = Design(grid.splits, groups), next(iter(errors.values()))
+    return {name: (each.value, design.estimate(each.minus(first))) for name, each in errors.items()}

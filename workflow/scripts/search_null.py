@@ -1,0 +1,11 @@
+from ensemble_lab.seeds import derive_seed
+from ensemble_lab.store import load, save
+from ensemble_lab.studies.strength.search import recorded_search, shuffled
+from ensemble_lab.workflow.job import running
+
+with running() as snakemake:
+    forest, params = load(snakemake.input.votes), snakemake.params
+    votes = shuffled(forest["votes"], derive_seed(*params.stream, "shuffle"))
+    seed = derive_seed(*params.stream)
+    found = recorded_search(votes, forest["y"], params.size, params.search, seed)
+    save(snakemake.output.subforests, **found)
