@@ -31,11 +31,11 @@ OUTPUTS = {
         "fig2_errors differences critical_difference choice confusion ablation sensitivity_forest "
         "sensitivity_ecoc",
         "errors table2 table2_fair scores guessing confusion timings sensitivity ablation "
-        "differences left_out choice matched ranks rank_tests",
+        "differences ranks rank_tests left_out choice matched",
     ),
     "strength": (
         "strength_3 search_null relation held_out forests bound",
-        "regressions null_regressions points null_points held_out bound forests strength_tests",
+        "regressions points held_out bound forests strength_tests null_regressions null_points",
     ),
 }
 Y = np.arange(24) % 2
