@@ -92,7 +92,7 @@ def coerce(value: Any, schema: Schema) -> Any:
         and value in ("null", "None")
     ):
         return None
-    if kinds == {"boolean"} and isinstance(value, str):
+    if "boolean" in kinds and isinstance(value, str):
         return {"true": True, "false": False}.get(value.lower(), value)
     if kinds - {"null"} in ({"integer"}, {"number"}) and isinstance(value, str | float):
         with suppress(ValueError):
@@ -125,6 +125,10 @@ def _explain(error: ValidationError) -> list[str]:
             f"{'.'.join([*place, key])} is not a setting.{_suggest(key, known)}"
             for key in cast(Schema, value)
             if key not in known
+        ]
+    if error.validator == "not":
+        return [
+            f"{'.'.join(place)} takes a column's name, or false. Put a name such as yes in quotes."
         ]
     hint = ""
     if error.validator == "type" and isinstance(value, bool) and "string" in schema["type"]:

@@ -1,6 +1,6 @@
 """The metrics that ``comparison.metrics`` can name. The first one named chooses and ranks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,3 +73,10 @@ METRICS = {
     "mcc": Metric("Matthews' coefficient", mcc, lowest=-1),
     "auc": Metric("AUC", auc, needs_scores=True),
 }
+
+# Where one class has this share of the rows, always naming it has an error that looks good.
+_LOPSIDED = 0.8
+
+
+def is_lopsided(class_rows: Collection[int]) -> bool:
+    return max(class_rows, default=0) >= _LOPSIDED * sum(class_rows) > 0

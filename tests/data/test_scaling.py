@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from ensemble_lab.data.scaling import Scaling
 
@@ -34,3 +35,25 @@ def test_a_constant_features_gaps_get_exactly_its_value(value):
 def test_a_far_test_cell_keeps_its_side_and_can_be_squared_in_float32(far):
     scaled = Scaling.of(np.array([[0.0], [0.01]])).apply(np.array([[far], [0.01]]))
     assert scaled[:, 0].tolist() == [np.sign(far) * 1e15, 1]
+
+
+def test_robust_scaling_turns_a_heavy_tail_into_normal_scores_and_leaves_the_rest():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.lognormal(0, 3, 99), rng.normal(size=99), rng.random(99) < 0.05])
+    scaling = Scaling.of(X)
+    found = scaling.apply_robustly(X)
+    assert found[:, 0] == pytest.approx(
+        stats.zscore(stats.norm.ppf((stats.rankdata(X[:, 0]) - 0.5) / 99))
+    )
+    np.testing.assert_array_equal(found[:, 1:], scaling.apply(X)[:, 1:])
+
+
+@pytest.mark.parametrize("far", [1e6, 1e300, -1.7e308])
+@pytest.mark.parametrize("count", [1, 900])
+def test_robust_scaling_keeps_the_order_and_the_spread_beside_a_far_value(far, count):
+    near = np.sort(np.random.default_rng(0).normal(size=1000))
+    scaling = Scaling.of(np.append(near, [far] * count)[:, None])
+    found = scaling.apply_robustly(np.r_[-1.7e308, near, 1.7e308, np.nan][:, None])[:, 0]
+    assert (np.diff(found[:-1]) >= 0).all()
+    assert found[1:-2].std() > 0.5
+    assert (np.abs(found).max() < 5, found[-1]) == (True, 0)

@@ -110,3 +110,19 @@ def test_a_lopsided_table_draws_a_warning_only_if_the_error_ranks():
     (warning,) = check_splits("comparison", {"metrics": ["error", "mcc"]}, facts)
     assert 'always saying "no" has an error of only 3.0%' in warning
     assert not check_splits("comparison", {"metrics": ["mcc", "error"]}, facts)
+
+
+def test_thousands_of_like_groups_are_dealt_evenly_by_class():
+    y = np.arange(30_000) // 3 % 10 == 0
+    table = {"y": y.astype(int), "groups": np.r_[np.arange(3000) // 3, np.arange(3000, 30_000)]}
+    masks = np.array(k_fold(table, 0, 5))
+    assert ((~masks).sum(axis=0) == 1).all()
+    assert np.abs((~masks & y).sum(axis=1) - 600).max() <= 2
+    assert np.abs((~masks).sum(axis=1) - 6000).max() <= 4
+    assert 0.6 < np.mean(masks[0] == k_fold(table, 1, 5)[0]) < 0.75
+
+
+def test_stretches_of_time_are_dealt_as_groups_where_a_class_would_go_unlearnt():
+    stretches = np.arange(200) // 10
+    table = {"y": stretches // 2, "groups": stretches, "in_time": np.array(True)}
+    assert all(len({*table["y"][train]}) == 10 for train in k_fold(table, 0, 5))

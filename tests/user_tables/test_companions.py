@@ -52,24 +52,6 @@ def test_a_faulty_group_is_refused(refusal, text, options, message):
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "options", "warned"),
-    [
-        ("voice", [f"{a}{b}" for a in "abc" for b in "vwxyz"], {}, True),
-        ("Patient_ID", [4, 9, 11, 30], {}, True),
-        ("colour", ["red", "green", "blue", "grey"], {}, False),
-        ("age", range(20, 35), {}, False),
-        ("voice", list("abcdefghij"), {"categorical": ["voice"]}, False),
-        ("voice", list("abcdefghij"), {"group": "voice"}, False),
-    ],
-)
-def test_a_column_that_looks_like_a_group_draws_a_warning(
-    read, table_with, name, values, options, warned
-):
-    warnings = read(table_with([*values] * 6, name=name), **options).warnings
-    assert [f'`group: "{name}"`' in each for each in warnings] == [True] * warned
-
-
-@pytest.mark.parametrize(
     "text",
     [
         "length,site,hairy,tree,species\n5.5,Nice,x,D,elm\n,Lyon,,E,elm",
@@ -159,12 +141,6 @@ def test_the_groups_and_the_test_file_change_the_fingerprint_and_new_rows_do_not
         1,
         {"elm": 2, "oak": 1},
     )
-
-
-def test_copies_of_training_rows_in_a_test_file_draw_a_warning(beside):
-    text = "length,site,hairy,tree,species\n3.5,Lyon,,D,elm\n9,Lyon,,D,oak"
-    (warning,) = beside("test", text).warnings
-    assert "the same features as 1 of its 2 rows" in warning
 
 
 def test_the_training_file_settles_what_a_second_files_numbers_leave_open(read):

@@ -259,7 +259,9 @@ def test_a_fault_in_an_arff_file_is_placed_by_its_line(refusal, old, new, messag
 def test_full_precision_and_truth_values_survive_every_format(read):
     # A workbook holds 15 digits.
     values = [float(f"{value:.15g}") for value in np.random.default_rng(0).lognormal(0, 20, 50)]
-    frame = pd.DataFrame({"x": values, "flag": [True, False] * 25, "class": [1.0, 10.0] * 25})
+    frame = pd.DataFrame(
+        {"x": values, "flag": [True, False] * 25, "class": [1.0] * 25 + [10.0] * 25}
+    )
     frame.to_excel("leaves.xlsx", index=False)
     for reading in [
         read(frame.to_csv(index=False)),

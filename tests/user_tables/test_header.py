@@ -135,7 +135,7 @@ def test_units_below_a_comment_with_the_names_are_not_taken_for_names(refusal):
 @pytest.mark.parametrize("ends", [["", "\t", "\t\t"], ["\t7", "", ""]], ids=["tabs", "short rows"])
 def test_empty_cells_between_tabs_stay_where_rows_end_unevenly(read, ends):
     rows = [["a\t1.5\t\t2", "b\t\t2.5\t3"][i % 2] + ends[i % 3] for i in range(18)]
-    X = read("\n".join(["class\tx\ty\tz\tw", *rows]), label="class").table.X
+    X = read("\n".join(["class\tx\ty\tz\tw", *rows]), label="class", numeric=[*"xyz"]).table.X
     # x and y have one value each, and so are ticks.
     assert X[:2, :3].tolist() == [[1, 0, 2], [0, 1, 3]]
 

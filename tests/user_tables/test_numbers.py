@@ -91,26 +91,12 @@ def test_advice_on_missing_keeps_the_marks_that_the_table_uses(read, refusal, ta
     assert np.isnan(read(missing=["?", "NA", word]).table.X).sum(axis=0).tolist() == [2, 1]
 
 
-@pytest.mark.parametrize("far", ["999999999", "-999", "1e300", "-1.7e308"])
-@pytest.mark.parametrize("near", [[10.5 + i / 4 for i in range(20)], [0, 1] * 10])
-@pytest.mark.parametrize("count", [1, 30])
-def test_a_value_far_from_the_rest_is_kept_with_a_warning(read, table_with, far, near, count):
-    reading = read(table_with(near + [far] * count))
-    assert reading.table.X[20, 0] == float(far)
-    (warning,) = reading.warnings
-    assert warning.startswith(f'leaves.csv, row 22, column "x": "{far}" ({count} cell')
-    assert f'`missing: ["{far}"]`' in warning
-    assert read(missing=[far]).warnings == []
+def test_a_few_counts_with_an_open_end_are_categories(read, table_with):
+    features = read(table_with(["2", "3", "5more", "2", "3"])).table.features
+    assert features == ("x=2", "x=3", "x=5more", "other")
 
 
-def test_codes_on_both_sides_and_in_several_columns_draw_one_warning(read):
-    rows = [f"{i / 7},{i % 5},{i % 2}" for i in range(20)] + ["-999,1,0", "9999,999,1"]
-    (warning,) = read("\n".join(["x,z,class", *rows])).warnings
-    assert '"9999" (1 cell) lies far from the other values, as does "999" in "z"' in warning
-
-
-@pytest.mark.parametrize(
-    "cells", [np.random.default_rng(0).lognormal(0, 2, 2000), [0, 10**6] * 9, [0] * 30 + [5, 9]]
-)
-def test_a_long_tail_or_two_values_are_not_called_far(read, table_with, cells):
-    assert read(table_with(cells)).warnings == []
+def test_keels_null_is_a_gap(read, table_with):
+    np.testing.assert_array_equal(
+        read(table_with([1, "<null>", 1, 4])).table.X[:, 0], [1, np.nan, 1, 4]
+    )

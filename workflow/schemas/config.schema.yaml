@@ -44,6 +44,7 @@ properties:
       metrics: {type: array, uniqueItems: true, minItems: 1}
       control: {type: [string, "null"], minLength: 1}
       tuning: {enum: [test, inner]}
+      scaling: {enum: [standard, robust, null]}
       folds: {type: [integer, "null"], minimum: 2, maximum: 1000}
       train_fraction: &fraction {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       repeats: {type: integer, minimum: 1, maximum: 1000}

@@ -12,7 +12,13 @@ properties:
     description: The column that holds the class. By default, the last.
     type: [string, integer, "null"]
   group:
-    description: The column whose rows of one value stay on one side of every split. It is no feature.
+    description: >-
+      The column whose rows of one value stay on one side of every split. It is no feature. By
+      default it is looked for; false says that the rows are independent.
+    type: [string, integer, boolean, "null"]
+    not: {const: true}
+  time:
+    description: The column of dates or numbers of which the folds are stretches. It is no feature.
     type: [string, integer, "null"]
   test:
     description: A file of labelled rows that is the test part of every split.

@@ -27,7 +27,8 @@ class Dataset:
     class_rows: dict[str, int] = field(default_factory=dict)
     class_groups: dict[str, int] = field(default_factory=dict)
     group: str = ""
-    """The column that holds the groups."""
+    """The column that holds the groups; empty if they are only the copies of rows."""
+    in_time: bool = False
     groups: int = 0
     test_rows: int = 0
     test_groups: int = 0
@@ -39,6 +40,13 @@ class Dataset:
     @property
     def cells(self) -> int:
         return self.rows * self.features
+
+    @property
+    def unit(self) -> str:
+        """What one group is, as it follows "each" or "one"."""
+        if self.in_time:
+            return f'stretch of "{self.group}"'
+        return f'"{self.group}"' if self.group else "set of copies"
 
     def training_rows(self, share: float) -> int:
         return max(self.classes, round(self.rows * share))

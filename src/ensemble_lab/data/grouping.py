@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Indices = NDArray[np.integer]
 
 _ATTEMPTS = 20
+# Of groups that hold the same rows of each class, this many are enough to even the parts out.
+_DEALT_SINGLY = 200
 
 
 def deal_groups(
@@ -27,11 +29,60 @@ def deal_groups(
     deals = {}
     for _ in range(_ATTEMPTS):
         parts = _deal(counts, np.array(shares), np.isin(range(len(shares)), tested), rng)
-        unlearnt = sum(int((~spread[parts != part].any(axis=0)).sum()) for part in tested)
+        unlearnt = _unlearnt(spread, parts, tested)
         deals[unlearnt] = parts
         if not unlearnt:
             break
     return deals[min(deals)][groups]
+
+
+def deal_stretches(
+    y: Indices, stretches: Indices, shares: Sequence[float], seed: int, tested: Sequence[int]
+) -> Indices:
+    """As ``deal_groups``, but each part is a run of stretches of time that follow one another.
+
+    A single training part may start anywhere, and folds are cut a little earlier or later in each
+    draw. Where no such cut lets every class be learnt, the stretches are dealt as groups.
+    """
+    rng = np.random.default_rng(seed)
+    _, stretches, sizes = np.unique(stretches, return_inverse=True, return_counts=True)
+    middles, cuts = (sizes.cumsum() - sizes / 2) / len(y), np.cumsum(shares)[:-1]
+    has = np.zeros((len(sizes), y.max() + 1), bool)
+    has[stretches, y] = True
+    spread = has[:, has.sum(axis=0) > 1]
+    for _ in range(_ATTEMPTS):
+        if len(tested) < len(shares):
+            parts = cuts.searchsorted((middles + rng.random()) % 1)
+        else:
+            parts = (cuts + rng.uniform(-1, 1, len(cuts)) * min(shares) / 3).searchsorted(middles)
+        filled = (
+            np.bincount(parts, minlength=len(shares)) >= _fewest(len(shares), len(sizes))
+        ).all()
+        if filled and not _unlearnt(spread, parts, tested):
+            return parts[stretches]
+    return deal_groups(y, stretches, shares, seed, tested)
+
+
+def _unlearnt(has_class: NDArray[np.bool_], parts: Indices, tested: Sequence[int]) -> int:
+    return sum(int((~has_class[parts != part].any(axis=0)).sum()) for part in tested)
+
+
+def _fewest(parts: int, groups: int) -> int:
+    return 2 if parts == 2 and groups >= 4 else 1
+
+
+def _deal_surplus(
+    counts: NDArray[np.float32], shares: NDArray[np.float64], order: Indices
+) -> Indices:
+    """Many groups that are alike, as single rows are, go to the parts in bulk. The rest get −1."""
+    kinds = np.unique(counts.view(f"V{counts[0].nbytes}").ravel(), return_inverse=True)[1]
+    order = order[np.argsort(kinds[order], kind="stable")]
+    kinds, parts = kinds[order], np.full(len(counts), -1)
+    place = np.arange(len(kinds)) - kinds.searchsorted(kinds) - _DEALT_SINGLY
+    bulk = place >= 0
+    along = (place[bulk] + 0.5) / (np.bincount(kinds)[kinds[bulk]] - _DEALT_SINGLY)
+    parts[order[bulk]] = np.cumsum(shares)[:-1].searchsorted(along)
+    return parts
 
 
 def _deal(
@@ -46,9 +97,11 @@ def _deal(
     first, while small ones can still even them out.
     """
     order = np.argsort(-counts.sum(axis=1) * rng.exponential(size=len(counts)))
-    totals, held = counts.sum(axis=0, dtype=float), np.zeros((len(shares), counts.shape[1]))
-    owed = np.full(len(shares), 2 if len(shares) == 2 and len(counts) >= 4 else 1)
-    parts, left = np.empty(len(counts), np.int64), np.count_nonzero(counts, axis=0)
+    parts, totals = _deal_surplus(counts, shares, order), counts.sum(axis=0, dtype=float)
+    held = np.array([counts[parts == part].sum(axis=0) for part in range(len(shares))]) / totals
+    order = order[parts[order] < 0]
+    owed = np.full(len(shares), _fewest(len(shares), len(counts)))
+    left = np.count_nonzero(counts[order], axis=0)
     for dealt, group in enumerate(order):
         portion = counts[group] / totals
         # The noise settles ties.
@@ -57,7 +110,7 @@ def _deal(
         if (ending := held[:, (portion > 0) & (left == 0)] > 0).size:
             holds_all = (ending & (ending.sum(axis=0) == 1)).any(axis=1)
             added[tested & holds_all] += added.max()
-        if owed.sum() == len(counts) - dealt:
+        if owed.sum() == len(order) - dealt:
             added[owed == 0] = np.inf
         part = parts[group] = added.argmin()
         held[part] += portion

@@ -1,12 +1,14 @@
 """Zero mean and unit variance, from the training part alone."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.data.tails import Tails
 from ensemble_lab.store import Arrays
 
 # A deviation this small beside the values themselves is rounding noise.
@@ -21,6 +23,7 @@ class Scaling:
 
     mean: NDArray[np.float64]
     deviation: NDArray[np.float64]
+    X_train: NDArray[np.float64] = field(repr=False)
 
     @classmethod
     def of(cls, X_train: NDArray[np.float64]) -> Self:
@@ -34,7 +37,7 @@ class Scaling:
         deviation = np.sqrt(np.square(np.where(known, values - mean, 0.0)).mean(axis=0))
         # Rounding must not make a constant feature's gaps differ from it: a tree would see that.
         mean = np.fmax(np.fmin(mean * unit, np.fmax.reduce(X_train)), np.fmin.reduce(X_train))
-        return cls(mean, np.where(deviation > _NEARLY_CONSTANT, deviation * unit, 0.0))
+        return cls(mean, np.where(deviation > _NEARLY_CONSTANT, deviation * unit, 0.0), X_train)
 
     def apply(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         """Standardise ``X``. Gaps and constant features become zero."""
@@ -42,6 +45,16 @@ class Scaling:
         with np.errstate(over="ignore"):
             scaled = np.divide(X - self.mean, self.deviation, out=np.zeros(X.shape), where=usable)
         return scaled.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scaled)
+
+    def apply_robustly(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
+        """As ``apply``, once the features with far values or a heavy tail are tamed."""
+        tails, scaling = self._tamed
+        return scaling.apply(tails.apply(X))
+
+    @cached_property
+    def _tamed(self) -> tuple[Tails, "Scaling"]:
+        tails = Tails.of(self.X_train)
+        return tails, Scaling.of(tails.apply(self.X_train)) if tails.knots else self
 
     def fill(self, X: NDArray[np.float64]) -> NDArray[np.float64]:
         """Only fill the gaps. One huge cell would leave the others equal, once standardised."""
@@ -69,9 +82,8 @@ class Parts(NamedTuple):
         """The scaling is that of the training rows, which may be ``known`` already."""
         X, y = table["X"], table["y"]
         scaling = known or Scaling.of(X[train])
-        return cls(
-            train, prepare(scaling, X[train]), y[train], prepare(scaling, X[~train]), y[~train]
-        )
+        X_train, X_test = prepare(scaling, scaling.X_train), prepare(scaling, X[~train])
+        return cls(train, X_train, y[train], X_test, y[~train])
 
 
 def scaled_parts(
@@ -79,6 +91,7 @@ def scaled_parts(
 ) -> Iterator[Parts]:
     """The splits of one repeat, from the stored table, splits and scalings."""
     for index in np.flatnonzero(splits["repeats"] == repeat):
-        scaling = Scaling(scalings["mean"][index], scalings["deviation"][index])
-        parts = Parts.of(table, splits["train"][index], prepare, scaling)
+        train = splits["train"][index]
+        scaling = Scaling(scalings["mean"][index], scalings["deviation"][index], table["X"][train])
+        parts = Parts.of(table, train, prepare, scaling)
         yield parts._replace(inner=splits["inner"][index]) if "inner" in splits else parts

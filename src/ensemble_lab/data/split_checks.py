@@ -4,45 +4,54 @@ from collections.abc import Mapping
 from typing import Any
 
 from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.data.splits import folds_for
 from ensemble_lab.errors import InputError
+from ensemble_lab.metrics import is_lopsided
 from ensemble_lab.plurals import counted
-from ensemble_lab.user_tables.context import listed, quoted
-
-# From here on, always naming the commonest class has an error that looks good.
-_LOPSIDED = 0.8
+from ensemble_lab.user_tables.context import INDEPENDENT, listed, quoted
 
 
-def check_splits(name: str, study: Mapping[str, Any], dataset: Dataset) -> list[str]:
-    """The warnings for the set under the settings of the study ``name``."""
-    if refusal := _impossible(name, study, dataset):
-        raise InputError(f"{dataset.name}: {refusal}")
+def check_splits(
+    name: str, study: Mapping[str, Any], dataset: Dataset, *, exact_folds: bool = True
+) -> list[str]:
+    """The warnings for the set under the settings of the study ``name``.
+
+    Without ``exact_folds``, a set that has too few groups or rows gets fewer folds.
+    """
+    undoing = f" {INDEPENDENT}" if dataset.groups else ""
+    if refusal := _impossible(name, study, dataset, exact_folds):
+        raise InputError(f"{dataset.name}: {refusal}{undoing}")
     warnings = []
     lone = [quoted(label) for label, groups in dataset.class_groups.items() if groups == 1]
     if lone and not dataset.test_rows:
         if dataset.classes - len(lone) < 2:
             raise InputError(
                 f"{dataset.name}: fewer than two classes have rows in more than one "
-                f"{quoted(dataset.group)}, so nothing could be both learnt and tested. Choose "
-                "another group, or none."
+                f"{dataset.unit}, so nothing could be both learnt and tested. Choose another "
+                f"group.{undoing}"
             )
         warnings.append(
-            f"all rows of a class are in one {quoted(dataset.group)}, so it is never both learnt "
+            f"all rows of a class are in one {dataset.unit}, so it is never both learnt "
             f"and tested: {listed(lone)}. To leave it out, name it in `drop_classes`."
         )
-    if study.get("metrics", [""])[0] == "error" and dataset.class_rows:
+    # Only where the user asks for the error, or where a paper's sets keep their protocol.
+    if study.get("metrics", [""])[0] == "error" and is_lopsided(dataset.class_rows.values()):
         label = max(dataset.class_rows, key=dataset.class_rows.__getitem__)
-        if (share := dataset.class_rows[label] / (dataset.rows - dataset.test_rows)) >= _LOPSIDED:
-            warnings.append(
-                f"always saying {quoted(label)} has an error of only {1 - share:.1%}, so error may "
-                "rank first a method that finds no other class. To choose and rank by balanced "
-                "accuracy, set `comparison: {metrics: [balanced_accuracy, error]}`."
-            )
+        share = dataset.class_rows[label] / (dataset.rows - dataset.test_rows)
+        warnings.append(
+            f"always saying {quoted(label)} has an error of only {1 - share:.1%}, so error may "
+            "rank first a method that finds no other class. To choose and rank by balanced "
+            "accuracy, set `comparison: {metrics: [balanced_accuracy, error]}`."
+        )
     return [f"{dataset.name}: {warning}" for warning in warnings]
 
 
-def _impossible(name: str, study: Mapping[str, Any], dataset: Dataset) -> str:
-    folds, tuned, groups = study.get("folds"), study.get("tuning") == "inner", dataset.groups
+def _impossible(name: str, study: Mapping[str, Any], dataset: Dataset, exact_folds: bool) -> str:
+    folds = study.get("folds") if exact_folds else folds_for(study, dataset)
+    tuned, groups = study.get("tuning") == "inner", dataset.groups
     has = f"{quoted(dataset.group)} has {counted(groups, 'group')}"
+    if not dataset.group:
+        has = f"it has {counted(groups, 'row')} beside their copies"
     if dataset.test_rows:
         if tuned and groups == 1:
             return f"inner tuning needs two groups in the training file, and {has}."
@@ -55,7 +64,9 @@ def _impossible(name: str, study: Mapping[str, Any], dataset: Dataset) -> str:
             )
     elif folds and folds > (groups or dataset.rows):
         found = has if groups else f"it has {counted(dataset.rows, 'row')}"
-        return f"{found}, too few for {folds} folds. Lower {name}.folds."
+        return f"{found}, too few for {folds} folds." + (
+            f" Lower {name}.folds." if groups != 1 else ""
+        )
     elif 0 < groups < 4 and (not folds or (folds == 2 and tuned)):
         return (
             f"{has}, and the {name} study needs two on each side of a split. With three groups, "

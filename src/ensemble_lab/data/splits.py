@@ -5,14 +5,14 @@ the training rows for each of its splits, which between them test no row twice.
 """
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.data.grouping import deal_groups
+from ensemble_lab.data.grouping import deal_groups, deal_stretches
 from ensemble_lab.keys import Code
 from ensemble_lab.store import Arrays
 
@@ -47,16 +47,25 @@ def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
             "by the test file, so that repeats vary only the seeds",
             share,
         )
-    kept = f', with the rows of each "{dataset.group}" kept together' if dataset.groups else ""
-    if folds := study.get("folds"):
+    kept = f", with the rows of each {dataset.unit} kept together" if dataset.groups else ""
+    if folds := folds_for(study, dataset):
         words, block = f"into {folds} stratified folds{kept}", max(1, _SPLITS_PER_BLOCK // folds)
+        if dataset.in_time:
+            words = f'into {folds} folds that are stretches of "{dataset.group}"'
         return Scheme(
             Code(f"{__name__}:k_fold"), {"folds": folds}, words, 1 - 1 / folds, folds, block
         )
     share = study["train_fraction"]
     words = f"at random and stratified, {share:.0%} for training{kept}"
+    if dataset.in_time:
+        words = f'by stretches of "{dataset.group}", {share:.0%} for training'
     block = _SPLITS_PER_BLOCK if dataset.groups else REPEATS_PER_BLOCK
     return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": share}, words, share, block=block)
+
+
+def folds_for(study: Mapping[str, Any], dataset: Dataset) -> int:
+    """Fewer than the settings say if the set has too few groups or rows; 0 for a single split."""
+    return min(study.get("folds") or 0, max(2, dataset.groups or dataset.rows))
 
 
 def fixed(table: Arrays, seed: int) -> Masks:
@@ -67,15 +76,14 @@ def holdout(table: Arrays, seed: int, train_fraction: float) -> Masks:
     if "groups" not in table:
         return [stratified_split(table["y"], train_fraction, seed)]
     shares = [train_fraction, 1 - train_fraction]
-    return [deal_groups(table["y"], table["groups"], shares, seed, tested=[1]) == 0]
+    return [_dealt(table, shares, seed, tested=[1]) == 0]
 
 
 def k_fold(table: Arrays, seed: int, folds: int) -> Masks:
     y = table["y"]
     # StratifiedGroupKFold deals the groups in a fixed order, so its repeats would be the same.
     if "groups" in table or np.bincount(y).max() < folds:
-        groups = table.get("groups", np.arange(len(y)))
-        parts = deal_groups(y, groups, [1 / folds] * folds, seed, tested=range(folds))
+        parts = _dealt(table, [1 / folds] * folds, seed, tested=range(folds))
         return [parts != fold for fold in range(folds)]
     from sklearn.model_selection import StratifiedKFold
 
@@ -88,10 +96,18 @@ def k_fold(table: Arrays, seed: int, folds: int) -> Masks:
 def inner_folds(table: Arrays, train: NDArray[np.bool_], seed: int) -> NDArray[np.int8]:
     """Each training row's fold for inner tuning, and −1 for the test rows."""
     part: Arrays = {name: table[name][train] for name in ("y", "groups") if name in table}
+    part |= {name: table[name] for name in ["in_time"] if name in table}
     units = len(np.unique(part["groups"])) if "groups" in part else len(part["y"])
     folds = np.full(len(train), -1, np.int8)
     folds[train] = np.argmin(k_fold(part, seed, min(INNER_FOLDS, units)), axis=0)
     return folds
+
+
+def _dealt(
+    table: Arrays, shares: list[float], seed: int, tested: Sequence[int]
+) -> NDArray[np.integer]:
+    deal, y = deal_stretches if "in_time" in table else deal_groups, table["y"]
+    return deal(y, table.get("groups", np.arange(len(y))), shares, seed, tested)
 
 
 def stratified_split(y: NDArray[np.integer], train_fraction: float, seed: int) -> NDArray[np.bool_]:

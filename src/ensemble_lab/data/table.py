@@ -13,6 +13,7 @@ class Table:
     """``X`` is rows × features, NaN where missing; ``y`` holds indices into ``classes``.
 
     ``groups`` numbers each row's group from 0, and ``test`` marks the rows of a test file.
+    ``in_time`` says that the groups are stretches of time, in their order.
     """
 
     X: NDArray[np.float64]
@@ -21,11 +22,13 @@ class Table:
     classes: tuple[str, ...]
     groups: NDArray[np.int64] | None = None
     test: NDArray[np.bool_] | None = None
+    in_time: bool = False
 
     def partitions(self) -> dict[str, NDArray[Any]]:
-        """Those of ``groups`` and ``test`` that the table has."""
-        both = {"groups": self.groups, "test": self.test}
-        return {name: rows for name, rows in both.items() if rows is not None}
+        """Those of ``groups``, ``test`` and ``in_time`` that the table has."""
+        in_time = np.array(True) if self.in_time else None
+        found = {"groups": self.groups, "test": self.test, "in_time": in_time}
+        return {name: rows for name, rows in found.items() if rows is not None}
 
     def fingerprint(self) -> str:
         """SHA-256 of all that can change a result: the values, the labels and their order."""

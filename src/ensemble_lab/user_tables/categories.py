@@ -77,6 +77,13 @@ def categories_of(column: Column, context: Context) -> Categories:
     return Categories(tuple(names), np.array(codes, dtype=np.int64)[indices])
 
 
+def as_written(column: Column) -> Categories:
+    """Each spelling on its own, in no order. Quick where nearly every row has another."""
+    encoded = column.cells.dictionary_encode()
+    codes = np.where(column.filled, np.asarray(encoded.indices, np.int64), -1)
+    return Categories(tuple(encoded.dictionary.to_pylist()), codes)
+
+
 def known_categories(column: Column, names: tuple[str, ...], context: Context) -> Categories:
     """The cells as categories of another file. One that is not among them gets ``UNSEEN``."""
 

@@ -29,7 +29,7 @@ _CELLS_AT_ONCE = 100_000
 # The only mark that is never a class or a category.
 SURE_MARKS = frozenset({"?"})
 # "None" is left out: it is an ordinary answer in a text column.
-TEXT_MARKS = SURE_MARKS | {"na", "n/a", "#n/a", "<na>", "nan", "null"}
+TEXT_MARKS = SURE_MARKS | {"na", "n/a", "#n/a", "<na>", "nan", "null", "<null>"}
 USUAL_MARKS = TEXT_MARKS | {"none"}
 
 
@@ -196,7 +196,7 @@ def _find(wanted: str, key: str, names: Sequence[str], context: Context) -> str:
     alike = meant_by(wanted, names)
     if len(alike) == 1:
         return alike[0]
-    flag = f", or --{key} on the command line" if key in ("label", "group") else ""
+    flag = f", or --{key} on the command line" if key in ("label", "group", "time", "drop") else ""
     where = setting(key) + flag
     if alike:
         raise context.error(

@@ -20,9 +20,10 @@ from ensemble_lab.user_tables.column import (
     meant_by,
 )
 from ensemble_lab.user_tables.context import Context, listed, quoted
-from ensemble_lab.user_tables.features import Values, encoded, gaps, ticked
+from ensemble_lab.user_tables.features import Feature, Kinds, Values, gaps, ticked
 from ensemble_lab.user_tables.formats import open_columns
 from ensemble_lab.user_tables.numbers import Numerals, number_values
+from ensemble_lab.user_tables.sentinels import without_sentinels
 
 
 class Companion:
@@ -51,8 +52,10 @@ class Companion:
             check_unique([each.name for each in self._columns if each.name in found], self.context)
         return self._by_name[found[0]]
 
-    def matrix(self, trained_on: dict[str, Values], rows: Mask) -> np.ndarray:
-        """The features of these rows, as the training file's ``trained_on`` are encoded."""
+    def features(
+        self, trained_on: dict[str, Values], kinds: Kinds, rows: Mask
+    ) -> dict[str, Feature]:
+        """Those of these rows, read as the training file's ``trained_on`` were."""
         found: dict[str, Values] = {}
         numeric: dict[str, Numerals] = {}
         for name, values in trained_on.items():
@@ -63,12 +66,15 @@ class Companion:
                 marked = marked_missing(column, USUAL_MARKS, self.context)
                 numeric[name] = Numerals.of(column.emptied(marked))
         self.context.decimal_marks = self._trained.decimal_marks
-        found |= zip(numeric, number_values([*numeric.values()], self.context), strict=True)
+        numbers = dict(zip(numeric, number_values([*numeric.values()], self.context), strict=True))
+        measured = {name: each for name, each in numbers.items() if name not in kinds.numeric}
+        known = {name: np.asarray(trained_on[name]) for name in measured}
+        found |= numbers | without_sentinels(measured, known, self.context)
         features = ticked({name: found[name] for name in trained_on}, trained_on)
         for name, feature in features.items():
             if feature is not found[name] and not isinstance(trained_on[name], Categories):
                 self._warn_unseen(numeric[name].column, ~gaps(found[name]) & (feature == 0))
-        return encoded(features, int(rows.sum()), self.context)[0]
+        return features
 
     def _categories(self, column: Column, names: tuple[str, ...]) -> Categories:
         # The training file may have declared a mark such as NA to be a category.

@@ -13,6 +13,8 @@ MAX_ROWS = 1_000_000
 MAX_FEATURES = 10_000
 MAX_CELLS = 50_000_000
 
+INDEPENDENT = "If the rows are independent, use --no-group or set `group: false` for this table."
+
 # Room for a title, the header, the label and row names, while they are not yet told apart.
 _SPARE_ROWS = 100
 _SPARE_COLUMNS = 5

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.user_tables.categories import Categories, categories_of
+from ensemble_lab.user_tables.categories import Categories, as_written, categories_of
 from ensemble_lab.user_tables.column import (
     SURE_MARKS,
     TEXT_MARKS,
@@ -18,14 +19,18 @@ from ensemble_lab.user_tables.column import (
     marked_missing,
 )
 from ensemble_lab.user_tables.context import Context, limit_passed, quoted, setting
-from ensemble_lab.user_tables.numbers import Numerals, number_values, warn_of_far_values
+from ensemble_lab.user_tables.numbers import Numerals, number_values
+from ensemble_lab.user_tables.sentinels import without_sentinels
 
 _MEASUREMENT = r"[-+<>~$€£¥(]?\s?\d[\d.,]*\s?[\pL°%$€£¥/²³)]*"
+# The last of a few counts, as in 2, 3, 4 and "5more".
+_OPEN_COUNT = r"\d+ ?(?:\+|(?:or )?more)|more"
 _MOST_NUMBERLIKE_CATEGORIES = 10
 _MOST_USUAL_CATEGORIES = 100
 
 # With fewer rows, a real feature is too often all different by chance.
 _FEWEST_ROWS = 6
+_FEWEST_RISING = 10
 
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|#|n[or]\.?|idx|index|row([\W_]?n\w+)?|level_0)|.*[a-z]I[dD]"
@@ -53,34 +58,76 @@ class Kinds:
     categorical: Collection[str]
     numeric: Collection[str]
 
+    def __contains__(self, name: str) -> bool:
+        return name in self.categorical or name in self.numeric
+
+
+class Unused(NamedTuple):
+    """Why a column is no feature, and the setting that would keep it.
+
+    One that names or numbers the rows has its ``values``: they may yet turn out to be groups.
+    """
+
+    reason: str
+    keeping_key: str = ""
+    values: Values | None = None
+
+
+DATES = Unused("holds dates or times", "categorical")
+
 
 def features_of(
     columns: Sequence[Column], kinds: Kinds, rows_in_file: int, context: Context
-) -> dict[str, Values]:
-    """The values of each column that is a feature, in the table's order."""
+) -> tuple[dict[str, Values], dict[str, Unused]]:
+    """The values of each column that is a feature, in the table's order, and the other columns."""
     numeric: list[Numerals] = []
-    found: dict[str, Values] = {}
+    found: dict[str, Values | Unused] = {}
     for column in columns:
-        if column.declared == "dates" and column.name not in {*kinds.numeric, *kinds.categorical}:
-            _leave_out(column, "holds dates or times", "categorical", context)
+        if column.declared == "dates" and column.name not in kinds:
+            found[column.name] = DATES
             continue
         marked = marked_missing(column, USUAL_MARKS, context)
         if _holds_numbers(numerals := Numerals.of(column.emptied(marked)), kinds):
             context.marks_met.update(column.texts(marked))
             numeric.append(numerals)
-        elif categories := _text_feature(column, column.name in kinds.categorical, context):
-            found[column.name] = categories
-
-    measured = []
-    for numerals, values in zip(numeric, number_values(numeric, context), strict=True):
-        column = numerals.column
-        if column.name not in kinds.numeric and _numbers_rows(column, values, rows_in_file):
-            _leave_out(column, "only numbers the rows", "numeric", context)
         else:
-            found[column.name] = values
-            measured.append((column, values))
-    warn_of_far_values(measured, context)
-    return {column.name: found[column.name] for column in columns if column.name in found}
+            found[column.name] = _text_feature(column, column.name in kinds.categorical, context)
+
+    measured = {}
+    for numerals, values in zip(numeric, number_values(numeric, context), strict=True):
+        name = numerals.column.name
+        if name in kinds.numeric:
+            found[name] = values
+        elif _numbers_rows(numerals.column, values, rows_in_file):
+            found[name] = Unused("only numbers the rows", "numeric", values)
+        elif _runs_one_way(values):
+            found[name] = Unused("runs one way down the file, as a counter does", "numeric", values)
+        else:
+            found[name] = measured[name] = values
+    found |= without_sentinels(measured, measured, context)
+    in_order = {column.name: found[column.name] for column in columns}
+    return (
+        {name: each for name, each in in_order.items() if not isinstance(each, Unused)},
+        {name: each for name, each in in_order.items() if isinstance(each, Unused)},
+    )
+
+
+def report_unused(unused: dict[str, Unused], context: Context) -> None:
+    for name, (reason, key, _) in unused.items():
+        context.left_out.append(f"column {quoted(name)} ({reason})")
+        advice = f" To keep it, set {setting(key, [name])}." if key else ""
+        context.warn(f"left out, as it {reason}.{advice}", column=name)
+
+
+def warn_of_many_texts(features: dict[str, Values], kinds: Kinds, context: Context) -> None:
+    for name, values in features.items():
+        count = len(values.names) if isinstance(values, Categories) else 0
+        if name not in kinds and count > _MOST_USUAL_CATEGORIES:
+            context.warn(
+                f"its {count:,} different texts each become a feature. "
+                f"To leave it out, set {setting('drop', [name])}.",
+                column=name,
+            )
 
 
 def gaps(feature: Feature) -> Mask:
@@ -149,11 +196,14 @@ def _holds_numbers(numerals: Numerals, kinds: Kinds) -> bool:
     if column.name in kinds.categorical or column.declared == "categories" or not numbers.any():
         return False
     words = column.filled & ~numbers
+    few = words.any() and column.distinct(column.filled) <= _MOST_NUMBERLIKE_CATEGORIES
+    if few and column.matches(_OPEN_COUNT)[words].all():
+        return False
     return bool(numbers.sum() >= words.sum()) or column.distinct(numbers) > column.distinct(words)
 
 
-def _text_feature(column: Column, chosen: bool, context: Context) -> Categories | None:
-    """The column's categories, or None if it is left out. ``chosen`` is the user's word for it."""
+def _text_feature(column: Column, chosen: bool, context: Context) -> Categories | Unused:
+    """``chosen`` is the user's word that it holds categories."""
     if column.declared == "nested":
         raise context.error(
             "this holds lists, records or bytes. Give each value a column of its own, "
@@ -164,19 +214,15 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
     context.marks_met.update(column.texts(marked))
     known = column.emptied(marked)
     if not known.filled.any():
-        _leave_out(column, "is empty", None, context)
-        return None
+        return Unused("is empty")
     if not chosen and column.declared != "categories":
         if _holds_dates(known):
-            _leave_out(column, "holds dates or times", "categorical", context)
-            return None
+            return DATES
         if _holds_sentences(known):
-            _leave_out(column, "holds free text, which is not supported", None, context)
-            return None
+            return Unused("holds free text, which is not supported")
         _check_not_measurements(known, context)
     if not chosen and _names_rows(known):
-        _leave_out(column, "only names the rows", "categorical", context)
-        return None
+        return Unused("only names the rows", "categorical", as_written(known))
 
     if (doubtful := marked & ~marked_missing(column, SURE_MARKS, context)).any():
         row, cell = column.first(doubtful)
@@ -186,14 +232,7 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
             row=row,
             column=column.name,
         )
-    categories = categories_of(known, context)
-    if not chosen and len(categories.names) > _MOST_USUAL_CATEGORIES:
-        context.warn(
-            f"its {len(categories.names):,} different texts each become a feature. "
-            f"To leave it out, set {setting('drop', [column.name])}.",
-            column=column.name,
-        )
-    return categories
+    return categories_of(known, context)
 
 
 def _check_not_measurements(column: Column, context: Context) -> None:
@@ -209,12 +248,6 @@ def _check_not_measurements(column: Column, context: Context) -> None:
         )
 
 
-def _leave_out(column: Column, reason: str, keeping_key: str | None, context: Context) -> None:
-    context.left_out.append(f"column {quoted(column.name)} ({reason})")
-    advice = f" To keep it, set {setting(keeping_key, [column.name])}." if keeping_key else ""
-    context.warn(f"left out, as it {reason}.{advice}", column=column.name)
-
-
 def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int) -> bool:
     """Whether these are an index, or whole numbers that count the rows or are named as an id."""
     rows, whole = len(values), values == np.round(values)
@@ -228,6 +261,15 @@ def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int
         # The count starts again where two tables were joined.
         return bool(max(distinct, np.sum(np.diff(values) == 1)) >= 0.9 * rows)
     return distinct == rows and bool(np.ptp(values) < rows_in_file)
+
+
+def _runs_one_way(values: NDArray[np.float64]) -> bool:
+    """Whole numbers that only ever rise, or fall, tell the class wherever the rows are sorted."""
+    known = values[~np.isnan(values)]
+    if len(known) < max(_FEWEST_RISING, len(values) / 2) or (known != np.round(known)).any():
+        return False
+    rises, falls = known[1:] > known[:-1], known[1:] < known[:-1]
+    return not (rises.any() and falls.any()) and bool((rises | falls).mean() >= 0.9)
 
 
 def _names_rows(column: Column) -> bool:

@@ -1,25 +1,36 @@
-"""The column whose rows must stay together, and columns that look like one."""
+"""Columns that name the source of a row, such as a patient: by their name, or by the data."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Mapping
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
-from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import Categories, categories_of
 from ensemble_lab.user_tables.column import SURE_MARKS, Column, marked_in_text
-from ensemble_lab.user_tables.context import Context, setting
-from ensemble_lab.user_tables.features import Values
+from ensemble_lab.user_tables.context import Context
+from ensemble_lab.user_tables.levels import Codes, Levels
+from ensemble_lab.user_tables.neighbours import Probe
 
-_SOURCES = "subject|patient|participant|person|speaker|writer|user|animal|session|batch"
-_GROUP_NAME = re.compile(
-    rf"(?i:{_SOURCES})(?i:[\W_]?(id|n[or]\.?|number))?|(?i:(.*[\W_])?id)|.*[a-z]I[dD]"
+_SOURCES = (
+    "subject|subj|patient|participant|respondent|volunteer|person|donor|speaker|writer|user"
+    "|animal|session|batch|hospital|clinic"
 )
-# Fewer texts than this are usually the levels of a feature, unless the name says otherwise.
-_MANY_TEXTS = 8
+_SOURCE_NAME = re.compile(rf"(?i)(?:{_SOURCES})(?:[\W_]?(?:id|n[or]\.?|num|number|name|code|#))?")
+_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*)|.*[a-z]I[dD]")
+# Such as "type_id", which codes a category.
+_KIND_NAME = re.compile(r"(?i)type|kind|class|category|status|level|grade|gender|sex|colou?r")
+
+# Fewer values than this are usually the levels of a feature, unless the name says otherwise.
+_MANY, _FEWEST = 8, 3
+# The probe is too slow for every column of a wide table.
+_PROBED = 12
+_CHANCE = 1e-6
 
 
 def groups_of(column: Column, context: Context) -> Categories:
+    """Of the column that the user has named."""
     marked = marked_in_text(column, SURE_MARKS, context)
     if (lacking := marked | ~column.filled).any() or column.declared == "nested":
         raise context.error(
@@ -30,21 +41,98 @@ def groups_of(column: Column, context: Context) -> Categories:
     return categories_of(column, context)
 
 
-def warn_of_groups(features: dict[str, Values], settled: Collection[str], context: Context) -> None:
-    """The user has named the kind of the ``settled`` columns, so they are meant as features."""
-    for name, values in features.items():
-        named = _GROUP_NAME.fullmatch(name)
-        if isinstance(values, Categories):
-            count, rows, kind = len(values.names), len(values.codes), "categorical"
-        elif named and (values == np.round(values)).all():
-            count, rows, kind = len(np.unique(values)), len(values), "numeric"
-        else:
-            continue
-        if name not in settled and (3 if named else _MANY_TEXTS) <= count <= rows / 2:
-            context.warn(
-                f"its {counted(count, 'value')} recur, as those of speakers or patients would. If "
-                "such rows are both trained on and tested, the error comes out too low. To keep "
-                f"them together, use --group or set {setting('group', name)}. If it is an "
-                f"ordinary feature, name it in `{kind}`.",
-                column=name,
-            )
+def named_as_sources(columns: Mapping[str, Levels]) -> list[str]:
+    """Those whose values recur. Beside patients, sessions 1 to 3 only count each one's visits."""
+    found = [
+        name
+        for name, values in columns.items()
+        if _SOURCE_NAME.fullmatch(name)
+        or (_ID_NAME.fullmatch(name) and not _KIND_NAME.search(name))
+        if values.whole and _recur(values)
+    ]
+    many = [name for name in found if len(columns[name].counts) >= _MANY]
+    return [
+        name
+        for name in found
+        if name in many or all(_holds(columns[name], columns[other]) for other in many)
+    ]
+
+
+def shown_as_sources(
+    columns: Mapping[str, Levels], y: Codes, probe: Probe, equal: Codes, settled: list[Codes]
+) -> list[str]:
+    """Those that matter beyond the ``settled`` groups, and beyond one another.
+
+    The finest go first: once a patient's rows are together, the patient's age is no group.
+    """
+    possible = {
+        name: values
+        for name, values in columns.items()
+        if values.whole and len(values.counts) >= _MANY
+        if 2 <= values.counts.max() <= len(y) / 4
+    }
+    closest = sorted(possible, key=lambda name: probe.spread(name, possible[name]))[:_PROBED]
+    found: list[str] = []
+    for name in sorted(possible, key=lambda name: -len(possible[name].counts)):
+        values, known = possible[name], [*settled, *(possible[each].as_groups() for each in found)]
+        if _has_one_class_each(values, y, [equal, *known]) or (
+            name in closest and _keeps_company(name, values, probe, [equal, *known])
+        ):
+            found.append(name)
+    return found
+
+
+def joined(*partitions: Codes) -> Codes:
+    """The finest groups that keep those of every partition whole."""
+    rows = len(partitions[0])
+    links = [np.unique(each, return_index=True, return_inverse=True)[1:] for each in partitions]
+    ends = np.concatenate([firsts[inverse] for firsts, inverse in links])
+    edges = np.ones(len(ends), bool), (np.tile(np.arange(rows), len(partitions)), ends)
+    graph = sparse.coo_array(edges, shape=(rows, rows))
+    return connected_components(graph, directed=False)[1].astype(np.int64)
+
+
+def mostly_survive(groups: Codes, after: Codes) -> bool:
+    """Whether a join has left enough of the groups to split by."""
+    before = len(np.unique(groups))
+    return len(np.unique(after)) >= max(before / 2, min(before, _MANY))
+
+
+def _recur(values: Levels) -> bool:
+    count, rows = len(values.counts), values.counts.sum()
+    return bool(count >= _FEWEST and (count < rows if count >= _MANY else count <= rows / 2))
+
+
+def _holds(outer: Levels, inner: Levels) -> bool:
+    return mostly_survive(outer.as_groups(), joined(outer.as_groups(), inner.as_groups()))
+
+
+def _keeps_company(name: str, values: Levels, probe: Probe, settled: list[Codes]) -> bool:
+    """Whether a row's neighbour shares its value, and predicts its class too well for that."""
+    seen = probe.ask(values.as_groups(), [name], settled)
+    # The next neighbours of a measurement have the values beside it, and those of an id do not.
+    measured = values.ordered and seen.shared < 0.9 and seen.adjacent > seen.shared / 2
+    doubled = seen.shared >= 0.8 and seen.rise >= seen.error
+    return (
+        not measured and seen.sureness >= 3 and seen.shared >= 0.5 and (seen.rise >= 0.1 or doubled)
+    )
+
+
+def _has_one_class_each(values: Levels, y: Codes, settled: list[Codes]) -> bool:
+    """Then a method needs only to learn the values by heart, whatever the other columns hold."""
+    class_of = np.zeros(len(values.counts) + 1, np.int64)
+    class_of[values.codes] = y
+    rows = values.codes >= 0
+    if (class_of[values.codes] != y)[rows].any():
+        return False
+    for groups in settled:
+        rows &= np.isin(np.arange(len(y)), np.unique(groups, return_index=True)[1])
+    again = np.maximum(np.bincount(values.codes[rows], minlength=len(values.counts)) - 1, 0)
+    # A measurement that separates the classes has each of them in a range or two.
+    in_order = class_of[:-1][again > 0]
+    mixed = len(in_order) - np.sum(np.bincount(in_order) ** 2) / max(1, len(in_order))
+    if values.ordered and np.count_nonzero(np.diff(in_order)) <= max(y.max() + 1, mixed / 2):
+        return False
+    by_class = np.bincount(class_of[:-1], again, y.max() + 1) * np.log(np.bincount(y) / len(y))
+    # The values of one class may all differ just because it has another range.
+    return bool(np.sort(by_class)[1] < np.log(_CHANCE) / 2)

@@ -12,15 +12,12 @@ from numpy.typing import NDArray
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.column import Column, Mask, as_mask
-from ensemble_lab.user_tables.context import Context, listed, quoted, setting
+from ensemble_lab.user_tables.context import Context, quoted, setting
 
 _GROUPING = " '’"
 _UNITS = "%$€£¥"
 _MARKS = {".": "point", ",": "comma"}
 _INFINITY = r"[-+]?(?:inf|infinity|∞)"
-# How many times farther from the middle a value must lie than the next one in.
-_FAR = 20
-_FEWEST_FOR_FAR = 10
 
 
 def _pattern(decimal: str, thousands: str) -> str:
@@ -176,33 +173,3 @@ def _values(numerals: Numerals, mark: str, context: Context) -> NDArray[np.float
             column=column.name,
         )
     return values
-
-
-def warn_of_far_values(
-    columns: Sequence[tuple[Column, NDArray[np.float64]]], context: Context
-) -> None:
-    """A code such as 999999 for a gap leaves the real values nearly equal, once they are scaled."""
-    large = (each for each in columns if each[0].filled.sum() >= _FEWEST_FOR_FAR)
-    far = [(column, mask) for column, values in large if (mask := _farthest(values)).any()]
-    if far:
-        (column, mask), *others = far
-        row, cell = column.first(mask)
-        more = [f"{quoted(each.first(cells)[1])} in {quoted(each.name)}" for each, cells in others]
-        context.warn(
-            f"{quoted(cell)} ({counted(mask.sum(), 'cell')}) lies far from the other values"
-            f"{f', as does {listed(more)}' if more else ''}. Scaling leaves those others nearly "
-            "equal, which harms every method but the forest. If it means a missing value, "
-            f"set {context.missing_with(cell)}.",
-            row=row,
-            column=column.name,
-        )
-
-
-def _farthest(values: NDArray[np.float64]) -> Mask:
-    """The cells of the outermost value, if a wide gap parts it from most. A long tail has none."""
-    distinct = np.unique(values[~np.isnan(values)])
-    middle = (len(distinct) - 1) // 2
-    # Halved, so that nothing overflows.
-    distances = np.abs(distinct / 2 - distinct[middle] / 2)
-    outer = np.sort(distances)[max(middle, 1) :]
-    return (values == distinct[distances.argmax()]) & (outer[1:] / _FAR > outer[:-1]).any()

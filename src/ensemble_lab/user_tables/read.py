@@ -1,11 +1,10 @@
 """Read a user's table as a data set, and say what was understood."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,39 +12,37 @@ from numpy.typing import NDArray
 from ensemble_lab.data.datasets import Columns
 from ensemble_lab.data.table import Table
 from ensemble_lab.plurals import counted
-from ensemble_lab.user_tables.categories import (
-    UNSEEN,
-    Categories,
-    classes_of,
-    known_categories,
-    known_classes,
-    labelled_rows,
-)
-from ensemble_lab.user_tables.column import Column, check_unique, find_columns
+from ensemble_lab.user_tables.categories import Categories, classes_of, known_classes, labelled_rows
+from ensemble_lab.user_tables.column import Column, Mask, check_unique, find_columns
 from ensemble_lab.user_tables.companion import Companion
 from ensemble_lab.user_tables.context import Context, Options, limit_passed, listed, quoted, setting
 from ensemble_lab.user_tables.features import (
     Feature,
     Kinds,
-    Values,
+    Unused,
     encoded,
     features_of,
     gaps,
+    report_unused,
     ticked,
+    warn_of_many_texts,
 )
 from ensemble_lab.user_tables.formats import open_columns
-from ensemble_lab.user_tables.groups import groups_of, warn_of_groups
+from ensemble_lab.user_tables.giveaways import repeats_label
+from ensemble_lab.user_tables.levels import levels_of
+from ensemble_lab.user_tables.sides import check_not_training_file, kept_apart, with_test_rows
+from ensemble_lab.user_tables.together import Asked, Together, find_together
 
 
 @dataclass(frozen=True)
 class Reading:
-    """``group`` is the column that holds the groups; ``new_rows``, the features to predict for."""
+    """``new_rows`` has the features to predict for."""
 
     table: Table
     summary: str
     warnings: list[str]
     columns: Columns
-    group: str
+    together: Together
     new_rows: NDArray[np.float64] | None
 
 
@@ -53,7 +50,8 @@ def read_table(
     path: str | Path,
     *,
     label: str | None = None,
-    group: str | None = None,
+    group: str | Literal[False] | None = None,
+    time: str | None = None,
     test: str | None = None,
     predict: str | None = None,
     drop: Sequence[str] = (),
@@ -66,57 +64,77 @@ def read_table(
     Rows keep the file's order, and those of a test file follow. Raises ``InputError`` for a table
     that is unfit or ambiguous.
     """
-    path = Path(path).expanduser()
-    label_is_last = label is None and group is None and not drop
+    path, independent = Path(path).expanduser(), group is False
+    roles = {"label": [label], "group": [None if group is False else group], "time": [time]}
+    label_is_last = all(each == [None] for each in roles.values()) and not drop
     context = Context(str(path), Options(**options), label_is_last)
     columns = open_columns(path, context)
     names = [column.name for column in columns]
-    given = {"label": [label], "group": [group], "drop": drop}
-    named = _named(given | {"categorical": categorical, "numeric": numeric}, names, context)
+    lists = {"drop": drop, "categorical": categorical, "numeric": numeric}
+    named = _named({**roles, **lists}, names, context)
     kinds = Kinds(named["categorical"], named["numeric"])
+    asked = Asked(min(named["group"], default=""), min(named["time"], default=""), independent)
     context.left_out += [f"column {quoted(name)} (in `drop`)" for name in sorted(named["drop"])]
-    grouping = [column for column in columns if column.name in named["group"]]
-    columns = [column for column in columns if column.name not in named["drop"] | named["group"]]
-    check_unique([column.name for column in columns + grouping] or names, context)
+    columns = [column for column in columns if column.name not in named["drop"]]
+    check_unique([column.name for column in columns] or names, context)
 
-    target = _label_column(columns, named["label"], context)
+    free = [column for column in columns if column.name not in named["group"] | named["time"]]
+    target = _label_column(free, named["label"], context)
     tested = Companion(test, names, target.name, context) if test else None
     labelled = labelled_rows(target, context, tested.column(target.name) if tested else None)
     surely_classes = target.name in kinds.categorical or target.declared == "categories"
     classes = classes_of(target.only(labelled), context, surely_classes=surely_classes)
-    others = [column.only(labelled) for column in columns if column is not target]
-    values = features_of(others, kinds, len(labelled), context)
+    by_name = {column.name: column.only(labelled) for column in columns if column is not target}
+    others = [by_name[column.name] for column in free if column is not target]
+    values, unused = features_of(others, kinds, len(labelled), context)
+
+    levels = levels_of(values)
+    for name, each in list(levels.items()):
+        if name not in kinds and repeats_label(each, classes.codes):
+            key = "numeric" if each.ordered else "categorical"
+            unused[name] = Unused("is the label under other names", key)
+            del levels[name]
+    together = find_together(by_name, levels, unused, kinds, classes.codes, asked, context)
+    levels = {name: each for name, each in levels.items() if name not in together.columns}
+    values = {name: values[name] for name in levels}
+    report_unused({name: unused[name] for name in unused if name not in together.columns}, context)
     if not values:
-        raise context.error("\n".join(["no feature is left beside the label.", *context.warnings]))
+        found = [asked.undoing(together)] if together.columns else []
+        raise context.error(
+            "\n".join(["no feature is left beside the label.", *context.warnings, *found])
+        )
+    warn_of_many_texts(values, kinds, context)
     features = ticked(values, values)
     X, feature_names = encoded(features, len(classes.codes), context)
 
-    groups = groups_of(grouping[0].only(labelled), context) if grouping else None
-    group = grouping[0].name if grouping else ""
-    table = Table(X, classes.codes, feature_names, classes.names, groups.codes if groups else None)
+    table = Table(X, classes.codes, feature_names, classes.names, together.groups)
     lines = _summarise(table, features, target.name, by_default=label is None, context=context)
-    if groups:
-        lines["Groups"] = f"{len(groups.names):,} in {quoted(group)}, each kept on one side"
-    elif not tested:
-        warn_of_groups(values, {*kinds.categorical, *kinds.numeric}, context)
     title = (
         f"{context.file}: {counted(len(table.y), 'row')}, "
         f"{counted(len(table.features), 'feature')}, {len(table.classes)} classes"
     )
     if tested:
-        table = _with_test_file(table, tested, values, target, (group, groups) if groups else None)
+        rows = labelled_rows(tested.column(target.name), tested.context, target)
+        more = tested.features(values, kinds, rows)
+        table = _with_test_file(table, tested, target.name, rows, more)
+        levels = levels_of({name: _stacked(features[name], more[name]) for name in features})
+        check_not_training_file(table, levels, tested.context)
+        table = with_test_rows(table, together, asked, by_name, tested, rows)
+    table, lines["Groups"] = kept_apart(table, levels, together, asked, tested)
+    if tested:
         lines["Test"] = f"{counted(len(table.y) - len(X), 'row')} of {tested.context.file}"
     new_rows = None
     if predict:
         new = Companion(predict, names, target.name, context)
-        new_rows = new.matrix(values, np.ones(new.rows, bool))
+        new_features = new.features(values, kinds, np.ones(new.rows, bool))
+        new_rows = encoded(new_features, new.rows, new.context)[0]
         lines["Predict"] = f"{counted(new.rows, 'row')} of {new.context.file}"
     summary = [title, *(f"  {key + ':':<10}{text}" for key, text in lines.items() if text)]
     sources: Columns = [
         (name, list(feature.names) if isinstance(feature, Categories) else [])
         for name, feature in features.items()
     ]
-    return Reading(table, "\n".join(summary), context.warnings, sources, group, new_rows)
+    return Reading(table, "\n".join(summary), context.warnings, sources, together, new_rows)
 
 
 def _named(
@@ -127,7 +145,8 @@ def _named(
         key: find_columns([name for name in wanted if name is not None], key, names, context)
         for key, wanted in given.items()
     }
-    for one, other in [*combinations(("label", "group", "drop"), 2), ("categorical", "numeric")]:
+    roles = combinations(("label", "group", "time", "drop"), 2)
+    for one, other in [*roles, ("categorical", "numeric")]:
         if both := named[one] & named[other]:
             raise context.error(
                 f"it is named in both `{one}` and `{other}`. Remove one.", column=min(both)
@@ -136,47 +155,22 @@ def _named(
 
 
 def _with_test_file(
-    table: Table,
-    file: Companion,
-    trained_on: dict[str, Values],
-    target: Column,
-    grouping: tuple[str, Categories] | None,
+    table: Table, file: Companion, label: str, rows: Mask, features: dict[str, Feature]
 ) -> Table:
-    context, label = file.context, file.column(target.name)
-    labelled = labelled_rows(label, context, target)
-    y = np.append(table.y, known_classes(label.only(labelled), table.classes, context).codes)
+    context = file.context
+    y = np.append(
+        table.y, known_classes(file.column(label).only(rows), table.classes, context).codes
+    )
     if limit := limit_passed(len(y), len(table.features)):
         raise context.error(f"with the training file, it passes the limit of {limit}.")
-    X = file.matrix(trained_on, labelled)
-    _check_unseen(X, table.X, context)
-    table = replace(table, X=np.vstack([table.X, X]), y=y, test=np.arange(len(y)) >= len(table.y))
-    if not grouping:
-        return table
-    column, groups = file.column(grouping[0]).only(labelled), grouping[1]
-    codes = groups_of(column, context).codes
-    if (shared := known_categories(column, groups.names, context).codes != UNSEEN).any():
-        row, cell = column.first(shared)
-        raise context.error(
-            f"the group {quoted(cell)} is in the training file too, and a group must stay on one "
-            "side. Move its rows or, if it only shares the name, rename it.",
-            row=row,
-            column=column.name,
-        )
-    return replace(table, groups=np.append(groups.codes, codes + len(groups.names)))
+    X = np.vstack([table.X, encoded(features, int(rows.sum()), context)[0]])
+    return replace(table, X=X, y=y, test=np.arange(len(y)) >= len(table.y))
 
 
-def _check_unseen(X_test: NDArray[np.float64], X: NDArray[np.float64], context: Context) -> None:
-    """Rows of few categories recur by chance, and then do so among the training rows too."""
-    tested, learnt = (Counter(hash(row.tobytes()) for row in rows) for rows in (X_test, X))
-    if tested == learnt:
-        raise context.error("it holds the training rows, so it cannot test. Name another file.")
-    seen = sum(count for row, count in tested.items() if row in learnt)
-    recurring = sum(count for count in learnt.values() if count > 1) / len(X)
-    if seen / len(X_test) > 1.5 * recurring:
-        context.warn(
-            f"the training file has the same features as {seen:,} of its "
-            f"{counted(len(X_test), 'row')}. If they are copies, the error comes out too low."
-        )
+def _stacked(first: Feature, second: Feature) -> Feature:
+    if isinstance(first, Categories) and isinstance(second, Categories):
+        return Categories(first.names, np.append(first.codes, second.codes))
+    return np.append(np.asarray(first), np.asarray(second))
 
 
 def _label_column(columns: list[Column], labels: set[str], context: Context) -> Column:

@@ -1,0 +1,141 @@
+"""Keep what belongs together on one side, with a test file's rows and with copies, and say so."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ensemble_lab.data.table import Table
+from ensemble_lab.plurals import counted
+from ensemble_lab.user_tables.categories import UNSEEN, as_written, categories_of, known_categories
+from ensemble_lab.user_tables.column import TEXT_MARKS, Column, Mask, marked_in_text
+from ensemble_lab.user_tables.companion import Companion
+from ensemble_lab.user_tables.context import INDEPENDENT, Context, quoted
+from ensemble_lab.user_tables.copies import originals
+from ensemble_lab.user_tables.groups import groups_of, joined, mostly_survive
+from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows, numbered
+from ensemble_lab.user_tables.neighbours import Probe
+from ensemble_lab.user_tables.times import are_interleaved, stretches_of, times_of
+from ensemble_lab.user_tables.together import Asked, Together
+
+_NO_NEW_ROWS = "it holds the training rows, so it cannot test. Name another file."
+
+
+def check_not_training_file(table: Table, features: Mapping[str, Levels], context: Context) -> None:
+    """Where rows recur by chance, only having all of them, as often, gives it away."""
+    equal, test = equal_rows(features), np.asarray(table.test)
+    if np.array_equal(np.sort(equal[test]), np.sort(equal[~test])):
+        raise context.error(_NO_NEW_ROWS)
+
+
+def with_test_rows(
+    table: Table,
+    together: Together,
+    asked: Asked,
+    trained_on: Mapping[str, Column],
+    file: Companion,
+    rows: Mask,
+) -> Table:
+    """The groups of the training rows are followed by those of the test file's ``rows``."""
+    if together.groups is None:
+        return table
+    context, undoing = file.context, asked.undoing(together)
+    partitions = []
+    for name in together.sources:
+        column = file.column(name).only(rows)
+        if name == asked.source:
+            partitions.append(groups_of(column, context).codes)
+        else:
+            column = column.emptied(marked_in_text(column, TEXT_MARKS, context))
+            partitions.append(Levels.of(as_written(column)).as_groups())
+        _check_new_groups(column, trained_on[name], undoing, context)
+    groups = partitions[0] if len(partitions) == 1 else joined(*partitions) if partitions else None
+    if name := together.clock:
+        times = times_of(file.column(name).only(rows), context)
+        if are_interleaved(times_of(trained_on[name], context), times):
+            raise context.error(
+                "its times are strewn among the training file's, and a stretch of time must stay "
+                f"on one side. Test on a period of its own. {undoing or 'Or do not set `time`.'}",
+                column=name,
+            )
+        groups = stretches_of(times, groups)
+    assert groups is not None
+    return replace(table, groups=np.append(together.groups, groups + together.groups.max() + 1))
+
+
+def kept_apart(
+    table: Table,
+    features: Mapping[str, Levels],
+    together: Together,
+    asked: Asked,
+    file: Companion | None,
+) -> tuple[Table, str]:
+    """The table with each copy beside its original, and the summary's line on its groups."""
+    rows = np.arange(len(table.y))
+    test = np.zeros(len(rows), bool) if table.test is None else table.test
+    first = rows if asked.independent else originals(features)
+    seen = test & ~test[first]
+    if file and seen[test].all():
+        raise file.context.error(_NO_NEW_ROWS)
+    copies = (first != rows) & ~seen
+    if table.groups is None and not (copies | seen).any():
+        return table, ""
+
+    groups = None
+    if copies.any() or table.groups is not None:
+        groups = _with_copies(table.groups, np.where(seen, rows, first), bool(together.clock))
+        groups = numbered(groups[~seen])
+    parts = [_described(together, 0 if groups is None else len(np.unique(groups[~test[~seen]])))]
+    parts.append(
+        f"{counted(copies.sum(), 'copied row')} kept with the original" if copies.any() else ""
+    )
+    parts.append(
+        f"{counted(seen.sum(), 'test row')} copied from training and not scored"
+        if seen.any()
+        else ""
+    )
+    probe = Probe(features, table.y)
+    stake = probe.ask(numbered(first if table.groups is None else table.groups[first]))
+    line = (
+        f"{'; '.join(filter(None, parts))}. Split by row, the nearest neighbour's "
+        f"{'balanced error' if probe.balanced else 'error'} would seem {stake.error:.1%}, against "
+        f"{stake.error_apart:.1%}."
+    )
+    if not asked.source and (asked.undoing(together) or (copies | seen).any()):
+        line += f" {INDEPENDENT}"
+    table = replace(table, groups=groups, in_time=bool(together.clock))
+    if seen.any():
+        table = replace(table, X=table.X[~seen], y=table.y[~seen], test=test[~seen])
+    return table, line
+
+
+def _with_copies(groups: Codes | None, first: Codes, in_time: bool) -> Codes:
+    """Groups that share a row become one, unless few would be left. Then only the copy moves."""
+    if groups is None:
+        return first
+    if in_time or (groups[first] == groups).all():
+        return groups[first]
+    merged = joined(groups, first)
+    return merged if mostly_survive(groups, merged) else groups[first]
+
+
+def _described(together: Together, count: int) -> str:
+    sources = " and ".join(map(quoted, together.sources))
+    if together.clock:
+        whole = f" with every {sources} whole" if sources else ""
+        return f"{count:,} stretches of {quoted(together.clock)}{whole}, each kept on one side"
+    return f"{count:,} in {sources}, each kept on one side" if sources else ""
+
+
+def _check_new_groups(column: Column, trained_on: Column, undoing: str, context: Context) -> None:
+    # Its spellings were compared when the training file was read, with any warning.
+    quiet = replace(context, warnings=[], options=replace(context.options, case_sensitive=True))
+    known = known_categories(column, categories_of(trained_on, quiet).names, context).codes
+    if (shared := (known != UNSEEN) & column.filled).any():
+        row, cell = column.first(shared)
+        raise context.error(
+            f"the group {quoted(cell)} is in the training file too, and a group must stay on one "
+            f"side. Move its rows or, if it only shares the name, rename it. {undoing}".strip(),
+            row=row,
+            column=column.name,
+        )
