@@ -7,6 +7,7 @@ dependencies:
   - beautifulsoup4=4.15
   - jinja2=3.1
   - joblib=1.6
+  - lightgbm=4.7
   - llvmlite=0.50
   - matplotlib-base=3.11
   - numba=0.68

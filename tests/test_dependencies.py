@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from ensemble_lab.imports import read_source
+from ensemble_lab.methods.method import built_in_methods
 from project import ROOT
 
 LISTED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -30,6 +31,8 @@ def test_what_is_declared_is_what_is_imported():
     modules = {name for file in files for name in read_source(file.read_bytes())[1]}
     for file in ROOT.glob("workflow/**/*.smk"):
         modules.update(re.findall(r"^(?:from|import) (\w+)", file.read_text(), re.MULTILINE))
+    # The baselines name their estimators.
+    modules.update(code.name for method in built_in_methods().values() for code in method.uses)
     tops = {name.partition(".")[0] for name in modules} - {*sys.stdlib_module_names, "ensemble_lab"}
     providers = packages_distributions()
     assert {canonicalize_name(providers[top][0]) for top in tops} == set(DECLARED)

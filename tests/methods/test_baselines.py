@@ -1,8 +1,10 @@
 """Every method's scores, and the Python that the report gives for it."""
 
+from functools import partial
+
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_classification
 
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.build import build_estimator, grid_settings, seed_estimator
@@ -43,6 +45,58 @@ def test_a_built_in_method_predicts_and_scores_as_its_python_does(name):
         np.testing.assert_allclose(found.scores[index], scores(X[1::2]))
     accuracy = (found.predictions == Y[1::2]).mean(axis=1).max()
     assert accuracy == 1 / 3 if name == "majority" else accuracy > 0.9
+
+
+RARE = SMALL | {"metrics": ["balanced_accuracy"], "forest": {"trees": [100]}}
+RARE["ecoc"] = SMALL["ecoc"] | {"networks": 30, "hidden": [2], "epochs": [4]}
+
+
+@pytest.mark.parametrize("name", [name for name in built_in_methods() if name != "majority"])
+def test_for_balanced_accuracy_a_built_in_method_finds_a_rare_class_as_its_python_does(name):
+    rng, method = np.random.default_rng(0), built_in_methods()[name]
+    y, y_new = (np.arange(400) < 20).astype(int), np.arange(400) % 2
+    rows, new = (rng.normal(size=(400, 3)) + np.outer(each, [1.5, 0, 0]) for each in (y, y_new))
+    plain, found = (
+        method.fit.load()(
+            rows, y, new, seed=0, **method.options(RARE | {"metrics": [metric]})
+        ).predictions
+        for metric in ("error", "balanced_accuracy")
+    )
+    accuracy = (found == y_new).mean(axis=1)
+    assert accuracy.max() > max(0.65, (plain == y_new).mean(axis=1).max())
+
+    entry = method.described(RARE)
+    setting = grid_settings(entry)[accuracy.argmax()]
+    model, last = evaluated(entry, setting), python_of(entry, setting).splitlines()[-1]
+    model.set_params(random_state=0) if method.kernel else seed_estimator(model, 0)
+    names = {"numpy": np, "model": model.fit(rows, y), "X": rows, "y": y, "new": new}
+    labels = eval(last[2:] if last.startswith("#") else "model.predict(new)", names)
+    np.testing.assert_array_equal(labels, found[accuracy.argmax()])
+
+
+def test_a_variant_with_class_weights_of_its_own_is_not_balanced_twice():
+    own = variant(
+        "mine", written_out({"method": "logistic", "params": {"class_weight": "balanced"}})
+    )
+    assert "divisor" not in own.described(RARE)
+    assert "divisor" in variant("mine", written_out({"method": "logistic"})).described(RARE)
+
+
+def test_logistic_regression_takes_alpha_from_the_release_that_deprecates_c(monkeypatch):
+    monkeypatch.setattr("ensemble_lab.methods.baselines.version", lambda name: "1.10.0")
+    assert built_in_methods()["logistic"].described({})["grid"] == {
+        "alpha": [100, 10, 1, 0.1, 0.01]
+    }
+
+
+def test_boosting_learns_from_a_few_rows_and_is_not_thrown_by_rare_classes():
+    boosting = built_in_methods()["boosting"]
+    fit = partial(boosting.fit.load(), seed=0, **boosting.options({}))
+    assert (fit(X[:100:7], Y[:100:7], X[:100]).predictions == Y[:100]).mean(axis=1).max() > 0.95
+    rows, y = make_classification(
+        2300, 10, n_informative=6, n_classes=5, weights=[0.9, 0.06, 0.02, 0.01], random_state=0
+    )
+    assert (fit(rows[:300], y[:300], rows[300:]).predictions != y[300:]).mean(axis=1).max() < 0.11
 
 
 def test_nearest_neighbours_run_on_fewer_rows_than_their_grid_asks_for():

@@ -1,32 +1,68 @@
-"""The methods that a reviewer expects to see, each from scikit-learn with a small grid."""
+"""The methods that a reviewer expects to see, each from a library and with a small grid."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from importlib.metadata import version
 from typing import Any
+
+import numpy as np
 
 from ensemble_lab.costs import Cost
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.keys import Code
-from ensemble_lab.methods.method import Method, Options
+from ensemble_lab.methods.method import CLASS_SHARES, YARDSTICK, Method, Options
+from ensemble_lab.methods.own import method as own
 from ensemble_lab.methods.own.build import Spec, grid_settings
-from ensemble_lab.methods.own.method import fit, method_of
 from ensemble_lab.methods.training import SplitFit
 
 # Of one setting, from its training rows, all the set's rows, its features and its classes.
 Seconds = Callable[[int, int, int, int], float]
 
+_LOGISTIC, _SVM = "sklearn.linear_model.LogisticRegression", "sklearn.svm.SVC"
 
-def fit_neighbours(X_train: Any, *data: Any, method: Spec, **options: Any) -> SplitFit:
-    """A small training part has fewer rows than the grid asks for: then all of them vote."""
-    grid, params = dict(method["grid"]), dict(method["params"])
-    if "n_neighbors" in grid:
-        grid["n_neighbors"] = [min(count, len(X_train)) for count in grid["n_neighbors"]]
-    else:
-        params["n_neighbors"] = min(params["n_neighbors"], len(X_train))
-    result = fit(X_train, *data, method={**method, "grid": grid, "params": params}, **options)
-    return replace(result, settings=grid_settings(method))
+
+def fit(
+    X_train: Any, y_train: Any, X_test: Any, *, key: str, seed: int, **options: Any
+) -> SplitFit:
+    """As a user's method is fitted, but for what ``entry`` changes."""
+    spec = dict(entry(options))
+    divided, scored = spec.pop("divisor", None), options.get("scored", False)
+    # A small training part has fewer rows than the grid asks for: then all of them vote.
+    spec = _with_parameter(spec, "n_neighbors", "n_neighbors", partial(min, len(X_train)))
+    result = own.fit(
+        X_train, y_train, X_test, method=spec, key=key, seed=seed, scored=scored or bool(divided)
+    )
+    if divided and result.scores is not None:
+        result = replace(result, predictions=(result.scores / np.bincount(y_train)).argmax(axis=2))
+    return replace(
+        result, settings=grid_settings(options["method"]), scores=result.scores if scored else None
+    )
+
+
+def entry(options: Options) -> Spec:
+    """In the words of the installed scikit-learn, and deciding for balanced accuracy if asked."""
+    spec = dict(options["method"])
+    release = tuple(map(int, version("scikit-learn").split(".")[:2]))
+    if spec["estimator"] == _LOGISTIC and release >= (1, 10):
+        spec = _with_parameter(spec, "C", "alpha", lambda C: 1 / float(C))
+    if not options.get("balanced") or "class_weight" in spec["params"] | spec["grid"]:
+        return spec
+    if spec["estimator"] == _SVM:
+        return spec | {"params": spec["params"] | {"class_weight": "balanced"}}
+    return spec | {"divisor": CLASS_SHARES}
+
+
+def _with_parameter(
+    spec: Spec, name: str, new_name: str, change: Callable[[Any], Any]
+) -> dict[str, Any]:
+    params, grid = dict(spec["params"]), dict(spec["grid"])
+    if name in params:
+        params[new_name] = change(params.pop(name))
+    if name in grid:
+        grid[new_name] = [*map(change, grid.pop(name))]
+    return {**spec, "params": params, "grid": grid}
 
 
 def _cost(seconds: Seconds, dataset: Dataset, rows: int, options: Options) -> Cost:
@@ -38,35 +74,38 @@ def _cost(seconds: Seconds, dataset: Dataset, rows: int, options: Options) -> Co
 def _baseline(
     name: str, label: str, path: str, params: Spec, grid: Spec, seconds: Seconds
 ) -> Method:
-    spec = {"estimator": f"sklearn.{path}", "params": params, "grid": grid}
-    return replace(method_of(name, spec, name), label=label, cost=partial(_cost, seconds))
+    return replace(
+        own.method_of(name, {"estimator": path, "params": params, "grid": grid}, name),
+        label=label,
+        fit=Code(f"{__name__}:fit"),
+        cost=partial(_cost, seconds),
+        entry=entry,
+        balances=name != YARDSTICK,
+    )
 
 
 METHODS = [
-    _baseline("majority", "Majority class", "dummy.DummyClassifier", {}, {}, lambda *_: 0),
+    _baseline(YARDSTICK, "Majority class", "sklearn.dummy.DummyClassifier", {}, {}, lambda *_: 0),
     _baseline(
         "logistic",
         "Logistic regression",
-        "linear_model.LogisticRegression",
+        _LOGISTIC,
         {"max_iter": 1000},
         {"C": [0.01, 0.1, 1, 10, 100]},
         lambda rows, _, features, classes: 2e-7 * rows * (features + 10) * math.sqrt(classes),
     ),
-    replace(
-        _baseline(
-            "knn",
-            "k-NN",
-            "neighbors.KNeighborsClassifier",
-            {},
-            {"n_neighbors": [1, 3, 5, 9, 15]},
-            lambda rows, total, features, _: 3e-10 * rows * (total - rows) * (features + 20),
-        ),
-        fit=Code(f"{__name__}:fit_neighbours"),
+    _baseline(
+        "knn",
+        "k-NN",
+        "sklearn.neighbors.KNeighborsClassifier",
+        {},
+        {"n_neighbors": [1, 3, 5, 9, 15]},
+        lambda rows, total, features, _: 3e-10 * rows * (total - rows) * (features + 20),
     ),
     _baseline(
         "svm",
         "SVM",
-        "svm.SVC",
+        _SVM,
         {},
         {"C": [1, 10, 100], "gamma": ["scale", 0.01]},
         lambda rows, total, features, _: 1.5e-9 * rows * total * (features + 20),
@@ -74,7 +113,7 @@ METHODS = [
     _baseline(
         "extra-trees",
         "Extra trees",
-        "ensemble.ExtraTreesClassifier",
+        "sklearn.ensemble.ExtraTreesClassifier",
         {"n_estimators": 100},
         {"max_features": ["sqrt", 0.5]},
         lambda rows, _, features, __: 0.1 + 1e-6 * rows * math.log2(rows) * (features + 5),
@@ -82,18 +121,22 @@ METHODS = [
     _baseline(
         "boosting",
         "Gradient boosting",
-        "ensemble.HistGradientBoostingClassifier",
-        # The default of 20 rows in a leaf would leave a small table unsplit.
+        "lightgbm.LGBMClassifier",
         {
-            "max_iter": 50,
-            "learning_rate": 0.2,
-            "max_bins": 63,
-            "min_samples_leaf": 5,
-            "early_stopping": False,
+            "n_estimators": 100,
+            "learning_rate": 0.15,
+            "colsample_bytree": 0.5,
+            "max_bin": 63,
+            # The defaults of 20 and 3 would leave a small table unsplit.
+            "min_child_samples": 5,
+            "min_data_in_bin": 1,
+            "n_jobs": 1,
+            "verbose": -1,
         },
-        {"max_depth": [2, 4]},
+        # Thresholds drawn at random do better on few rows, and the best ones on many.
+        {"extra_trees": [False, True]},
         lambda rows, _, features, classes: (
-            (classes if classes > 2 else 1) * (0.03 + 2e-7 * (rows + 4000) * features)
+            (classes if classes > 2 else 1) * (0.02 + 4e-7 * (rows + 1000) * (features + 30))
         ),
     ),
 ]

@@ -52,6 +52,7 @@ def fit(
     code: str = "random",
     stopping: str = "errors",
     scored: bool = False,
+    balanced: bool = False,
 ) -> SplitFit:
     """What ``ECOCClassifier`` with this seed predicts at each setting, and with each weighting.
 
@@ -80,14 +81,15 @@ def fit(
             weighted = process_time()
             outputs = stage.outputs(X_test)
             distances = code_distances(outputs, matrix, weights, decoding)
-            predictions.append(distances.argmin(axis=1))
+            learnt = stage.outputs(X_train) if balanced else None
+            predictions.append(_decided(distances, learnt, matrix, weights, decoding))
             predict_seconds.append(process_time() - weighted)
             if scored:
                 scores.append(class_probabilities(distances))
             fit_seconds.append(training + weighted - started)
             weights = column_weights(other, stage, X_train, y_train, matrix)
             distances = code_distances(outputs, matrix, weights, decoding)
-            other_predictions.append(distances.argmin(axis=1))
+            other_predictions.append(_decided(distances, learnt, matrix, weights, decoding))
         log.info("%d networks of %d hidden units trained in %.1f s", len(sides), units, training)
     return SplitFit(
         settings=[{"hidden": units, "epochs": cap} for units in hidden for cap in epochs],
@@ -98,6 +100,24 @@ def fit(
         scores=np.array(scores) if scored else None,
         probabilities=[True] * len(predictions),
     )
+
+
+def _decided(
+    distances: NDArray[np.float64],
+    learnt: NDArray[np.floating] | None,
+    matrix: NDArray[np.floating],
+    weights: NDArray[np.float64],
+    decoding: str,
+) -> NDArray[np.intp]:
+    """The nearest class or, given the outputs on the ``learnt`` rows, that for balanced accuracy.
+
+    The networks aim at 0.1 and 0.9, so no probability falls as low as a rare class's share. Its
+    mean over the training rows takes the share's place.
+    """
+    if learnt is None:
+        return distances.argmin(axis=1)
+    usual = class_probabilities(code_distances(learnt, matrix, weights, decoding)).mean(axis=0)
+    return (class_probabilities(distances) / usual).argmax(axis=1)
 
 
 def entry(options: Options) -> Options:
@@ -115,6 +135,7 @@ def entry(options: Options) -> Options:
             "estimator__hidden": options["hidden"],
             "estimator__max_epochs": options["epochs"],
         },
+        **({"divisor": "model.predict_proba(X).mean(axis=0)"} if options.get("balanced") else {}),
     }
 
 
@@ -191,6 +212,7 @@ _PLAIN = Method(
     fixed={"bootstrap": False, "weighting": "uniform"},
     axes=("hidden", "epochs"),
     scores=True,
+    balances=True,
     entry=entry,
     kernel=KERNEL,
 )

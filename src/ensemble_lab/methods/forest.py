@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ensemble_lab.costs import Cost, tree_seconds
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.keys import Code
-from ensemble_lab.methods.method import COUNTS, REPEATS, Method, Options
+from ensemble_lab.methods.method import CLASS_SHARES, COUNTS, REPEATS, Method, Options
 from ensemble_lab.methods.training import SplitFit
 
 KERNEL = "ensemble_lab.models.trees.kernel"
@@ -26,6 +26,7 @@ def fit(
     seed: int,
     guided: bool = False,
     scored: bool = False,
+    balanced: bool = False,
 ) -> SplitFit:
     """Grow the largest forest; its first trees are the smaller ones. All get its seconds."""
     from ensemble_lab.models.tree_batch import (
@@ -57,10 +58,10 @@ def fit(
     fit_seconds = process_time() - started - sum(seconds for _, seconds in batches)
     votes = np.concatenate([votes for votes, _ in batches])
     counts, counted = np.zeros((len(X_test), classes), np.int32), 0
-    predictions, shares = {}, {}
+    predictions, shares, usual = {}, {}, np.bincount(y_train) if balanced else 1
     for size in sorted(trees):
         counts += count_votes(votes[counted:size], classes)
-        predictions[size], counted = counts.argmax(axis=1), size
+        predictions[size], counted = (counts / usual).argmax(axis=1), size
         if scored:
             shares[size] = counts / size
     return SplitFit(
@@ -75,7 +76,8 @@ def fit(
 
 def entry(options: Options) -> Options:
     name = "GuidedForestClassifier" if options.get("guided") else "ForestRIClassifier"
-    return {"estimator": f"ensemble_lab.{name}", "grid": {"n_estimators": options["trees"]}}
+    found = {"estimator": f"ensemble_lab.{name}", "grid": {"n_estimators": options["trees"]}}
+    return found | {"divisor": CLASS_SHARES} if options.get("balanced") else found
 
 
 def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
@@ -99,6 +101,7 @@ _PLAIN = Method(
     axes=("trees",),
     input="filled",
     scores=True,
+    balances=True,
     entry=entry,
     kernel=KERNEL,
 )

@@ -19,6 +19,12 @@ COUNT = {"type": "integer", "minimum": 1, "maximum": 10_000}
 COUNTS = {"type": "array", "uniqueItems": True, "minItems": 1, "maxItems": 100, "items": COUNT}
 REPEATS = {"type": "integer", "minimum": 1, "maximum": 1000}
 
+# As an entry's ``divisor``: what its probabilities are divided by, to decide for balanced accuracy.
+CLASS_SHARES = "numpy.bincount(y) / len(y)"
+
+# The baseline that only shows what guessing gets. It is never the best method.
+YARDSTICK = "majority"
+
 # A job's start takes about two seconds. Longer batches would spread less well over cores.
 _BATCH_SECONDS = 12
 
@@ -35,6 +41,11 @@ INPUTS = {
         Code("ensemble_lab.data.scaling:Scaling.apply"),
         "It takes X with text one-hot encoded, gaps filled with the mean, and then standardised.",
     ),
+    "robust": Input(
+        Code("ensemble_lab.data.scaling:Scaling.apply_robustly"),
+        "It takes X with text one-hot encoded, any column with far values or a heavy tail turned "
+        "into normal scores, gaps filled with the mean, and then standardised.",
+    ),
     "filled": Input(
         Code("ensemble_lab.data.scaling:Scaling.fill"),
         "It takes X with text one-hot encoded and gaps filled with the mean.",
@@ -44,6 +55,11 @@ INPUTS = {
         "It takes X as a DataFrame, with its gaps, and with text as categories.",
     ),
 }
+
+
+def input_of(kind: str, scaling: str) -> Input:
+    """For a method whose ``input`` is ``kind``, on a set with this ``scaling``."""
+    return INPUTS["robust" if (kind, scaling) == ("scaled", "robust") else kind]
 
 
 @dataclass(frozen=True)
@@ -80,9 +96,13 @@ class Method:
     """The module of its compiled kernels, which one job compiles before the others start."""
     uses: tuple[Code, ...] = ()
     """Code that ``fit`` loads by name, which its key must cover too."""
+    balances: bool = False
+    """Whether ``fit`` takes ``balanced=True``, and then decides for balanced accuracy."""
 
     def options(self, comparison: Mapping[str, Any]) -> dict[str, Any]:
         given = self._given(comparison)
+        if self.balances and comparison.get("metrics", [""])[0] == "balanced_accuracy":
+            given["balanced"] = True
         return {key: given[key] for key in given if key not in ("repeats", "splits_per_job")}
 
     def described(self, comparison: Mapping[str, Any]) -> Options:

@@ -137,7 +137,7 @@ def _trained(
             arrays.setdefault("scores", np.zeros((*shape, classes)))[:, ~parts.train] = (
                 result.scores
             )
-        if tune and parts.inner is not None and len(result.settings) > 1:
+        if tune and parts.inner is not None:
             tuned.append(tune(parts.inner, seed))
         seconds.append((result.fit_seconds, result.predict_seconds))
     arrays["fit_seconds"], arrays["predict_seconds"] = np.mean(seconds, axis=0)

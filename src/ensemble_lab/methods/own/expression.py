@@ -18,7 +18,13 @@ def python_of(entry: Spec, setting: Spec) -> str:
     spec = {"estimator": entry["estimator"], "params": {**entry.get("params", {}), **setting}}
     modules = sorted({path.rpartition(".")[0] for path in import_paths(spec)})
     model = _call(spec, entry.get("tuples", ()))
-    return "\n".join([*(f"import {module}" for module in modules), "", f"model = {model}"])
+    lines = [*(f"import {module}" for module in modules), "", f"model = {model}"]
+    if divisor := entry.get("divisor"):
+        lines += [
+            "# For balanced accuracy, once it is fitted on X and y, it labels new rows by",
+            f"# (model.predict_proba(new) / ({divisor})).argmax(axis=1)",
+        ]
+    return "\n".join(lines)
 
 
 def _call(spec: Spec, tuples: Collection[str]) -> _Source:

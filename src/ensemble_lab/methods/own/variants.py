@@ -44,7 +44,16 @@ def variant(name: str, entry: Options) -> Method:
     """From a ``written_out`` entry. The rest comes from the built-in method's own settings."""
     base, changes = built_in_methods()[entry["method"]], _without(entry, ["method"])
     if spec := base.fixed.get("method"):
-        return replace(own_method(name, {"estimator": spec["estimator"], **changes}), fit=base.fit)
+        own = own_method(name, {"estimator": spec["estimator"], **changes})
+        assert own.entry is not None
+        assert base.entry is not None
+        written, adapt = own.entry({}), base.entry
+        return replace(
+            own,
+            fit=base.fit,
+            balances=base.balances,
+            entry=lambda options: adapt({**options, "method": written}),
+        )
 
     def with_own_keys(text: str) -> str:
         for key in changes:
