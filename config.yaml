@@ -30,10 +30,12 @@ presets:
         [dermatology, ecoli, glass, iris, segment, soybean, thyroid, vehicle, vowel, waveform,
          yeast]
       methods: [forest, ecoc, ecoc-bw]
-      # The first chooses settings and ranks the methods.
+      # The first chooses settings and ranks the methods. Unless you set them, a table with a rare
+      # class puts balanced_accuracy first.
       metrics: [error] # also balanced_accuracy, f1_macro, mcc, auc
       control: null # a method to test against each of the others
       tuning: test # test | inner: where settings are chosen
+      scaling: null # standard | robust; null is robust for your tables, standard for the rest
       folds: null # k-fold in each repeat; null is one split by train_fraction
       train_fraction: 0.2
       repeats: 10 # splits for each method but the forests
@@ -79,6 +81,7 @@ presets:
       metrics: [error]
       control: null
       tuning: test
+      scaling: null
       folds: null
       train_fraction: 0.2
       repeats: 4
@@ -104,6 +107,7 @@ presets:
       metrics: [error, balanced_accuracy, f1_macro, mcc, auc]
       control: null
       tuning: inner
+      scaling: null
       folds: 5
       train_fraction: 0.8 # only if `folds` is null
       repeats: 3

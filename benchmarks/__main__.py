@@ -4,9 +4,9 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("forests", "guidance", "networks", "subforests")
+PARTS = ("forests", "guidance", "networks", "subforests", "table_checks")
 # These take from ten minutes to an hour.
-ON_REQUEST = ("coverage", "whole_runs")
+ON_REQUEST = ("baselines", "coverage", "whole_runs")
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ def test_data_and_label_reach_the_workflow_as_typed_under_the_users_config():
     table, config = parsed(command).configfile
     assert str(config) == "my.yaml"
     assert json.loads(Path(table).read_text()) == {
-        "preset": "paper",
+        "preset": "nested",
         "run": "007",
         "datasets": {"007": {"path": "in/007.csv", "label": "Price #1: b"}},
         "comparison": {"datasets": ["007"]},
@@ -87,6 +87,9 @@ def test_a_faulty_config_file_is_refused_with_its_name_and_line(content, message
         (["--config", "preset=paper", "strength"], 2, "Targets go before it"),
         (["--config", "comparison.repeats=2"], 2, "comparison={repeats: 2}"),
         (["--preset", "paper"], 2, "there is no option --preset"),
+        (["--data", "a.csv", "--dro", "ticket"], 2, 'no option --dro. Did you mean "--drop"?'),
+        (["--drop", "x"], 2, "--drop names a column of the table given with --data"),
+        (["--data", "a.csv", "--group", "x", "--no-group"], 2, "not with --group"),
     ],
 )
 def test_the_command_answers_for_itself(capsys, arguments, status, text):
@@ -113,6 +116,26 @@ def data_config(*arguments):
     return json.loads(Path(command[command.index("--configfile") + 1]).read_text())
 
 
+def test_the_options_of_a_table_reach_its_entry():
+    config = data_config(
+        "--data", "a.csv", "--drop", "x", "--no-group", "--time", "t", "--drop", "z", "-np"
+    )
+    assert config["datasets"]["a"] == {
+        "path": "a.csv",
+        "drop": ["x", "z"],
+        "group": False,
+        "time": "t",
+    }
+
+
+def test_a_config_files_columns_to_drop_join_those_of_the_command():
+    Path("my.yaml").write_text("datasets: {a: {drop: [notes]}}")
+    last = parsed(
+        snakemake_command(["--data", "a.csv", "--drop", "x", "--configfile", "my.yaml"])
+    ).configfile[-1]
+    assert json.loads(Path(last).read_text()) == {"datasets": {"a": {"drop": ["x", "notes"]}}}
+
+
 def test_a_folder_gives_each_of_its_tables_the_options(capsys):
     Path("all/old").mkdir(parents=True)
     for name in ("b.CSV", "a.tsv.gz", "README.txt", "plot.png", ".hidden.csv", "~$b.xlsx"):
@@ -122,7 +145,7 @@ def test_a_folder_gives_each_of_its_tables_the_options(capsys):
         "a": {"path": "all/a.tsv.gz", "group": "site"},
         "b": {"path": "all/b.CSV", "group": "site"},
     }
-    assert (config["run"], config["strength"]) == ("all", {"datasets": ["a", "b"]})
+    assert (config["run"], config["comparison"]) == ("all", {"datasets": ["a", "b"]})
     assert "README.txt, old, plot.png" in capsys.readouterr().err
 
 
@@ -145,6 +168,11 @@ def test_an_unclear_folder_is_refused(files, options, message):
 @pytest.mark.parametrize(
     ("options", "strength"),
     [
+        ([], False),
+        (["strength"], True),
+        (["--config", "seed=1", "--", "strength"], True),
+        (["--config", "strength={trees: 300}"], True),
+        (["--config", "preset=paper"], True),
         (["--config", "preset=nested"], False),
         (["--configfile", "my.yaml"], False),
         (["--configfile", "my.yaml", "--config", "preset=quick"], True),

@@ -3,14 +3,16 @@
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from ensemble_lab import __version__
 from ensemble_lab.config_checks import check_config_file
-from ensemble_lab.errors import InputError, refusing_plainly
+from ensemble_lab.errors import InputError, did_you_mean, refusing_plainly
 from ensemble_lab.files import SCRATCH, require_writable, write
 from ensemble_lab.imports import PACKAGE
 from ensemble_lab.keys import digest
@@ -20,15 +22,20 @@ from ensemble_lab.user_tables.folder import table_name, tables_in
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
 
+_DATA_PRESET = "nested"
+
 _USAGE = """\
-ensemble-lab --cores N [TARGET] [--data FILE] [--label COLUMN] [--group COLUMN]
-                    [--test FILE] [--predict FILE] [--configfile FILE]
-                    [--config preset=nested] [--profile slurm] [Snakemake's options]"""
+ensemble-lab --cores N [TARGET] [--data FILE] [--label COLUMN] [--drop COLUMN]
+                    [--group COLUMN | --no-group] [--time COLUMN] [--test FILE] [--predict FILE]
+                    [--configfile FILE] [--config preset=paper] [--profile slurm]
+                    [Snakemake's options]"""
 
 # The keys of an entry of `datasets:` that are options too.
 _TABLE_OPTIONS = {
     "label": ("COLUMN", "the table's class column (default: the last)"),
+    "drop": ("COLUMN", "leave this column out; may be given several times"),
     "group": ("COLUMN", "keep the rows with one value in this column on one side of every split"),
+    "time": ("COLUMN", "make the folds stretches of this column's dates or numbers"),
     "test": ("FILE", "test on this file's rows in every split"),
     "predict": ("FILE", "label this file's rows with the best method"),
 }
@@ -45,9 +52,9 @@ targets (before --config and --configfile, or after --; the default is both stud
 examples:
   ensemble-lab --cores 2                                    the quick preset
   ensemble-lab --cores 2 --config preset=paper              both papers in full
-  ensemble-lab --cores 2 --data leaves.csv --label species  your table
-  ensemble-lab --cores 2 --data tables/ --config preset=nested
-                                                            nested cross-validation, with baselines
+  ensemble-lab --cores 2 --data leaves.csv --label species  the best of nine methods on your table
+  ensemble-lab --cores 2 --data tables/ --config preset=paper
+                                                            both papers' protocols on your tables
   ensemble-lab --cores 2 --configfile my.yaml               your tables and methods
 
 Results go to results/<run>/. After an interruption, the same command resumes.
@@ -65,6 +72,10 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
     parser = _parser()
     ours, theirs = parser.parse_known_args(arguments)
     entry = {key: vars(ours)[key] for key in _TABLE_OPTIONS if vars(ours)[key] is not None}
+    if ours.no_group:
+        if not ours.data or ours.group is not None:
+            parser.error("--no-group goes with --data, and not with --group")
+        entry["group"] = False
     for key in entry if not ours.data else ():
         what = "names a column of" if _TABLE_OPTIONS[key][0] == "COLUMN" else "goes with"
         parser.error(f"--{key} {what} the table given with --data")
@@ -72,13 +83,13 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
         parser.error(
             "--data takes one table or one folder; or list them under `datasets:` in a config file"
         )
-    _check_options(parser, ours.config, theirs)
+    targets = _checked_targets(parser, ours.config, theirs)
     with refusing_plainly():
         if ours.data:
             require_writable(Path())
         for file in ours.configfile:
             check_config_file(file)
-        files = [*(_data_config(data, entry, ours) for data in ours.data), *ours.configfile]
+        files = _with_data(ours, entry, targets) if ours.data else ours.configfile
 
     command = [sys.executable, "-P", "-m", "snakemake"]
     for profile in ours.profile:
@@ -93,9 +104,9 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
     return [*command, "--snakefile", str(PIPELINE / "Snakefile"), *theirs]
 
 
-def _check_options(
+def _checked_targets(
     parser: argparse.ArgumentParser, settings: Sequence[str], theirs: Sequence[str]
-) -> None:
+) -> list[str]:
     """Snakemake answers these slips with a traceback, or with pages of its own usage."""
     from snakemake.cli import get_argument_parser
 
@@ -106,9 +117,15 @@ def _check_options(
                 f'--config takes key=value, not "{setting}". Targets go before it, a file goes with'
                 ' --configfile, and a nested key is written "comparison={repeats: 2}"'
             )
-    for word in get_argument_parser().parse_known_args(list(theirs))[1]:
+    snakemakes = get_argument_parser()
+    # Otherwise a slip such as --dro would be taken for the start of --drop-metadata.
+    snakemakes.allow_abbrev = False
+    known, rest = snakemakes.parse_known_args(list(theirs))
+    for word in rest:
         if word.startswith("-") and word != "--":
-            parser.error(f"there is no option {word}")
+            names = re.findall(r"--[\w-]+", parser.format_usage() + snakemakes.format_usage())
+            parser.error(f"there is no option {word}.{did_you_mean(word, names)}")
+    return [*(known.targets or []), *rest]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -127,10 +144,15 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         action="append",
         default=[],
-        help="a table, or a folder of tables, run with the papers' settings by default",
+        help="a table, or a folder of tables; the preset is then nested by default",
     )
     for key, (kind, text) in _TABLE_OPTIONS.items():
-        add(f"--{key}", metavar=kind, help=text)
+        add(f"--{key}", metavar=kind, help=text, action="append" if key == "drop" else "store")
+    add(
+        "--no-group",
+        action="store_true",
+        help="the rows are independent: look for no groups, stretches of time or copies",
+    )
     add(
         "--configfile",
         "--configfiles",
@@ -161,8 +183,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _data_config(data: str, entry: dict[str, str], ours: argparse.Namespace) -> str:
-    """Write ``--data`` and its options as a config file, since ``--config`` mangles names."""
+def _with_data(ours: argparse.Namespace, entry: dict[str, Any], targets: list[str]) -> list[Path]:
+    """The config files. ``--data`` and its options become one, since ``--config`` mangles names."""
+    (data,), given = ours.data, _loaded(ours.configfile)
     folder = Path(data).expanduser()
     if folder.is_dir():
         for key in entry.keys() & {"test", "predict"}:
@@ -175,29 +198,50 @@ def _data_config(data: str, entry: dict[str, str], ours: argparse.Namespace) -> 
         run = table_name(data)
         tables = {run: data}
     config = {
-        "preset": "paper",
+        "preset": _DATA_PRESET,
         "run": folder_name(run),
         "datasets": {name: {"path": file} | entry for name, file in tables.items()},
-        **{
-            study: {"datasets": list(tables)} for study in _studies_of(ours.configfile, ours.config)
-        },
+        **{study: {"datasets": list(tables)} for study in _studies_of(given, ours.config, targets)},
     }
+    # A list in a later file would replace the columns of --drop.
+    both = {
+        name: {"drop": [*entry["drop"], *(drop if isinstance(drop, list) else [drop])]}
+        for name in (tables if "drop" in entry else ())
+        if (drop := _setting(given, "datasets", name, "drop")) is not None
+    }
+    return [_written(config), *ours.configfile, *([_written({"datasets": both})] if both else [])]
+
+
+def _written(config: dict[str, Any]) -> Path:
     path = SCRATCH / f"{digest(config)}.json"
     write(path, json.dumps(config))
-    return str(path)
+    return path
 
 
-def _studies_of(files: Sequence[Path], settings: Sequence[str]) -> list[str]:
-    """The studies of the preset that is named last."""
+def _loaded(files: Sequence[Path]) -> list[dict[str, Any]]:
     from snakemake.common.configfile import load_configfile
     from snakemake.exceptions import WorkflowError
 
-    named = []
+    configs = []
     for file in files:
         # Snakemake says what is wrong with such a file.
         with suppress(WorkflowError):
-            named.append(load_configfile(str(file)).get("preset"))
-    named += [each.removeprefix("preset=") for each in settings if each.startswith("preset=")]
-    presets = load_configfile(str(PIPELINE / "config.yaml"))["presets"]
-    preset = next((name for name in reversed(named) if name in list(presets)), "paper")
-    return presets[preset]["studies"]
+            configs.append(load_configfile(str(file)))
+    return configs
+
+
+def _setting(configs: Sequence[Any], *keys: str) -> Any:
+    """What the last config that has it says. The workflow refuses those of another shape."""
+    for key in keys:
+        configs = [each[key] for each in configs if isinstance(each, dict) and key in each]
+    return configs[-1] if configs else None
+
+
+def _studies_of(configs: Sequence[Any], settings: Sequence[str], targets: list[str]) -> list[str]:
+    """Those of the preset, and the strength study if it is asked for by name or by its settings."""
+    given = [*configs, dict(each.split("=", 1) for each in settings)]
+    presets = _loaded([PIPELINE / "config.yaml"])[0]["presets"]
+    named = _setting(given, "preset")
+    studies = presets[named if named in list(presets) else _DATA_PRESET]["studies"]
+    asked = "strength" in targets or (named is None and _setting(given, "strength"))
+    return [*studies, "strength"] if asked else studies

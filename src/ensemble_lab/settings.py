@@ -1,6 +1,6 @@
 """Turn a config into the complete, checked settings of a run."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.variants import variant_schema, written_out
-from ensemble_lab.metrics import METRICS
+from ensemble_lab.metrics import METRICS, is_lopsided
 from ensemble_lab.names import folder_name
 from ensemble_lab.studies.study import studies
 
@@ -47,6 +47,25 @@ def available(settings: Settings, study: str) -> list[str]:
     """A study's sets, less those that are not public and that the user has not supplied."""
     names = settings[study]["datasets"]
     return [name for name in names if name in settings["datasets"] or catalogue()[name].public]
+
+
+def scaling_of(settings: Settings, dataset: str) -> str:
+    """Unless it is set, the catalogue's sets keep the papers' and the user's tables get robust."""
+    usual = "robust" if dataset in settings["datasets"] else "standard"
+    return settings["comparison"]["scaling"] or usual
+
+
+def mind_rare_classes(settings: Settings, class_rows: Callable[[str], Collection[int]]) -> None:
+    """For a user who named no metric: balanced accuracy comes first if a table is lopsided.
+
+    Beside the catalogue's sets, a paper's protocol stays as it is.
+    """
+    comparison = settings["comparison"]
+    own = [name for name in comparison["datasets"] if name in settings["datasets"]]
+    if len(own) < len(comparison["datasets"]) and settings["preset"] != "nested":
+        return
+    if any(is_lopsided(class_rows(name)) for name in own):
+        comparison["metrics"] = list(dict.fromkeys(["balanced_accuracy", *comparison["metrics"]]))
 
 
 def unused(settings: Settings) -> list[str]:

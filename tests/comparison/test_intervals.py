@@ -83,7 +83,7 @@ def test_the_variance_on_new_rows_is_the_literal_formula(folds, grouped):
     dealt = np.array([rng.permutation(units.max() + 1) % 3 for _ in range(repeats)])[:, units]
     splits = dealt if folds > 1 else np.where(dealt == 0, -1, 0)
     tested = splits >= 0
-    d = rng.normal(size=splits.shape) + 3 * rng.normal(size=(repeats, 3))[:, :1] + splits
+    d = rng.normal(size=splits.shape) + 3 * rng.normal(size=(repeats, 3))[:, :1] + 3 * splits
     cells = [(r, i) for r, i in np.argwhere(tested)]
     mu, count, R = d[tested].mean(), len(cells), repeats * folds
 
@@ -92,11 +92,18 @@ def test_the_variance_on_new_rows_is_the_literal_formula(folds, grouped):
     of_rows = np.sum(sums**2) / count**2 * len(sums) / (len(sums) - 1)
     m, together = tested.sum(axis=0), count / R / tested.any(axis=0).sum()
     products = kept = 0
+    if folds > 1:
+        # What the luck of each fold's units could reach is taken off.
+        excess, pieces = stats.chi2.isf(0.01, R - repeats) / (R - repeats) - 1, {}
+        for r, i in cells:
+            pieces[r, units[i]] = pieces.get((r, units[i]), 0) + d[r, i] - d[:, i].mean()
+        products, of_rows = -excess * np.sum(np.square([*pieces.values()])), of_rows * 5 / 3
     for (r, i), (s, j) in permutations(cells, 2):
         if r == s and splits[r, i] == splits[r, j] and units[i] != units[j]:
             products += np.prod([d[r, k] - d[tested[:, k], k].mean() for k in (i, j)])
             kept += np.sqrt(np.prod((1 - 1 / m[[i, j]]) * (1 - (1 - together) / m[[i, j]])))
     of_splits = products / kept * (1 / R + 1 - count / R / rows)
+    assert of_splits > 0
     carrying = np.sum(sums**2) ** 2 / np.sum(sums**4)
     freedom = (of_rows + of_splits) ** 2 / (of_rows**2 / carrying + of_splits**2 / (R - 1))
 
@@ -105,18 +112,32 @@ def test_the_variance_on_new_rows_is_the_literal_formula(folds, grouped):
     assert found.on_new_rows() == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("repeats", "folds"), [(3, 1), (10, 1), (1, 5), (3, 5)])
-def test_the_variance_among_splits_is_found_without_that_of_rows_and_cells(repeats, folds):
+@pytest.mark.parametrize("repeats", [3, 10])
+def test_the_variance_among_splits_is_found_without_that_of_rows_and_cells(repeats):
     rng, found = np.random.default_rng(0), []
     for _ in range(300):
         dealt = np.array([rng.permutation(100) % 5 for _ in range(repeats)])
-        splits = dealt if folds > 1 else np.where(dealt == 0, -1, 0)
+        splits = np.where(dealt == 0, -1, 0)
         of_split = np.take_along_axis(rng.normal(0, 0.5, (repeats, 5)), splits.clip(0), 1)
         d, tested = of_split + rng.normal(size=100) + rng.normal(size=splits.shape), splits >= 0
         cells = tested * (d - d[tested].mean()) / tested.sum()
         found.append(Design(splits).estimate(Linear(0, cells)).parts[1, 0])
-    share = 0.8 if folds > 1 else 0.2
-    assert np.mean(found) / (1 / repeats / folds + share) == pytest.approx(0.25, rel=0.15)
+    assert np.mean(found) / (1 / repeats + 0.2) == pytest.approx(0.25, rel=0.15)
+
+
+@pytest.mark.parametrize("repeats", [1, 3])
+def test_with_folds_the_width_is_steady_and_still_shows_fits_that_vary(repeats):
+    rng = np.random.default_rng(0)
+
+    def width(among_folds):
+        splits = np.array([rng.permutation(200) % 5 for _ in range(repeats)])
+        d = rng.normal(size=splits.shape) + rng.normal(size=200)
+        d += np.take_along_axis(rng.normal(0, among_folds, (repeats, 5)), splits, 1)
+        return np.ptp(Design(splits).estimate(Linear(0, (d - d.mean()) / d.size)).on_new_rows())
+
+    steady, varying = (np.array([width(luck) for _ in range(100)]) for luck in (0, 1))
+    assert np.divide(*np.percentile(steady, [95, 5])) < 1.3
+    assert np.median(varying) > 3 * np.median(steady)
 
 
 def test_the_interval_for_a_rerun_is_students_over_the_paired_repeats():
@@ -151,16 +172,20 @@ def test_intervals_detect_a_large_gap():
     assert all(each.on_new_rows()[0] > 0 for each in found)
 
 
-def test_a_method_does_not_differ_from_itself():
+def test_methods_that_agree_on_every_row_may_differ_on_rows_too_rare_to_have_been_met():
     method, _ = two_methods(np.random.default_rng(0), gap=0)
-    assert {(*each.on_new_rows(), *each.on_rerun()) for each in gaps(method, method)} == {(0,) * 4}
+    unmet = 1 - 0.025 ** (1 / 200)
+    for each in gaps(method, method):
+        assert (*each.on_new_rows(), *each.on_rerun()) == pytest.approx(
+            (-unmet, unmet, 0, 0), rel=0.01
+        )
 
 
 def test_copies_of_a_row_in_one_group_tell_no_more_than_the_row():
     methods = two_methods(np.random.default_rng(0), gap=0, rows=30, luck=0.1)
     copied = gaps(*(each.repeat(20, axis=1) for each in methods), np.arange(30).repeat(20))
     for one, other in zip(copied, gaps(*methods), strict=True):
-        assert one.on_new_rows() == pytest.approx(other.on_new_rows())
+        np.testing.assert_allclose(one.parts, other.parts)
 
 
 def test_one_group_gives_no_interval():

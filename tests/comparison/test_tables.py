@@ -187,7 +187,8 @@ def test_ranks_follow_the_cross_fitted_errors(tables):
 def test_a_sets_numbers_do_not_depend_on_other_sets_or_methods(sets, tables):
     alone = tables_of({"iris": {name: sets["iris"][name] for name in ("forest", "ecoc-bw")}})
     for name in ("errors", "differences"):
-        rows = alone[name].query("dataset == 'iris'")
+        # Those two allow for the number of methods.
+        rows = alone[name].query("dataset == 'iris'").filter(regex="^(?!picked_)")
         assert len(rows.merge(tables[name])) == len(rows) > 0
 
 

@@ -39,6 +39,7 @@ class Run:
         }
         self.record = options | {"methods": methods, "entries": entries}
         self.record["splitting"] = dict.fromkeys(sets, "by lot")
+        self.record["scaling"] = dict.fromkeys(sets, "robust")
         self.run = {"studies": {"comparison": self.record}, "datasets": {name: {} for name in sets}}
         self.answer = answer(self.tables, self.context, self.run)
         self.words = " ".join(self.answer.sentences)
@@ -70,31 +71,60 @@ def test_the_answer_names_the_best_its_lead_and_its_equals(metric, best, lead):
     run = Run({"a": methods}, metrics=[metric])
     assert f"with {best}. It leads near by {lead} (95% interval −" in run.words
     assert "near cannot be told from it. poor is behind it." in run.words
-    assert "best beats always guessing the commonest class" in run.words
+    assert run.answer.sentences[0].startswith("With the best method chosen, the ")
+    assert "That beats always guessing the commonest class" in run.answer.sentences[0]
     assert "The rows were split by lot. All methods share the splits of 3 repeats." in run.words
     assert [row[0] for row in run.answer.headline.table.rows] == ["best", "near", "poor"]
     assert "model = sklearn.svm.SVC(C=1)" in run.answer.code[0][1]
     assert run.answer.markdown().endswith("in the other repeats.\n")
 
 
-@pytest.mark.parametrize(
-    ("wrong", "verdict"),
-    [(range(6), "m is not shown to beat"), (range(40), "m does worse than")],
-)
-def test_the_answer_owns_up_to_a_winner_that_is_no_better_than_guessing(wrong, verdict):
+@pytest.mark.parametrize("wrong", [range(6), range(40)])
+def test_the_answer_names_no_winner_that_is_no_better_than_guessing(wrong):
     y = (np.arange(200) < 6).astype(int)
-    words = Run({"a": {"m": wrong_on(wrong, y=y)}}, y).words
-    assert f"{verdict} always guessing the commonest class, which gets 3.0%" in words
-    assert 'It finds none of the class "class 1".' in words
+    run = Run({"a": {"m": wrong_on(wrong, range(90), y=y), "majority": wrong_on(range(6), y=y)}}, y)
+    assert run.words.startswith(
+        "No method is shown to beat always guessing the commonest class, which gets 3.0%"
+    )
+    assert "is best" not in run.words
+    assert (run.answer.code, winner(run.tables, "a")) == ([], ("m", 0))
+    said = answer(run.tables, run.context, run.run | {"predicted": {"a": "a.csv"}}).sentences[-1]
+    assert "its labels are not shown to beat guessing" in said
 
 
-def test_one_repeat_without_inner_tuning_is_called_unfair_and_claims_no_certainty():
+def test_the_answer_names_a_class_that_the_winner_misses():
+    y = np.where(np.arange(200) < 6, 2, Y)
+    assert 'm finds none of the class "class 2".' in Run({"a": {"m": fits([[Y]] * 2)}}, y).words
+
+
+@pytest.mark.parametrize(
+    ("control", "words"),
+    [
+        ("best", "has 10.0%, and is the best."),
+        ("near", "has 11.0%, and 1 of the other methods does better. It cannot be told from best"),
+        (
+            "poor",
+            "has 30.0%, and 2 of the other methods do better. It is behind best: the gap is 20.0",
+        ),
+    ],
+)
+def test_the_answer_says_how_the_control_did(control, words):
+    methods = {
+        "poor": wrong_on(range(60)),
+        "near": wrong_on(range(50, 72)),
+        "best": wrong_on(range(20)),
+    }
+    assert f"The control, {control}, {words}" in Run({"a": methods}, control=control).words
+
+
+def test_one_repeat_without_inner_tuning_names_no_winner_and_claims_no_certainty():
     methods = {
         "plain": wrong_on(range(50), repeats=1),
         "grid": wrong_on(range(30), range(9), repeats=1),
     }
     run = Run({"a": methods})
-    assert run.words.startswith("grid is best by error, with 4.5%. That is no fair number")
+    assert run.words.startswith("No method is named as the best, since with one repeat")
+    assert "4.5" not in run.answer.markdown()
     assert "interval" not in run.words
     assert "cross-fitted" not in run.words
     assert winner(run.tables, "a") == ("grid", 1)
@@ -123,12 +153,11 @@ def test_a_method_without_scores_is_named():
     assert "This leaves out what has no AUC: mute." in run.words
 
 
-def test_a_small_lead_does_not_read_as_none_and_a_rare_class_draws_a_caveat():
+def test_a_small_lead_does_not_read_as_none():
     y = (np.arange(4000) < 8).astype(int)
     methods = {"a": wrong_on([50], y=y), "b": wrong_on([50, 60], y=y)}
     run = Run({"set": methods}, y, ["balanced_accuracy"])
     assert "It leads b by 0.013 points" in run.words
-    assert "as few as 8 test rows of a class" in run.answer.headline.notes[0]
 
 
 def test_after_a_failure_the_answer_says_that_no_rows_were_labelled(seven):
@@ -138,7 +167,9 @@ def test_after_a_failure_the_answer_says_that_no_rows_were_labelled(seven):
 
 
 def test_across_sets_the_answer_reports_the_controls_tests_and_each_sets_winner(seven):
-    assert seven.words.startswith("mine is best by mean error over 7 sets, with 10.0%.")
+    assert seven.answer.sentences[1].startswith(
+        "mine is best by mean error over 7 sets, with 10.0%."
+    )
     assert "put the control, mine, ahead of poor. They cannot tell it from the rest." in seven.words
     assert [winner(seven.tables, f"set {k}") for k in (0, 6)] == [("mine", 1), ("near", 0)]
 
@@ -148,7 +179,7 @@ def test_the_table_has_the_best_in_bold_mean_ranks_and_the_record_against_the_co
     rows = {name: cells for name, *cells in table.rows}
     assert [cell.partition(" ± ")[0] for cell in rows["set 0"]] == ["30.0", "10.0", "10.5"]
     assert float(rows["set 0"][0].partition(" ± ")[2]) == pytest.approx(
-        196 * np.sqrt(0.21 / 200), rel=0.2
+        196 * np.sqrt(1.5 * 0.21 / 200), rel=0.1
     )
     assert rows["Mean rank"] == ["3.00", "1.14", "1.86"]
     assert rows["Wins/ties/losses"] == ["0/0/7", "–", "1/1/5"]
@@ -223,4 +254,5 @@ def test_the_error_decides_where_no_set_has_the_first_metric_for_all():
     mute = wrong_on([50])
     loud = replace(wrong_on([50, 60]), scores=np.tile(np.eye(2)[Y], (3, 1, 1, 1)))
     run = Run({"a": {"m": mute, "n": loud}, "b": {"m": loud, "n": mute}}, metrics=["auc"])
-    assert "with 0.8%. The error decides because" in run.words
+    assert "The error decides because" in run.words
+    assert "is best by mean error over 2 sets, with 0.8%." in run.words

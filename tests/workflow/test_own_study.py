@@ -87,6 +87,9 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
         assert scores.value[name, "strict", "balanced_accuracy"] == pytest.approx(expected)
         assert np.isnan(scores.value[name, "strict", "auc"])
         assert scores.value[name, "forest", "auc"] > 0.6
+    winners = pd.read_csv(results / "tables/winner.csv").set_index("dataset")
+    assert winners.method["calls"] == "strict"
+    assert 0.5 < winners.low["calls"] < winners.value["calls"] < winners.high["calls"] < 1
     assert (results / "predicted/calls.csv").read_text() == "row,predicted\n1,1\n2,-1\n"
 
     run = json.loads((results / "run.json").read_text())
@@ -148,6 +151,52 @@ def test_a_users_method_wins_over_a_baseline_of_its_name(plan):
 def test_an_impossible_request_is_refused_before_any_job(tmp_path, comparison, message):
     with pytest.raises(SystemExit, match=message):
         own_study(tmp_path, comparison=comparison).dry_run()
+
+
+def rare(folder):
+    table = calls(range(9), 0).drop(columns=["who", "voice"])
+    table.assign(**{"class": np.arange(72) < 8}).to_csv(folder / "rare.csv", index=False)
+    return {"rare": {"path": "rare.csv"}}
+
+
+@pytest.mark.parametrize(
+    ("preset", "comparison", "first"),
+    [
+        ("nested", {}, "balanced_accuracy"),
+        ("paper", {"datasets": ["rare"]}, "balanced_accuracy"),
+        ("nested", {"metrics": ["error"]}, "error"),
+        ("paper", {"datasets": ["rare", "iris"]}, "error"),
+    ],
+)
+def test_a_rare_class_puts_balanced_accuracy_first_unless_another_is_asked_for(
+    plan, tmp_path, preset, comparison, first
+):
+    comparison |= {"methods": ["forest"]}
+    jobs = plan(
+        preset=preset, datasets=rare(tmp_path), comparison=comparison, strength={"datasets": []}
+    )
+    assert jobs["aggregate_comparison"][0].params.record["metrics"][0] == first
+    assert {"balanced" in job.params.options for job in jobs["train"]} == {first != "error"}
+
+
+@pytest.mark.parametrize(
+    ("scaling", "robust"),
+    [(None, {"flowers"}), ("standard", set()), ("robust", {"flowers", "iris"})],
+)
+def test_scaling_is_robust_for_the_users_tables_unless_it_is_set(plan, scaling, robust):
+    comparison = {"datasets": ["flowers", "iris"], "methods": ["svm"], "scaling": scaling}
+    jobs = plan(
+        preset="nested", datasets={"flowers": {"path": "flowers.csv"}}, comparison=comparison
+    )
+    assert {
+        job.wildcards.dataset for job in jobs["train"] if "robust" in job.params.prepare.name
+    } == robust
+
+
+def test_the_presets_folds_give_way_to_a_few_groups(plan, tmp_path):
+    calls(range(4), 0).to_csv(tmp_path / "calls.csv", index=False)
+    jobs = plan(preset="nested", datasets={"calls": {"path": "calls.csv", "group": "who"}})
+    assert jobs["split"][0].params.options == {"folds": 4}
 
 
 def test_many_rows_to_predict_from_a_small_table_ask_for_sane_resources(plan, tmp_path):

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ensemble_lab.data.splits import INNER_FOLDS
-from ensemble_lab.methods.method import INPUTS, appearances, built_in_methods
+from ensemble_lab.methods.method import YARDSTICK, appearances, built_in_methods
 from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.own.variants import variant
 from ensemble_lab.methods.training import repeats_of, span
@@ -51,7 +51,7 @@ def repeat_cost(set_name, name):
     splits = scheme(set_name, "comparison")
     cost = fit_cost(set_name, name, splits.share)
     seconds = cost.seconds
-    if TUNED and cost.predictions > 1:
+    if TUNED:
         seconds += (
             INNER_FOLDS * fit_cost(set_name, name, splits.share * (1 - 1 / INNER_FOLDS)).seconds
         )
@@ -130,19 +130,23 @@ def comparison_record(wildcards):
         "seed": SEED,
         "entries": {each.name: each.described(COMPARISON) for each in methods},
         "splitting": {DATASET_NAMES[name]: scheme(name, "comparison").words for name in sets},
+        "scaling": {name: scaling_of(SETTINGS, name) for name in map(DATASET_NAMES.get, sets)},
     }
 
 
 def say_what_cannot_be_tested():
     if COMPARISON["repeats"] == 1 and not TUNED:
-        tell_once("Note: one repeat gives no fair numbers for a grid. Use more, or inner tuning.")
+        tell_once("Note: one repeat can fairly choose no setting and no method. Use more, or inner tuning.")
     sets = len(datasets_of("comparison"))
-    if note := too_few_sets(sets, COMPARISON["methods"], COMPARISON["control"]):
+    if sets > 1 and (note := too_few_sets(sets, COMPARISON["methods"], COMPARISON["control"])):
         tell_once(note)
 
 
+@refusing_plainly()
 def sets_to_predict(wildcards):
     """For each set, all that it takes to refit whichever method wins."""
+    if COMPARISON["methods"] == [YARDSTICK] and TO_PREDICT:
+        raise InputError(f"{YARDSTICK} labels no rows. Add another to comparison.methods.")
     return {
         name: {
             "source": SETTINGS["datasets"][name],
@@ -152,7 +156,7 @@ def sets_to_predict(wildcards):
                     "fit": method(each).fit,
                     "options": fit_options(each, scored=True),
                     "axes": method(each).axes,
-                    "prepare": INPUTS[method(each).input].prepare,
+                    "prepare": preparation(slug(name), method(each).input),
                     "prepare_options": input_options(slug(name), method(each).input),
                 }
                 for each in METHOD_NAMES
@@ -189,8 +193,10 @@ def aggregating_predictions(wildcards):
         # Joining a method's batches copies them.
         joined = max(2 * max(stored), sum(stored) + max(stored) / 2)
         held = (1 if data.classes <= 128 else 2) * joined + 1000 + shared * (150 + 16 * methods)
+        # All methods' settings are copied into one grid, to score the choice among them.
+        held += 2 * shared * sum(repeat_cost(name, each).predictions for each in repeats)
         peaks.append(data.rows * held + 24 * stored_scores(name))
-        picks = (1 if TUNED else HALVINGS) * methods * len(COMPARISON["metrics"])
+        picks = (1 if TUNED else HALVINGS) * (methods + 1) * len(COMPARISON["metrics"])
         seconds += data.rows * (1e-7 * sum(stored) + 1e-7 * shared * (picks + 2 * methods**2))
         seconds += (5e-8 if TUNED else 1e-6) * stored_scores(name)
     rows = sum(dataset(name).rows for name in sets)

@@ -17,6 +17,10 @@ def block_files(dataset, study, block=0):
     }
 
 
+def preparation(set_name, kind):
+    return input_of(kind, scaling_of(SETTINGS, DATASET_NAMES[set_name])).prepare
+
+
 def input_options(set_name, kind):
     return {"columns": dataset(set_name).columns} if kind == "raw" else {}
 

@@ -60,7 +60,7 @@ def run_record(wildcards):
             data = dataset(name)
             known = {fact: getattr(data, fact) for fact in facts} | {
                 "warnings": data.warnings,
-                "tested_groups": data.test_groups or data.groups,
+                "tested_groups": (data.test_groups or data.groups) if data.group else 0,
             }
             warnings = sets.setdefault(data.name, known)["warnings"] + split_warnings(name, study)
             sets[data.name]["warnings"] = list(dict.fromkeys(warnings))

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import sys
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache, partial
 from pathlib import Path
@@ -27,9 +28,10 @@ from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import SCRATCH, require_writable, write
 from ensemble_lab.keys import CONDA_VARIABLE, Code, digest, read_code_anew
+from ensemble_lab.methods.method import input_of
 from ensemble_lab.names import folder_name, slug
 from ensemble_lab.report.context import Context
-from ensemble_lab.settings import available, merge, resolve_settings, unused
+from ensemble_lab.settings import available, merge, mind_rare_classes, resolve_settings, scaling_of, unused
 from ensemble_lab.store import leaves, relative
 from ensemble_lab.studies.protocol import describe_protocol
 from ensemble_lab.studies.study import studies
@@ -91,13 +93,30 @@ DATASET_NAMES = {slug(name): name for study in studies() for name in available(S
 
 
 @cache
+def own_table(name):
+    return own_dataset(name, SETTINGS["datasets"][name])
+
+
+def class_rows(name):
+    # A fault in the table is for the targets that need it to report.
+    with suppress(InputError):
+        return own_table(name).class_rows.values()
+    return []
+
+
+GIVEN = {study: CONFIG[study] or {} for study in studies()}
+if "metrics" not in GIVEN["comparison"]:
+    mind_rare_classes(SETTINGS, class_rows)
+
+
+@cache
 @refusing_plainly()
 def dataset(wildcard):
     """What is known of the set with this name in paths. A user's table is read to find out."""
     name = DATASET_NAMES[wildcard]
     if name not in SETTINGS["datasets"]:
         return catalogue_dataset(name)
-    table = own_dataset(name, SETTINGS["datasets"][name])
+    table = own_table(name)
     tell("\n".join([table.summary, *(f"Warning: {each}" for each in table.warnings), ""]))
     return table
 
@@ -106,7 +125,10 @@ def dataset(wildcard):
 @refusing_plainly()
 def split_warnings(wildcard, study):
     """Refuses splits that cannot be made."""
-    warnings = check_splits(study, SETTINGS[study], dataset(wildcard))
+    named = SETTINGS["datasets"].get(DATASET_NAMES[wildcard], {}).get("group")
+    # Only the user's own number of folds is binding, and not against groups that were found.
+    exact = "folds" in GIVEN[study] and bool(named or not dataset(wildcard).groups)
+    warnings = check_splits(study, SETTINGS[study], dataset(wildcard), exact_folds=exact)
     for warning in warnings:
         tell_once(f"Warning: {warning}")
     return warnings

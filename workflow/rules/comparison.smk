@@ -22,7 +22,7 @@ rule train:
     params:
         fit=lambda w: method(w.method).fit,
         options=lambda w: fit_options(w.method, scored=SCORED),
-        prepare=lambda w: INPUTS[method(w.method).input].prepare,
+        prepare=lambda w: preparation(w.dataset, method(w.method).input),
         prepare_options=lambda w: input_options(w.dataset, method(w.method).input),
         tune=Code("ensemble_lab.methods.tuning:inner_tallies") if TUNED else None,
         users_code=lambda w: method(w.method).uses,

@@ -24,7 +24,7 @@ rule grow_forest:
         max_features=MAX_FEATURES,
         grow=lambda w: ensemble().grow,
         options=lambda w: ensemble().options,
-        prepare=lambda w: INPUTS[ensemble().input].prepare,
+        prepare=lambda w: preparation(w.dataset, ensemble().input),
         prepare_options=lambda w: input_options(w.dataset, ensemble().input),
         users_code=lambda w: ensemble().uses,
         stream=lambda w: [SEED, "grow_forest", DATASET_NAMES[w.dataset]],

@@ -54,6 +54,8 @@ def t_interval(values: ArrayLike) -> tuple[float, float]:
     return t_bounds(values.mean(), values.var(ddof=1) / len(values), len(values) - 1)
 
 
-def t_bounds(value: float, variance: float, freedom: float) -> tuple[float, float]:
-    reach = float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+def t_bounds(
+    value: float, variance: float, freedom: float, tail: float = 0.025
+) -> tuple[float, float]:
+    reach = float(stdtrit(freedom, 1 - tail) * np.sqrt(variance))
     return float(value) - reach, float(value) + reach

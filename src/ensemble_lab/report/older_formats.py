@@ -10,7 +10,7 @@ from ensemble_lab.studies.protocol import own_parts
 
 def upgraded(run: dict[str, Any]) -> dict[str, Any]:
     # Format 3 lacks only the search on shuffled votes, which the tables can do without.
-    for step in (_from_format_1, _from_format_2)[run["format"] - 1 :]:
+    for step in (_from_format_1, _from_format_2, dict, _from_format_4)[run["format"] - 1 :]:
         run = step(run)
     return run
 
@@ -41,4 +41,13 @@ def _from_format_2(run: dict[str, Any]) -> dict[str, Any]:
     if record := records.get("strength"):
         datasets = [each | {"forests": []} for each in record["datasets"]]
         records["strength"] = record | {"datasets": datasets, "forests": {"repeats": 0}}
+    return run | {"studies": records}
+
+
+def _from_format_4(run: dict[str, Any]) -> dict[str, Any]:
+    """It scaled every set in the papers' way."""
+    records = dict(run["studies"])
+    if record := records.get("comparison"):
+        scaling = {each["name"]: "standard" for each in record["datasets"]}
+        records["comparison"] = record | {"scaling": scaling}
     return run | {"studies": records}

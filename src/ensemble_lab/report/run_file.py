@@ -7,7 +7,7 @@ from typing import Any
 from ensemble_lab.errors import InputError
 from ensemble_lab.files import write
 
-FORMAT = 4
+FORMAT = 5
 
 
 def write_run(folder: Path, run: dict[str, Any]) -> None:

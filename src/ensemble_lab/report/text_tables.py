@@ -102,6 +102,8 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
     "fit_seconds": ("Fit (s)", _THOUSANDTHS),
     "predict_seconds": ("Predict (s)", _THOUSANDTHS),
     "rank": ("Mean rank", partial(decimal, places=2)),
+    "picked_low": ("From, if picked", _PERCENT),
+    "picked_high": ("To, if picked", _PERCENT),
     "value": ("Value (×100)", _PERCENT),
     "guess": ("Guess (×100)", _PERCENT),
     "p_raw": ("Raw p", _SIGNIFICANT),

@@ -31,6 +31,8 @@ def departures(settings: Settings, study: str, *, additions: bool = True) -> lis
         given["datasets"] -= set(settings["datasets"])
         given |= {key: given[key] & paper[key] for key in {"datasets", "methods"} & paper.keys()}
         given |= {"metrics": given.get("metrics", [])[:1], "control": None}
+        if given.get("scaling") == "standard":
+            given["scaling"] = None
         if given.get("forests.repeats") == 0:
             given |= {key: paper[key] for key in paper if key.startswith("forests.")}
     return [f"{study}.{key}" for key, value in paper.items() if given.get(key) != value]

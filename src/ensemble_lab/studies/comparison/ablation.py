@@ -35,4 +35,9 @@ def ablate(
     if not errors:
         return {}
     design, first = Design(grid.splits, groups), next(iter(errors.values()))
-    return {name: (each.value, design.estimate(each.minus(first))) for name, each in errors.items()}
+    changes = {name: design.estimate(each.minus(first)) for name, each in errors.items()}
+    # The first is set against itself.
+    return {
+        name: (each.value, changes[name]._replace(step=0) if each is first else changes[name])
+        for name, each in errors.items()
+    }

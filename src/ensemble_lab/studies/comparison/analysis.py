@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.metrics import METRICS, Metric
 from ensemble_lab.seeds import derive_seed
 from ensemble_lab.studies.comparison.ablation import VARIANTS, ablate
 from ensemble_lab.studies.comparison.bias_variance import Decomposition
 from ensemble_lab.studies.comparison.choice import Choice, Grid, Picked, best
-from ensemble_lab.studies.comparison.halves import draw_halves
+from ensemble_lab.studies.comparison.choosing import as_one_grid, best_blind_score
+from ensemble_lab.studies.comparison.halves import Masks, draw_halves
 from ensemble_lab.studies.comparison.influence import Linear, mean_measures
 from ensemble_lab.studies.comparison.intervals import Design, Estimate
+from ensemble_lab.studies.comparison.single_scores import Score
 from ensemble_lab.tallies import Classes, Floats, Tally, confusion
 
 
@@ -46,6 +49,13 @@ class MethodFits:
     variant_of: str = ""
 
 
+class Choosing(NamedTuple):
+    """A metric when the method is chosen fairly too, and the best that guessing gets."""
+
+    score: Score
+    blind: float
+
+
 @dataclass(frozen=True)
 class Outcome:
     """One method on one set. Predictions are repeats × rows."""
@@ -71,6 +81,8 @@ class Outcome:
     shared_repeats: int  # that all methods have, and that the rest come from
     shared_setting_errors: Floats
     estimates: dict[str, Estimate]  # of the metrics, and of error, bias2 and variance
+    scores: dict[str, Score]  # of the metrics
+    choosing: dict[str, Choosing]  # among all the set's methods: the first metric, and the error
     gaps: dict[str, dict[str, Estimate]]  # by earlier method and measure: this one less that
     guess: float  # the first metric of always guessing the commonest class
     over_guess: Estimate
@@ -97,7 +109,10 @@ def analyse_dataset(
 ) -> dict[str, Outcome]:
     """Analyse every method on one set, in the order of ``fits``."""
     y, classes, first = rows.y, len(rows.classes), METRICS[metrics[0]]
-    choose, tuned = _chooser(name, rows, seed, tuning), tuning == "inner"
+    halves, tuned = cache(partial(_halves, name, rows, seed)), tuning == "inner"
+    choose: Callable[..., Choice] = (
+        Grid.tuned if tuned else partial(Grid.cross_fitted, halves=halves())
+    )
     repeats = min(len(fit.predictions) for fit in fits.values())
     design = Design(rows.splits[:repeats], rows.groups)
     grids = {
@@ -111,6 +126,26 @@ def analyse_dataset(
 
     def estimate(measure: str, linear: Linear) -> Estimate:
         return design.estimate(linear, of_pairs=measure in ("bias2", "variance"))
+
+    def score(name: str, linear: Linear) -> Score:
+        return design.score(linear, None if name == "error" else y)
+
+    contenders = [grid for method, grid in grids.items() if method != YARDSTICK]
+    whole = as_one_grid(contenders or [*grids.values()], repeats, first)
+    # Older runs have no inner tallies for a method with one setting.
+    if whole.inner is None:
+        choice = whole.cross_fitted(halves(), first, any_repeats=True)
+    else:
+        choice = whole.tuned(first)
+    chosen = mean_measures(whole.picks(choice), y, classes, metrics[:1])
+    tested_classes = y[np.nonzero(whole.splits >= 0)[1]]
+    choosing = {
+        each: Choosing(
+            score(each, chosen[each]), best_blind_score(tested_classes, classes, METRICS[each])
+        )
+        for each in (metrics[0], "error")
+    }
+    del whole, chosen
 
     outcomes = {}
     for method, fit in fits.items():
@@ -137,10 +172,12 @@ def analyse_dataset(
             fair_error=choice.error,
             variants={each: variants[each] for each in variants if VARIANTS[each][0] == method},
             metrics=list(metrics),
-            scored=fit.scores is not None and not np.isnan(fit.scores[0]).any(axis=(1, 2)).all(),
+            scored=grid.has_scores,
             shared_repeats=repeats,
             shared_setting_errors=METRICS["error"].value(by_repeat[:repeats].sum(axis=0)),
             estimates={each: estimate(each, measures[each]) for each in measures},
+            scores={each: score(each, measures[each]) for each in metrics},
+            choosing=choosing,
             gaps={
                 other: {each: estimate(each, measures[each].minus(its[each])) for each in compared}
                 for other, its in earlier.items()
@@ -153,12 +190,9 @@ def analyse_dataset(
     return outcomes
 
 
-def _chooser(name: str, rows: Rows, seed: int, tuning: str) -> Callable[..., Choice]:
-    if tuning == "inner":
-        return Grid.tuned
+def _halves(name: str, rows: Rows, seed: int) -> Masks:
     tested = np.asarray((rows.splits >= 0).any(axis=0))
-    halves = draw_halves(rows.y, tested, rows.groups, derive_seed(seed, name, "halves"))
-    return partial(Grid.cross_fitted, halves=halves)
+    return draw_halves(rows.y, tested, rows.groups, derive_seed(seed, name, "halves"))
 
 
 def _guesses(rows: Rows, repeats: int, metric: Metric) -> Picked:

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ensemble_lab.methods.method import INPUTS
+from ensemble_lab.methods.method import YARDSTICK, input_of
 from ensemble_lab.methods.own.build import grid_settings
 from ensemble_lab.methods.own.expression import python_of
 from ensemble_lab.metrics import METRICS
@@ -42,9 +42,10 @@ def answer(tables: Tables, context: Context, run: dict[str, Any]) -> Answer | No
     facts = [run["datasets"][name] for name in race.standings.values.index]
     warnings = sum(len(each.get("warnings", [])) for each in facts)
     sentences = [
-        joined(race.best(), race.lead(), race.equals(), race.unranked()),
-        joined(race.guessing(), race.missed_class()),
-        _across_sets(race, record["control"]) if race.sets > 1 else "",
+        race.score(),
+        joined(race.best(), race.lead(), race.equals(), race.missed_class()) if race.is_won else "",
+        joined(race.control(record["control"]), race.unranked()),
+        _across_sets(race, record["control"]) if race.sets > 1 and race.is_won else "",
         _protocol(tables, record),
         *_new_rows(tables, context, run.get("predicted", {})),
         f"Read this with the report's {counted(warnings, 'warning')} on the data." * bool(warnings),
@@ -69,6 +70,7 @@ def _across_sets(race: Race, control: str | None) -> str:
     ]
     if pairs.empty or ranks.empty:
         return ""
+    ranks = ranks.drop(YARDSTICK, errors="ignore")
     first = [method_name(name) for name in ranks.index[ranks == ranks.min()]]
     text = f"By mean rank, {series(first)} {'come' if len(first) > 1 else 'comes'} first."
     if pairs["p"].isna().all():
@@ -116,15 +118,22 @@ def _new_rows(tables: Tables, context: Context, files: dict[str, str]) -> Iterat
             yield f"No new rows were labelled, as a job failed. Any {file} is from an earlier run."
         else:
             best = method_name(winner(tables, name)[0])
-            yield f"{best}, fitted on all rows of {name}, labelled the new rows: see {file}."
+            text = f"{best}, fitted on all rows of {name}, labelled the new rows: see {file}."
+            doubt = " It has the best score, but its labels are not shown to beat guessing."
+            yield text if name in _won_sets(tables) else text + doubt
+
+
+def _won_sets(tables: Tables) -> list[str]:
+    return list(tables["winner"].query("method != ''")["dataset"])
 
 
 def _code(tables: Tables, record: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for name in tables["errors"]["dataset"].unique():
+    for name in _won_sets(tables):
         method, setting = winner(tables, name)
         if entry := record["entries"].get(method):
             caption = f"Best on {name}: {method_name(method)}, in Python."
-            given = f"# {INPUTS[entry['input']].words}" if "input" in entry else ""
+            scaling = record["scaling"][name]
+            given = f"# {input_of(entry['input'], scaling).words}" if "input" in entry else ""
             yield caption, f"{python_of(entry, grid_settings(entry)[setting])}\n{given}".strip()
 
 

@@ -2,7 +2,7 @@
 
 ``predictions`` is repeats × settings × rows, with −1 where a row was not tested, and ``scores``
 adds an axis of classes. ``splits`` is repeats × rows: which split of the repeat tested the row.
-Of equally good settings, the first in the grid is taken.
+Of equally good settings, that with the lowest error is taken, and then the first in the grid.
 """
 
 import math
@@ -63,23 +63,23 @@ class Grid:
         scores = self.scores if metric.needs_scores else None
         return tally(self.predictions, self.y, self.classes, scores, self.splits[:, None])
 
-    def cross_fitted(self, halves: Masks, metric: Metric) -> Choice:
+    def cross_fitted(self, halves: Masks, metric: Metric, *, any_repeats: bool = False) -> Choice:
         """On each half of the rows, the setting that did best on the other half in other repeats.
 
         Leaving out the rows alone is not enough, since a lucky fit is lucky on both halves. A
-        single repeat leaves nothing to choose on.
+        single repeat leaves nothing to choose on, unless ``any_repeats`` settles for the rows.
         """
         repeats, settings, _ = self.predictions.shape
         if settings == 1:
             return self.tuned(metric)
-        if repeats == 1:
+        if repeats == 1 and not any_repeats:
             return Choice(np.full((1, 1, 1), -1), self.splits.clip(0, 0)[None], np.nan)
         winners, scored = [], []
         batches = math.ceil(len(halves) * repeats * settings * self.classes / _BATCH_CELLS)
         for batch in np.array_split(halves, min(batches, len(halves))):
             # Repeats × halvings × sides × settings of tallies.
             counts = self._tallies_of_sides(batch, metric)
-            found = best(metric, counts.sum(axis=0) - counts)[..., ::-1]
+            found = best(metric, counts.sum(axis=0) - counts if repeats > 1 else counts)[..., ::-1]
             winners.append(found.swapaxes(0, 1))
             taken = np.take_along_axis(counts, found[..., None, None, None], axis=3)
             scored.append(taken.sum(axis=(0, 1, 2, 3)))
@@ -100,6 +100,10 @@ class Grid:
         """The predictions of the first ``repeats``, for each halving."""
         for winners, parts in zip(choice.winners, choice.parts, strict=True):
             yield self._picked(np.take_along_axis(winners[:repeats], parts[:repeats], 1))
+
+    @property
+    def has_scores(self) -> bool:
+        return self.scores is not None and not np.isnan(self.scores[0]).any(axis=(1, 2)).all()
 
     @cached_property
     def classes(self) -> int:
@@ -137,10 +141,11 @@ class Grid:
 def best(metric: Metric, tallies: Tally) -> Classes:
     """The best along the axis of settings. One whose metric is undefined comes last.
 
-    Where it is undefined for all, as AUC is without scores, the error decides.
+    Where it is tied, or undefined for all as AUC is without scores, the error decides.
     """
-    loss = metric.sign * metric.value(tallies)
-    loss = np.where(
-        np.isnan(loss).all(axis=-1, keepdims=True), METRICS["error"].value(tallies), loss
-    )
-    return np.nan_to_num(loss, nan=np.inf).argmin(axis=-1)
+    loss = np.nan_to_num(metric.sign * metric.value(tallies), nan=np.inf)
+    if metric is METRICS["error"]:
+        return loss.argmin(axis=-1)
+    tied = loss <= loss.min(axis=-1, keepdims=True) + 1e-12
+    errors = np.nan_to_num(METRICS["error"].value(tallies), nan=1)
+    return np.where(tied, errors, np.inf).argmin(axis=-1)

@@ -22,6 +22,7 @@ PROTOCOL: dict[str, Any] = {
     "metrics": ["error"],
     "control": None,
     "tuning": "test",
+    "scaling": None,
     "folds": None,
     "train_fraction": 0.2,
     "repeats": 10,
@@ -105,9 +106,10 @@ TABLES = (
     Table(
         "differences.csv",
         "Fair differences, method minus baseline, with 95% intervals for new rows (low and high), "
-        "for a rerun on these rows, and for other sets.",
+        "for a rerun on these rows, for other sets, and for new rows where one of the two was "
+        "picked as the best.",
         "dataset method baseline measure difference low high scope note rerun_low rerun_high "
-        "sets_low sets_high",
+        "sets_low sets_high picked_low picked_high",
         _code("tables:differences"),
     ),
     Table(
@@ -141,6 +143,20 @@ TABLES = (
         "that less the baseline's, and on how many sets it is the lower.",
         "method baseline setting error difference sets_lower",
         _code("setting_tables:matched"),
+    ),
+    Table(
+        "winner.csv",
+        "Each set's best method, if choosing one beats guessing. The score, with its 95% interval, "
+        "is that of choosing: on rows that had no part in the choice.",
+        "dataset method metric value low high",
+        _code("winner_tables:winner"),
+    ),
+    Table(
+        "choosing.csv",
+        "The score of choosing the best method beside the best that guessing gets, by data set "
+        "and for their mean.",
+        "dataset metric value low high guess scope",
+        _code("winner_tables:choosing"),
     ),
 )
 
@@ -237,7 +253,9 @@ def figures(settings: Mapping[str, Any], context: Context) -> list[Figure]:
         )
     )
     if answered:
-        caption = "Each set's confusion matrix, with recall by class, for its best method"
+        caption = (
+            "Each set's confusion matrix, with recall by class, for the method with the best score"
+        )
         caption += " and for the control." if control else "."
         draw, tables = _code("figures.confusion:confusion"), ("confusion", *WINNER_TABLES)
         shown.append(Figure("confusion", caption, draw, tables, (control,)))

@@ -3,6 +3,9 @@
 On new rows its variance is V_rows + S² (1/R + f). V_rows is the luck of the rows as test rows.
 S² is the variance among the R splits, beyond what single predictions explain. Its share f, that of
 the rows that a split trains on, is their luck as training rows, which no repeat averages out.
+
+With folds, f is large and S² is mostly lost in the luck of each fold's rows, so its estimate would
+make the width erratic. There, only a clear excess counts as S², and f·V_rows is added in its place.
 """
 
 from collections.abc import Sequence
@@ -10,35 +13,60 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import chdtri, stdtrit
 
 from ensemble_lab.report.means import t_bounds, t_interval
 from ensemble_lab.studies.comparison.influence import Linear
+from ensemble_lab.studies.comparison.single_scores import Score, widened
 from ensemble_lab.tallies import Classes, Floats
+
+# How often the luck of the folds' rows alone may pass for a part of S².
+_FALSE_ALARM = 0.01
 
 
 class Estimate(NamedTuple):
-    """``parts`` holds the independent parts of its variance on new rows, as size and freedom."""
+    """``parts`` holds the independent parts of its variance on new rows, as size and freedom.
+
+    ``step`` is what one row weighs in it.
+    """
 
     value: float
     by_repeat: Floats
     parts: Floats
+    step: float = 0
 
     def on_rerun(self) -> tuple[float, float]:
         return t_interval(self.by_repeat)
 
-    def on_new_rows(self) -> tuple[float, float]:
-        """With Satterthwaite's degrees of freedom."""
-        sizes, freedoms = self.parts.T
-        variance = sizes.sum()
-        freedom = 1 / np.sum((sizes / variance) ** 2 / freedoms) if variance > 0 else 1
-        return t_bounds(self.value, variance, freedom)
+    def on_new_rows(self, tail: float = 0.025) -> tuple[float, float]:
+        """Methods that agree on every row may still differ on a kind too rare to have been met."""
+        low, high = t_bounds(self.value, *_satterthwaite(self.parts), tail)
+        unmet = -np.log(tail) * self.step
+        return float(np.minimum(low, self.value - unmet)), float(
+            np.maximum(high, self.value + unmet)
+        )
+
+    def among(self, methods: int) -> tuple[float, float]:
+        """For a difference from whichever of these methods came out best, after Hsu.
+
+        The truly best one is then found to be behind another in at most 5% of tables.
+        """
+        return self.on_new_rows(0.05 / max(2, methods))
 
 
 def mean_over_sets(estimates: Sequence[Estimate]) -> Estimate:
     """Of these very sets, whose rows are drawn independently."""
-    values, by_repeat, parts = zip(*estimates, strict=True)
+    values, by_repeat, parts, steps = zip(*estimates, strict=True)
     scale = [len(estimates) ** 2, 1]
-    return Estimate(float(np.mean(values)), np.mean(by_repeat, axis=0), np.vstack(parts) / scale)
+    mean, step = float(np.mean(values)), max(steps) / len(estimates)
+    return Estimate(mean, np.mean(by_repeat, axis=0), np.vstack(parts) / scale, step)
+
+
+def _satterthwaite(parts: Floats) -> tuple[float, float]:
+    """The sum of the variances, and its degrees of freedom."""
+    sizes, freedoms = parts.T
+    variance = sizes.sum()
+    return variance, 1 / np.sum((sizes / variance) ** 2 / freedoms) if variance > 0 else 1
 
 
 class Design:
@@ -59,6 +87,11 @@ class Design:
         self._split_of_piece[self._pieces] = in_split
         per_split = len(self._rows) / self._splits
         self._training_share = 1 - per_split / splits.shape[1]
+        self._folds = bool(splits.max() > 0)
+        both = self._folds or (self._tested != self._tested[0]).any()
+        # Two rows that train for each other tend to be right or wrong together, which no split
+        # shows. That adds at most this share to V_rows.
+        self._mutual = self._training_share if both else 0
         # Taking out a row's own mean takes some of the splits' variance with it.
         tests, together = self._tests[self._rows], per_split / np.count_nonzero(self._tests)
         kept = (1 - 1 / tests) * (1 - (1 - together) / tests)
@@ -73,9 +106,23 @@ class Design:
         by_repeat = value + len(cells) * (cells.sum(axis=1) - cells.sum() / len(cells))
         if of_pairs and len(cells) < 3:
             by_repeat[:] = np.nan
+        of_rows, freedom = self._among_units(cells)
+        of_rows *= 1 + self._mutual if self._folds else 1
         of_splits = self._among_splits(cells) * (1 / self._splits + self._training_share)
-        parts = [self._among_units(cells), (of_splits, max(1, self._splits - 1))]
-        return Estimate(value, by_repeat, np.array(parts))
+        parts = [(of_rows, freedom), (of_splits, max(1, self._splits - 1))]
+        return Estimate(value, by_repeat, np.array(parts), 1 / np.count_nonzero(self._tests))
+
+    def score(self, measure: Linear, classes: Classes | None = None) -> Score:
+        """Of one method. With each row's class, for a measure in which all classes count alike."""
+        of_class = 0 * self._rows if classes is None else classes[self._rows]
+        rows, units = (_worth(each, of_class) for each in (self._rows, self._units))
+        (of_rows, _), (of_splits, freedom) = self.estimate(measure).parts
+        if not self._folds:
+            of_rows = max(of_rows, of_rows * (1 + self._mutual) - of_splits)
+        # Wilson's interval allows for a variance that a few rows make up.
+        parts = np.array([(of_rows, max(1, units - 1)), (of_splits, freedom)])
+        variance, freedom = _satterthwaite(parts)
+        return Score(measure.value, widened(variance, stdtrit(freedom, 0.975)), rows, units)
 
     def _among_units(self, cells: Floats) -> tuple[float, float]:
         """V_rows. Its degrees of freedom are few if a few units make up most of it."""
@@ -93,12 +140,29 @@ class Design:
             return 0
         if self._repeated:
             cells = cells - cells.sum(axis=0) / np.maximum(self._tests, 1)
-        return max(0, self._products(len(self._rows) * cells[self._tested]) / self._pairs)
+        luck = 1.0
+        if self._folds:
+            freedom = self._splits - len(cells)
+            luck = chdtri(freedom, _FALSE_ALARM) / freedom
+        return max(0, self._products(len(self._rows) * cells[self._tested], luck) / self._pairs)
 
-    def _products(self, values: Floats) -> float:
-        """Their sum over all pairs of cells that share a split and no unit."""
+    def _products(self, values: Floats, luck: float = 1) -> float:
+        """Their sum over all pairs of cells that share a split and no unit.
+
+        A ``luck`` above 1 takes off what the sum could reach by chance.
+        """
         pieces = np.bincount(self._pieces, values)
-        return float(np.sum(np.bincount(self._split_of_piece, pieces) ** 2) - np.sum(pieces**2))
+        return float(
+            np.sum(np.bincount(self._split_of_piece, pieces) ** 2) - luck * np.sum(pieces**2)
+        )
+
+
+def _worth(units: NDArray[np.integer], classes: Classes) -> float:
+    """How many units a mean over the classes is as sure as."""
+    width = int(classes.max()) + 1
+    counts = np.bincount(np.unique(units * width + classes) % width)
+    counts = counts[counts > 0]
+    return min(len(np.unique(units)), len(counts) ** 2 / float(np.sum(1 / counts)))
 
 
 def _numbered(labels: NDArray[np.integer]) -> NDArray[np.intp]:

@@ -2,8 +2,8 @@
 
 import math
 
+from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.metrics import METRICS
-from ensemble_lab.plurals import counted
 from ensemble_lab.report.means import comparable, notes_of
 from ensemble_lab.report.text_tables import Shown, TextTable
 from ensemble_lab.report.verdicts import exceeds
@@ -18,13 +18,11 @@ from ensemble_lab.report.wording import (
 )
 from ensemble_lab.studies.comparison.standings import (
     Tables,
+    beats_guessing,
     confusion_matrix,
     difference,
     standings,
 )
-
-# With fewer groups or rows, an interval can be too narrow.
-_FEW = 30
 
 Gap = tuple[float, float, float]
 
@@ -35,34 +33,85 @@ class Race:
     def __init__(self, tables: Tables) -> None:
         self.tables, self.standings = tables, standings(tables)
         self.metric = self.standings.metric
-        values, self.note = comparable(self.standings.values)
+        self.note = comparable(self.standings.values)[1]
         self.sets = len(self.standings.values)
-        self.means = self.standings.in_order(values.mean())
-        self.leader, *self.others = map(str, self.means.index)
+        self.means = self.standings.means(self.standings.sets)
+        self.leader = self.standings.leader(self.standings.sets)
+        self.others = [
+            str(name) for name in self.means.index if name not in (self.leader, YARDSTICK)
+        ]
+        *_, self.choosing = tables["choosing"].to_dict("records")
+        self.is_won = beats_guessing(self.choosing) and self.leader != YARDSTICK
         rows = tables["differences"]
         rows = rows[(rows["scope"] == "mean") & (rows["measure"] == self.metric)]
-        known = rows if self.standings.fair else rows[:0]
         self.gaps = {
-            each: self._turned(difference(known, self.leader, each)) for each in self.others
+            str(each): self._turned(difference(rows, self.leader, str(each), "picked_"))
+            for each in self.means.index
+            if each != self.leader and self.is_won
         }
 
-    def best(self) -> str:
-        label, value = METRICS[self.metric].label, self._value(self.means.iloc[0])
-        name = method_name(self.leader)
-        label = f"mean {label} over {self.sets} sets" if self.sets > 1 else label
-        text = f"{name} is best by {label}, with {value}."
-        if not self.others:
-            text = f"{name} is the only method with a result. Its {label} is {value}."
-        if not self.standings.fair:
-            text += (
-                " That is no fair number: with one repeat, the settings could only be chosen on the"
-                " test rows. Use more repeats, or inner tuning."
+    def score(self) -> str:
+        """That of choosing, against guessing."""
+        row, label = self.choosing, self._label()
+        if math.isnan(row["value"]):
+            return (
+                "No method is named as the best, since with one repeat it could only be chosen on "
+                "the rows that score it. Use more repeats, or inner tuning."
             )
-        elif (first := self.tables["scores"]["metric"].iloc[0]) != self.metric:
+        score = self._interval(
+            (row["value"], row["low"], row["high"]),
+            "%" * METRICS[self.metric].in_percent,
+            "95% interval ",
+        )
+        text = f"The {label} of {method_name(self.leader)} is {score}."
+        if self.others:
+            each = " for each set" if self.sets > 1 else ""
+            text = (
+                f"With the best method chosen{each}, the {label} is {score}, on rows that had no "
+                "part in the choice."
+            )
+        how = "each class at its own rate" if self.metric == "f1_macro" else "the commonest class"
+        guess = f"always guessing {how}, which gets {self._value(row['guess'])}"
+        if (first := self.tables["scores"]["metric"].iloc[0]) != self.metric:
             text += (
                 f" The error decides because too many values of {METRICS[first].label} are lacking."
             )
-        return joined(text, self.note)
+        if self.is_won:
+            return joined(text, f"That beats {guess}.", self._unwon_sets(), self.note)
+        if math.isnan(row["low"]):
+            return (
+                f"No method is named as the best, since one tested group gives no interval. {text}"
+            )
+        return joined(
+            f"No method is shown to beat {guess}, so none is named as the best.", text, self.note
+        )
+
+    def best(self) -> str:
+        if not self.others:
+            return ""
+        name, value = method_name(self.leader), self._value(self.means[self.leader])
+        return f"{name} is best by {self._label()}, with {value}."
+
+    def control(self, control: str | None) -> str:
+        if (
+            control is None
+            or control not in self.means
+            or not self.standings.fair
+            or len(self.means) < 2
+        ):
+            return ""
+        losses = METRICS[self.metric].sign * self.means.drop(YARDSTICK, errors="ignore")
+        own = METRICS[self.metric].sign * self.means[control]
+        ahead = sum(exceeds(own, each) for each in losses)
+        text = f"The control, {method_name(control)}, has {self._value(self.means[control])}"
+        if not self.is_won:
+            return f"{text}."
+        if control == self.leader:
+            return f"{text}, and is the best."
+        text += f", and {ahead} of the other methods {'does' if ahead == 1 else 'do'} better."
+        gap = self.gaps[control]
+        told = "It is behind" if exceeds(gap[1], 0) else "It cannot be told from"
+        return f"{text} {told} {method_name(self.leader)}: the gap is {self._gap(gap)}."
 
     def lead(self) -> str:
         if not self.others or math.isnan((gap := self.gaps[self.others[0]])[0]):
@@ -72,11 +121,10 @@ class Race:
         return f"It leads {method_name(self.others[0])} by {self._gap(gap)}."
 
     def equals(self) -> str:
-        if any(math.isnan(low) for _, low, _ in self.gaps.values()):
+        lows = {name: self.gaps[name][1] for name in self.others}
+        if any(map(math.isnan, lows.values())):
             return "How sure that is cannot be said: there are too few rows or groups."
-        close = [
-            method_name(name) for name, (_, low, _) in self.gaps.items() if not exceeds(low, 0)
-        ]
+        close = [method_name(name) for name in lows if not exceeds(lows[name], 0)]
         behind = [name for name in map(method_name, self.others) if name not in close]
         if not close:
             return "Each of its leads has an interval above zero." if behind else ""
@@ -92,30 +140,15 @@ class Race:
         label = METRICS[self.metric].label
         return f"This leaves out what has no {label}: {series(names)}." if names else ""
 
-    def guessing(self) -> str:
-        rows = self.tables["guessing"]
-        rows = rows[(rows["scope"] == "mean") & (rows["method"] == self.leader)]
-        (row,) = rows.to_dict("records")
-        if row["metric"] != self.metric or not self.standings.fair:
-            return ""
-        gap = _, low, high = self._turned((row["difference"], row["low"], row["high"]))
-        guess = f"always guessing the commonest class, which gets {self._value(row['guess'])}"
-        name = method_name(self.leader)
-        if exceeds(low, 0):
-            return f"{name} beats {guess}, by {self._gap(gap)}."
-        if exceeds(0, high):
-            return f"{name} does worse than {guess}, by {self._gap((-gap[0], -high, -low))}."
-        return f"{name} is not shown to beat {guess}: the gain is {self._gap(gap)}."
-
     def missed_class(self) -> str:
         cells = self.tables["confusion"]
-        if self.sets > 1 or not self.standings.fair:
+        if self.sets > 1:
             return ""
         _, recall = confusion_matrix(cells[cells["method"] == self.leader])
         if not recall.min() < 0.5:
             return ""
         found = f"only {percent(recall.min())}%" if recall.min() else "none"
-        return f'It finds {found} of the class "{recall.idxmin()}".'
+        return f'{method_name(self.leader)} finds {found} of the class "{recall.idxmin()}".'
 
     def table(self, groups: list[int]) -> Shown:
         unit = ", in points," * METRICS[self.metric].in_percent
@@ -123,33 +156,32 @@ class Race:
         rows = [
             [
                 method_name(name),
-                metric_value(self.metric, self.means.get(name, math.nan)),
+                metric_value(
+                    self.metric, self.means.get(name, math.nan) if self.standings.fair else math.nan
+                ),
                 self._interval(self.gaps[name]) if name in self.gaps else MISSING,
             ]
             for name in dict.fromkeys([*self.means.index, *self.standings.values.columns])
         ]
         note = (
             f"The gap to the best{unit} has a 95% interval for new "
-            f"{'groups' if any(groups) else 'rows'} from the same source. It speaks of "
-            f"{'these sets' if self.sets > 1 else 'data like this'} and of one pair at a time, and "
-            "makes no allowance for picking the best of several."
+            f"{'groups' if any(groups) else 'rows'} from the same source, widened for the best "
+            "having been picked. It speaks of "
+            f"{'these sets' if self.sets > 1 else 'data like this'}."
         )
-        cells = self.tables["confusion"].loc[lambda table: table["method"] == self.leader]
-        tested = (
-            cells.groupby(["dataset", "true"])["count"].sum()
-            // self.tables["errors"]["repeats"].min()
-        )
-        # The error alone does not rest on the rarest class.
-        counts = {"group": groups, "test row": [*tested] * (self.metric != "error")}
-        for unit, numbers in counts.items():
-            if few := [count for count in numbers if 0 < count < _FEW]:
-                of_class = " of a class" * (unit != "group")
-                note += (
-                    f" With as few as {counted(min(few), unit)}{of_class}, it may be too narrow."
-                )
         scores = self.tables["scores"]
-        notes = [note] * bool(self.others) + notes_of(scores[scores["metric"] == self.metric])
-        return Shown("", TextTable.of_numbers(["Method", title, "Behind the best"], rows), notes)
+        notes = [note] * bool(self.gaps) + notes_of(scores[scores["metric"] == self.metric])
+        columns = 3 if self.gaps else 2
+        header = ["Method", title, "Behind the best"][:columns]
+        return Shown("", TextTable.of_numbers(header, [row[:columns] for row in rows]), notes)
+
+    def _label(self) -> str:
+        label = METRICS[self.metric].label
+        return f"mean {label} over {self.sets} sets" if self.sets > 1 else label
+
+    def _unwon_sets(self) -> str:
+        names = list(self.tables["winner"].query("method == ''")["dataset"])
+        return f"But on {series(names)}, no method is shown to." if names else ""
 
     def _turned(self, gap: Gap) -> Gap:
         value, low, high = gap

@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.report import verdicts
 from ensemble_lab.report.context import Context
@@ -35,19 +36,22 @@ def score_table(tables: Tables, context: Context, control: str | None, metric: s
     bold: list[tuple[int, int]] = []
 
     def add(title: str, cells: list[str], loss: pd.Series | None = None) -> None:
-        lowest = (
-            []
-            if loss is None or not fair
-            else [verdicts.win(each - loss.min()) == 0.5 for each in loss]
-        )
+        lowest = []
+        if loss is not None and fair:
+            loss = loss.where(values.columns != YARDSTICK)
+            lowest = [verdicts.win(each - loss.min()) == 0.5 for each in loss]
         bold.extend((len(rows), column) for column, best in enumerate(lowest, 1) if best)
         rows.append([title, *cells])
 
     for name in values.index:
-        cells = zip(values.loc[name], (high - low).loc[name] / 2, strict=True)
+        reach = pd.concat(
+            [high.loc[name] - values.loc[name], values.loc[name] - low.loc[name]], axis=1
+        )
+        cells = zip(values.loc[name], reach.max(axis=1), strict=True)
         add(name, [_with_spread(metric, *cell) for cell in cells], losses.loc[name])
     notes = [
-        f"{metric_title(metric)} at {context.fair} settings, ± half the width of its 95% interval.",
+        f"{metric_title(metric)} at {context.fair} settings, ± the longer side of its 95% "
+        "interval.",
         "The best is in bold." * fair,
         *notes_of(scores),
     ]

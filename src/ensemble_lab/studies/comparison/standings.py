@@ -1,46 +1,76 @@
 """Which method is best, read from the comparison's tables."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.report.means import by_set, comparable
+from ensemble_lab.report.verdicts import exceeds
 
 Tables = Mapping[str, pd.DataFrame]
 
 
 class Standings(NamedTuple):
-    """``values`` is sets × methods. If not ``fair``, they are errors at test-best settings."""
+    """``values`` is sets × methods. If not ``fair``, they are errors at test-best settings.
+
+    ``later`` has the losses that settle a tie, in turn.
+    """
 
     metric: str
     values: pd.DataFrame
     fair: bool
+    later: Sequence[pd.DataFrame] = ()
 
-    def in_order(self, values: pd.Series) -> pd.Series:
+    @property
+    def sets(self) -> list[str]:
+        """Those that go into the mean."""
+        return list(comparable(self.values)[0].index)
+
+    def means(self, sets: Sequence[str]) -> pd.Series:
         """The best first; of equals, the one listed first. Those without a value are left out."""
-        return values[
-            (METRICS[self.metric].sign * values.dropna()).round(12).sort_values(kind="stable").index
+        means = self.values.loc[list(sets)].mean().dropna()
+        losses = [
+            METRICS[self.metric].sign * means,
+            *(each.loc[list(sets)].mean() for each in self.later),
         ]
+        table = pd.concat(losses, axis=1, ignore_index=True).loc[means.index].round(12)
+        return means[table.sort_values(list(table.columns), kind="stable").index]
+
+    def leader(self, sets: Sequence[str]) -> str:
+        """The yardstick leads only where nothing else has a value."""
+        return str(min(self.means(sets).index, key=lambda name: name == YARDSTICK, default=""))
 
 
 def standings(tables: Tables) -> Standings:
     """By the first metric, unless some method could not be cross-fitted or too few have it."""
     scores, errors = tables["scores"], tables["errors"]
-    metric = scores["metric"].iloc[0]
-    values = by_set(scores[scores["metric"] == metric], "method", "value")
     if errors["cross_fitted"].isna().any():
         return Standings("error", by_set(errors, "method", "error"), fair=False)
-    if values.isna().all(axis=1).any() or comparable(values)[0].empty:
-        return Standings("error", by_set(errors, "method", "cross_fitted_shared"), fair=True)
-    return Standings(metric, values, fair=True)
+    by_metric = {
+        str(name): by_set(rows, "method", "value")
+        for name, rows in scores.groupby("metric", sort=False)
+    }
+    (metric, values), *others = by_metric.items()
+    error = by_set(errors, "method", "cross_fitted_shared")
+    contending = values.drop(columns=YARDSTICK, errors="ignore") if values.shape[1] > 1 else values
+    if contending.isna().all(axis=1).any() or comparable(values)[0].empty:
+        return Standings("error", error, fair=True)
+    later = [METRICS[name].sign * each for name, each in others]
+    return Standings(metric, values, True, [*later, error])
+
+
+def beats_guessing(row: Mapping[Any, Any]) -> bool:
+    """For a row of ``choosing``: whether its whole interval is better than the guess."""
+    sign = METRICS[row["metric"]].sign
+    return all(exceeds(sign * (row["guess"] - row[end]), 0) for end in ("low", "high"))
 
 
 def winner(tables: Tables, dataset: str) -> tuple[str, int]:
-    """A set's best method, and the place in its grid of the setting to use on new rows."""
-    found = standings(tables)
-    method = str(found.in_order(found.values.T[dataset]).index[0])
+    """The method with a set's best score, and the place in its grid of the setting for new rows."""
+    method = standings(tables).leader([dataset])
 
     def settings_in(name: str) -> list[str]:
         table = tables[name]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.methods.method import YARDSTICK, built_in_methods
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.report.means import comparable, t_interval
 from ensemble_lab.report.wording import joined
@@ -54,8 +54,8 @@ def table2_fair(sets: Sets) -> Rows:
 def scores(sets: Sets) -> Rows:
     for names, each in _outcomes(sets):
         for name in each.metrics:
-            value = each.estimates[name].value
-            low, high = np.clip(each.estimates[name].on_new_rows(), METRICS[name].lowest, 1)
+            value = each.scores[name].value
+            low, high = each.scores[name].interval(METRICS[name].lowest)
             note = _why_blank(each, name) if np.isnan(value) else ""
             yield {**names, "metric": name, "value": value, "low": low, "high": high, "note": note}
 
@@ -100,13 +100,13 @@ def differences(sets: Sets) -> Rows:
     """For each set, then for their mean."""
     pairs = list(combinations(_methods(sets), 2))
     measures = list(dict.fromkeys([*_MEAN_OF, _first_metric(sets)]))
+    contenders = len({*_methods(sets)} - {YARDSTICK})
     for scope, pooled in _scopes(sets, measures):
         for (baseline, method), measure in product(pairs, measures):
             kept, note = pooled[measure]
             names = {"method": method, "baseline": baseline, "measure": measure, "note": note}
-            yield (
-                scope | names | _mean_difference([s[method].gaps[baseline][measure] for s in kept])
-            )
+            gaps = [each[method].gaps[baseline][measure] for each in kept]
+            yield scope | names | _mean_difference(gaps, contenders)
 
 
 def left_out(sets: Sets) -> Rows:
@@ -218,10 +218,18 @@ def _mean_parts(sets: Sets, decompose: Callable[[Outcome], Decomposition]) -> Ro
         yield {"method": method, **means, "note": note}
 
 
-def _mean_difference(by_set: list[Estimate]) -> dict[str, Any]:
+def _mean_difference(by_set: list[Estimate], methods: int = 2) -> dict[str, Any]:
     if not by_set:
         return {}
     mean = mean_over_sets(by_set)
-    bounds = *mean.on_new_rows(), *mean.on_rerun(), *t_interval([each.value for each in by_set])
-    names = "low", "high", "rerun_low", "rerun_high", "sets_low", "sets_high"
-    return {"difference": mean.value, **dict(zip(names, bounds, strict=True))}
+    intervals = {
+        "": mean.on_new_rows(),
+        "rerun_": mean.on_rerun(),
+        "sets_": t_interval([each.value for each in by_set]),
+        "picked_": mean.among(methods),
+    }
+    return {"difference": mean.value} | {
+        kind + end: bound
+        for kind, bounds in intervals.items()
+        for end, bound in zip(("low", "high"), bounds, strict=True)
+    }
