@@ -5,21 +5,33 @@ the mean of their estimates, and the ideal width is 3.92 of their standard devia
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.drawn_tables import FOUR, NINE, NOISE, ROWS, SOURCES, draw_table, trained
+from benchmarks.drawn_tables import (
+    FOUR,
+    NINE,
+    NOISE,
+    ROWS,
+    SCANT,
+    SOURCES,
+    draw_scant_noise,
+    draw_table,
+    trained,
+)
 from benchmarks.markdown import header, row
 from ensemble_lab.data import splits
+from ensemble_lab.store import Arrays
 from ensemble_lab.studies.comparison.analysis import analyse_dataset
 from ensemble_lab.studies.comparison.winner_tables import winner
 
 TABLES = 200
 DIFFERENCES = {"error": "Error", "variance": "Variance", "auc": "AUC"}
-SCORES = {"error": "Error", "balanced_accuracy": "Balanced accuracy", "auc": "AUC"}
+SCORES = {"auc": "AUC", "error": "Error", "balanced_accuracy": "Balanced accuracy"}
 
 HOLDOUT, FOLDS = partial(splits.holdout, train_fraction=0.2), partial(splits.k_fold, folds=5)
 # The splitter, its repeats, and whether the rows come in groups.
@@ -43,6 +55,7 @@ def report(quick: bool = False) -> None:
     for kind, measures in {"Differences": DIFFERENCES, "Single scores": SCORES}.items():
         print_coverage(kind, found[found["kind"] == kind], measures)
     print_winners(pd.DataFrame(each for source in SOURCES for each in winners(source, tables)))
+    print_winners(pd.DataFrame(each for kind in SCANT for each in scant_winners(kind, tables)))
 
 
 def print_coverage(kind: str, found: pd.DataFrame, measures: dict[str, str]) -> None:
@@ -87,9 +100,13 @@ def intervals(source: str, tables: int) -> Found:
             table = draw_table(source, grouped, rng)
             masks = [splitter(table, seed) for seed in rng.integers(2**31, size=repeats).tolist()]
             rows, fits = trained(table, masks, FOUR, rng)
-            for each in analyse_dataset(
-                source, rows, fits, seed=0, metrics=[*SCORES][::-1]
-            ).values():
+            # With one setting there is nothing to tune, and this spares the 50 halvings.
+            blank = np.zeros((repeats, len(masks[0]), 1, 5, len(rows.classes)))
+            fits = {name: replace(fit, inner=blank) for name, fit in fits.items()}
+            outcomes = analyse_dataset(
+                source, rows, fits, seed=0, metrics=[*SCORES], tuning="inner"
+            )
+            for each in outcomes.values():
                 found = {
                     ("Single scores", m): (s.value, *s.interval()) for m, s in each.scores.items()
                 }
@@ -108,16 +125,31 @@ def intervals(source: str, tables: int) -> Found:
 
 
 def winners(source: str, tables: int) -> Found:
-    """Each table's row of ``winner.csv`` under inner tuning, and the lowest error of any method."""
     rng = np.random.default_rng(0)
     for _ in range(tables):
         for scheme, (splitter, repeats, grouped) in SCHEMES.items():
             if splitter is FOLDS:
-                table = draw_table(source, grouped, rng)
-                seeds = rng.integers(2**31, size=repeats).tolist()
-                rows, fits = trained(
-                    table, [splitter(table, seed) for seed in seeds], NINE, rng, tuned=True
-                )
-                outcomes = analyse_dataset(source, rows, fits, seed=0, tuning="inner")
-                own = min(each.fair_error for each in outcomes.values())
-                yield next(winner([outcomes])) | {"source": source, "scheme": scheme, "own": own}
+                found = _winner(draw_table(source, grouped, rng), repeats, "error", rng)
+                yield found | {"source": source, "scheme": scheme}
+
+
+def scant_winners(kind: str, tables: int) -> Found:
+    """By balanced accuracy, given as its complement."""
+    rng = np.random.default_rng(0)
+    for _ in range(tables):
+        found = _winner(draw_scant_noise(kind, rng), 1, "balanced_accuracy", rng)
+        turned = {"value": "value", "own": "own", "low": "high", "high": "low"}
+        yield (
+            found
+            | {key: 1 - found[turned[key]] for key in turned}
+            | {"source": NOISE, "scheme": kind}
+        )
+
+
+def _winner(table: Arrays, repeats: int, metric: str, rng: np.random.Generator) -> dict[str, Any]:
+    """The table's row of ``winner.csv`` under inner tuning, and the best score of any method."""
+    masks = [FOLDS(table, seed) for seed in rng.integers(2**31, size=repeats).tolist()]
+    rows, fits = trained(table, masks, NINE, rng, tuned=True)
+    outcomes = analyse_dataset("drawn", rows, fits, seed=0, metrics=[metric], tuning="inner")
+    values = [each.scores[metric].value for each in outcomes.values()]
+    return next(winner([outcomes])) | {"own": min(values) if metric == "error" else max(values)}

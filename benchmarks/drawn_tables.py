@@ -20,6 +20,7 @@ from ensemble_lab.studies.comparison.analysis import MethodFits, Rows
 
 NOISE = "noise"
 SOURCES = ("gamma", "pendigits", NOISE)
+SCANT = ("8 groups", "10 rows of the rarer class", "stretches of time")
 ROWS = 250
 # A group is this many rows, drawn from the nearest neighbours of a random row.
 GROUP_ROWS, NEIGHBOURS = 5, 100
@@ -41,6 +42,20 @@ def draw_table(source: str, grouped: bool, rng: np.random.Generator) -> Arrays:
         near = cdist(X[rows[::GROUP_ROWS]], X).argpartition(NEIGHBOURS, axis=1)[:, :NEIGHBOURS]
         rows = rng.permuted(near, axis=1)[:, :GROUP_ROWS].ravel()
     return {"X": X[rows], "y": np.unique(y[rows], return_inverse=True)[1], **groups}
+
+
+def draw_scant_noise(kind: str, rng: np.random.Generator) -> Arrays:
+    """Noise in which few units carry the score."""
+    X, rows = rng.normal(size=(ROWS, 5)), np.arange(ROWS)
+    if kind == "10 rows of the rarer class":
+        return {"X": X, "y": (rows < 10).astype(int)}
+    if kind == "8 groups":
+        groups = rows * 8 // ROWS
+        return {"X": rng.normal(size=(8, 5))[groups] + 0.3 * X, "y": groups % 2, "groups": groups}
+    # Random walks, and a class that is drawn anew about every twelfth row.
+    spells = (rng.random(ROWS) < 1 / 12).cumsum()
+    y = rng.permutation(np.arange(spells[-1] + 1) % 2)[spells]
+    return {"X": X.cumsum(axis=0), "y": y, "groups": rows * 20 // ROWS, "in_time": np.array(True)}
 
 
 @cache

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris, make_classification
 
+from ensemble_lab.errors import InputError
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.build import build_estimator, grid_settings, seed_estimator
 from ensemble_lab.methods.own.expression import python_of
@@ -80,6 +81,12 @@ def test_a_variant_with_class_weights_of_its_own_is_not_balanced_twice():
     )
     assert "divisor" not in own.described(RARE)
     assert "divisor" in variant("mine", written_out({"method": "logistic"})).described(RARE)
+
+
+def test_a_variant_of_boosting_is_refused_an_argument_that_lightgbm_would_pass_over():
+    assert variant("b", written_out({"method": "boosting", "grid": {"max_depth": [2, 4]}}))
+    with pytest.raises(InputError, match=r"methods\.b\.params\.max_leaf_nodes: lightgbm"):
+        variant("b", written_out({"method": "boosting", "params": {"max_leaf_nodes": 4}}))
 
 
 def test_logistic_regression_takes_alpha_from_the_release_that_deprecates_c(monkeypatch):

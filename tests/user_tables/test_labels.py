@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -110,10 +112,25 @@ def test_dropping_an_unknown_class_or_every_class_is_refused(refusal):
 @pytest.mark.parametrize(
     "pair", [("low", "low."), ("<=50K", "<=50K."), ("'oak'", "oak"), ("red oak", "red_oak")]
 )
-def test_spellings_that_differ_in_punctuation_stay_apart_with_a_warning(read, table_with, pair):
-    for content in (labelled(pair * 2), table_with(pair * 2)):
-        (warning,) = read(content).warnings
-        assert '"{}" and "{}" are kept apart'.format(*pair) in warning
+def test_spellings_that_differ_in_punctuation_are_one_class_but_two_categories(
+    read, table_with, pair
+):
+    (warning,) = read(table_with(pair * 2)).warnings
+    assert '"{}" and "{}" are kept apart'.format(*pair) in warning
+    Path("test.csv").write_text(labelled([pair[1], "z"]))
+    reading = read(labelled([*pair, "z"] * 2), test="test.csv")
+    assert (reading.table.classes, reading.table.y.tolist()) == (
+        (pair[0], "z"),
+        [0, 0, 1] * 2 + [0, 1],
+    )
+    assert 'read "{1}" as "{0}"'.format(*pair) in reading.warnings[0]
+    assert len(read(case_sensitive=True).table.classes) == 3
+
+
+@pytest.mark.parametrize("classes", [("0", "1"), ("FALSE", "TRUE"), ("no", "yes")])
+def test_na_among_numbers_or_truth_values_is_no_class(read, classes):
+    assert read(labelled([*classes, "NA"] * 2)).table.classes == classes
+    assert "NA" in read(missing=["?"]).table.classes
 
 
 def test_signs_that_carry_meaning_draw_no_warning(read):

@@ -17,7 +17,6 @@ from project import ROOT, Project
 
 FIXTURES = ROOT / "tests/fixtures/results"
 # Up to format 3, the intervals came from a bootstrap, and cross-fitting had a single halving.
-# In format 4, a single score's interval was symmetric, and any could lack a width.
 INTERVALS = ["low", "high"]
 CROSS_FITTED = {"errors": ["cross_fitted", "optimism"], "ablation": ["error"]}
 
@@ -43,7 +42,7 @@ def test_reanalyse_rebuilds_a_stored_run_without_its_config_data_or_training(ver
     assert len(tables) >= 3
     for table in tables:
         expected = pd.read_csv(table)
-        corrected = INTERVALS * (version < 5) + CROSS_FITTED.get(table.stem, []) * (version == 1)
+        corrected = INTERVALS * (version < 4) + CROSS_FITTED.get(table.stem, []) * (version == 1)
         expected = expected.drop(columns=corrected, errors="ignore")
         rebuilt = pd.read_csv(project.results / "tables" / table.name)
         pd.testing.assert_frame_equal(rebuilt[expected.columns], expected, rtol=1e-9)

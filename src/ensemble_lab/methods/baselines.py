@@ -126,6 +126,7 @@ METHODS = [
             "n_estimators": 100,
             "learning_rate": 0.15,
             "colsample_bytree": 0.5,
+            "num_leaves": 16,
             "max_bin": 63,
             # The defaults of 20 and 3 would leave a small table unsplit.
             "min_child_samples": 5,

@@ -31,6 +31,8 @@ _WHOLE_WITH_DECIMALS = re.compile(r"^([-+]?\d+)(?:\.0+|,00?)$")
 # Quotes and stops around a word, and the sign between two words. Not the signs of A+ or <50.
 _PUNCTUATION = re.compile(r"""^['"]+|[.,;:'"]+$|(?<=[^\W\d])[-_ ](?=[^\W\d])""")
 
+_NO_WORD = rf"{_NUMBER.pattern}|true|false|yes|no"
+
 _CHOOSE = f"To choose another column, set {setting('label')}, or --label on the command line."
 MAX_CLASSES = 250
 _MOST_FRACTIONAL_CLASSES = 10
@@ -47,7 +49,7 @@ class Categories:
     codes: NDArray[np.int64]
 
 
-def categories_of(column: Column, context: Context) -> Categories:
+def categories_of(column: Column, context: Context, *, is_label: bool = False) -> Categories:
     """The order of the names depends on neither the rows' order nor the file's format."""
     encoded = column.cells.dictionary_encode()
     indices = np.asarray(encoded.indices)
@@ -70,6 +72,8 @@ def categories_of(column: Column, context: Context) -> Categories:
         first_merged.setdefault(form, first_rows[spelling])
     cased = _usual_cases(merged, first_merged, column, context)
     meant = {spelling: cased[form] for spelling, form in usual.items()}
+    if is_label and not (column.literal or context.options.case_sensitive):
+        meant = _without_lookalikes(meant, counts, column, context)
     names = sorted(set(meant.values()), key=_order)
     _warn_of_lookalikes(names, column, context)
     code = {name: index for index, name in enumerate(names)}
@@ -161,11 +165,27 @@ def _usual_cases(
     return {spelling: group[0] for group in groups for spelling in group}
 
 
-def _warn_of_lookalikes(names: list[str], column: Column, context: Context) -> None:
-    def look(name: str) -> str:
-        return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)) or name
+def _look(name: str) -> str:
+    return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)) or name
 
-    groups = _groups(names, look)
+
+def _without_lookalikes(
+    meant: dict[str, str], counts: Counter[str], column: Column, context: Context
+) -> dict[str, str]:
+    """As two classes, "low" and "low." would make half of their rows count as wrong."""
+    groups = _groups(dict.fromkeys(meant[each] for each, _ in counts.most_common()), _look)
+    usual = {other: first for first, *others in groups for other in others}
+    if usual:
+        context.warn(
+            f"read {listed([f'{quoted(other)} as {quoted(usual[other])}' for other in usual])}. "
+            f"To keep them apart, set {setting('case_sensitive', True)}.",
+            column=column.name,
+        )
+    return {spelling: usual.get(name, name) for spelling, name in meant.items()}
+
+
+def _warn_of_lookalikes(names: list[str], column: Column, context: Context) -> None:
+    groups = _groups(names, _look)
     if pairs := [" and ".join(map(quoted, group)) for group in groups if len(group) > 1]:
         context.warn(
             f"{listed(pairs)} are kept apart, though they look alike. If they mean the same, "
@@ -190,7 +210,10 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
 
     A class that it names may be in the ``other`` file's label alone.
     """
-    marked = marked_in_text(label, SURE_MARKS, context)
+    marked = marked_in_text(label, TEXT_MARKS, context)
+    # Among words, NA may be a class, such as a continent.
+    if not (marked.any() and label.matches(_NO_WORD)[label.filled & ~marked].all()):
+        marked = marked_in_text(label, SURE_MARKS, context)
     context.marks_met.update(label.texts(marked))
     labelled = label.filled & ~marked
     if not labelled.any() or label.declared == "nested":
@@ -242,7 +265,7 @@ def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Cate
         _check_not_continuous(label, context)
     # Before the spellings are compared, which is slow for a column of a million names.
     _check_count(label.distinct(label.filled), 10 * MAX_CLASSES, label, context)
-    classes = categories_of(label, context)
+    classes = categories_of(label, context, is_label=True)
     _check_count(len(classes.names), MAX_CLASSES, label, context)
     if len(classes.names) == 1:
         raise context.error(
@@ -264,6 +287,11 @@ def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Cate
 def known_classes(label: Column, names: tuple[str, ...], context: Context) -> Categories:
     """A test file's classes, which must all be the training file's."""
     classes = known_categories(label, names, context)
+    if not context.options.case_sensitive:
+        looks, written = {_look(name): names.index(name) for name in names}, as_written(label)
+        alike = np.array([looks.get(_look(tidied(each)), UNSEEN) for each in written.names])
+        codes = np.where(classes.codes == UNSEEN, alike[written.codes], classes.codes)
+        classes = Categories(names, codes)
     if (unseen := classes.codes == UNSEEN).any():
         row, cell = label.first(unseen)
         raise context.error(

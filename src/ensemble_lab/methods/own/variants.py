@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from ensemble_lab.costs import Cost
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.methods.method import Method, Options, built_in_methods
+from ensemble_lab.methods.own.build import import_object
 from ensemble_lab.methods.own.method import own_method
 
 Schema = dict[str, Any]
@@ -45,6 +47,7 @@ def variant(name: str, entry: Options) -> Method:
     base, changes = built_in_methods()[entry["method"]], _without(entry, ["method"])
     if spec := base.fixed.get("method"):
         own = own_method(name, {"estimator": spec["estimator"], **changes})
+        _check_arguments(name, changes, spec)
         assert own.entry is not None
         assert base.entry is not None
         written, adapt = own.entry({}), base.entry
@@ -76,6 +79,19 @@ def variant(name: str, entry: Options) -> Method:
         fixed={**base.fixed, **changes},
         entry=describe and (lambda options: {**describe(options), "method": base.name}),
     )
+
+
+def _check_arguments(name: str, changes: Options, base: Options) -> None:
+    """LightGBM takes any name, and passes over most of those that it does not declare."""
+    estimator = import_object(base["estimator"], f"methods.{name}")
+    known = [*signature(estimator).parameters, *base["params"], *base["grid"]]
+    for part in ("params", "grid"):
+        for key in _without(changes[part], known):
+            raise InputError(
+                f"methods.{name}.{part}.{key}: {base['estimator']} does not declare it."
+                f"{did_you_mean(key, known)} To pass it on all the same, write the whole entry, "
+                "with `estimator` in place of `method`."
+            )
 
 
 def _without(given: Mapping[str, Any], keys: Any) -> dict[str, Any]:
