@@ -55,7 +55,7 @@ def draw_scant_noise(kind: str, rng: np.random.Generator) -> Arrays:
     # Random walks, and a class that is drawn anew about every twelfth row.
     spells = (rng.random(ROWS) < 1 / 12).cumsum()
     y = rng.permutation(np.arange(spells[-1] + 1) % 2)[spells]
-    return {"X": X.cumsum(axis=0), "y": y, "groups": rows * 20 // ROWS, "in_time": np.array(True)}
+    return {"X": X.cumsum(axis=0), "y": y, "groups": rows * 10 // ROWS, "in_time": np.array(True)}
 
 
 @cache

@@ -31,7 +31,7 @@ OUTPUTS = {
         "fig2_errors differences critical_difference choice confusion ablation sensitivity_forest "
         "sensitivity_ecoc",
         "errors table2 table2_fair scores guessing confusion timings sensitivity ablation "
-        "differences ranks rank_tests left_out choice matched",
+        "differences ranks rank_tests left_out choice matched winner choosing",
     ),
     "strength": (
         "strength_3 search_null relation held_out forests bound",

@@ -148,7 +148,7 @@ def test_no_split_and_no_inner_fold_parts_a_group(reading, study, kind):
     stored, masks = splits_of(table, study)
     for train in masks:
         sides = inner_folds(stored, train, 0)
-        assert {*sides} == {-1, 0, 1, 2}
+        assert {*sides} >= {-1, 0, 1}
         assert (pd.Series(sides).groupby(stored["groups"]).nunique() == 1).all()
 
 
@@ -180,7 +180,7 @@ def test_dates_that_say_nothing_are_left_out_unless_they_are_named(reading):
     table = noise(600).assign(date=DAYS)
     assert reading(table).table.groups is None
     found = reading(table, time="DATE")
-    assert (found.table.groups.tolist(), found.warnings) == ([k // 30 for k in range(600)], [])
+    assert (found.table.groups.tolist(), found.warnings) == ([k // 60 for k in range(600)], [])
 
 
 def test_days_that_could_be_months_are_read_in_the_order_that_does_not_jump(reading):

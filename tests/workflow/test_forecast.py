@@ -68,6 +68,7 @@ def test_aggregating_asks_for_the_stored_predictions_and_a_margin(plan, table_of
     table_of(1_000_000, 10)
     (job,) = plan(**OWN, comparison={"datasets": ["own"]}, strength=OFF)["aggregate_comparison"]
     stored = 100 * 16 + 2 * 2 * 10 * 40  # bytes a row, and so megabytes
+    stored += 10 * (16 + 2 * 40)  # the shared repeats once more, as one grid
     assert 1.5 * stored < job.resources.mem_mb < 4 * stored
 
 

@@ -85,6 +85,7 @@ def test_numbers_truths_and_nulls_may_come_as_text_as_from_the_command_line():
 def test_the_config_of_format_1_is_still_accepted():
     stored = json.loads((ROOT / "tests/fixtures/results/format-1/run.json").read_text())["settings"]
     added = {"metrics": ["error"], "control": None, "tuning": "test", "folds": None}
+    added["scaling"] = None
     added["ecoc"] = {"code": "random", "stopping": "errors"}
     style = {"width": 7.2, "notes": True}
     strength = {"ensemble": "forest", "forests": {"repeats": 2, "trees": [50, 100, 150, 200]}}

@@ -190,11 +190,10 @@ def aggregating_predictions(wildcards):
         repeats = {method: batches(name, method)[-1].stop for method in METHOD_NAMES}
         stored = [count * repeat_cost(name, each).predictions for each, count in repeats.items()]
         shared = min(repeats.values())
-        # Joining a method's batches copies them.
-        joined = max(2 * max(stored), sum(stored) + max(stored) / 2)
+        # Joining a method's batches copies them, and so does making one grid of all methods.
+        one_grid = shared * sum(repeat_cost(name, each).predictions for each in repeats)
+        joined = max(2 * max(stored), sum(stored) + max(max(stored) / 2, one_grid))
         held = (1 if data.classes <= 128 else 2) * joined + 1000 + shared * (150 + 16 * methods)
-        # All methods' settings are copied into one grid, to score the choice among them.
-        held += 2 * shared * sum(repeat_cost(name, each).predictions for each in repeats)
         peaks.append(data.rows * held + 24 * stored_scores(name))
         picks = (1 if TUNED else HALVINGS) * (methods + 1) * len(COMPARISON["metrics"])
         seconds += data.rows * (1e-7 * sum(stored) + 1e-7 * shared * (picks + 2 * methods**2))

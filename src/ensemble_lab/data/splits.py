@@ -59,7 +59,7 @@ def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
     words = f"at random and stratified, {share:.0%} for training{kept}"
     if dataset.in_time:
         words = f'by stretches of "{dataset.group}", {share:.0%} for training'
-    block = _SPLITS_PER_BLOCK if dataset.groups else REPEATS_PER_BLOCK
+    block = _SPLITS_PER_BLOCK if dataset.group else REPEATS_PER_BLOCK
     return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": share}, words, share, block=block)
 
 

@@ -21,8 +21,8 @@ Times = NDArray[np.float64]
 CLOCK_NAME = re.compile(
     r"(?i:(.*[\W_])?(date|time|datetime|timestamp|ts|t|day|week|year|frame)|.*_at)|.*[a-z](Date|Time)"
 )
-# A fold is several of them in a row.
-_STRETCHES, _FEWEST_STRETCHES = 20, 4
+# Intervals take them for independent, which shorter ones are not.
+_STRETCHES, _FEWEST_STRETCHES = 10, 4
 _SAMPLED_FORMS = 20
 
 
