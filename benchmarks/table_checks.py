@@ -15,11 +15,11 @@ SHAPES = ((1_000, 20), (10_000, 50), (100_000, 50))
 # All that `read_table` calls for them.
 CHECKS = {
     "levels_of",
-    "repeats_label",
+    "giveaways",
     "find_together",
     "kept_apart",
     "without_sentinels",
-    "_runs_one_way",
+    "is_counter",
 }
 
 

@@ -118,6 +118,20 @@ def test_a_flawless_score_has_the_interval_of_its_rows_or_groups(groups, reach):
     assert widths.tolist() == pytest.approx([reach, reach, reach, 2 * reach, reach], abs=1e-3)
 
 
+def test_a_class_in_one_group_widens_a_mean_over_the_classes():
+    y = np.repeat([0, 1, 2], [90, 90, 20])
+    said = fits([[np.where(np.arange(200) % 10, y, (y + 1) % 3)]] * 2)
+    widths = [
+        np.ptp(
+            analyse_dataset("a", y, {"m": said}, groups=groups, metrics=["balanced_accuracy"])["m"]
+            .scores["balanced_accuracy"]
+            .interval()
+        )
+        for groups in (np.arange(200) // 2, np.minimum(np.arange(200), 180) // 2)
+    ]
+    assert widths[1] > 2 * widths[0]
+
+
 def test_a_nearest_neighbours_error_on_noise_is_covered():
     """Two rows that are each other's neighbour are right or wrong together."""
     rng, covered = np.random.default_rng(0), []

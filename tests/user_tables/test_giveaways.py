@@ -27,6 +27,8 @@ STEPS = np.random.default_rng(0).integers(1, 9, 200).cumsum()
         (np.where(ILL, np.sin(STEPS), np.nan), "numeric"),
         (5000 + STEPS, "numeric"),
         (5000 - STEPS, "numeric"),
+        (5000 + np.arange(200) // 2, "numeric"),
+        (STEPS[np.r_[1, 0, 2:200]], "numeric"),
     ],
     ids=[
         "code",
@@ -38,6 +40,8 @@ STEPS = np.random.default_rng(0).integers(1, 9, 200).cumsum()
         "filled if ill",
         "rising",
         "falling",
+        "in pairs",
+        "a swap",
     ],
 )
 def test_the_label_under_other_names_and_a_counter_are_left_out(read, cells, key):
@@ -55,12 +59,23 @@ def test_the_label_under_other_names_and_a_counter_are_left_out(read, cells, key
         STEPS % 20 + 30 * ILL,
         ILL ^ (np.arange(200) % 25 == 0),
         np.sort(STEPS % 40),
+        np.sort(np.random.default_rng(0).lognormal(10, 0.5, 200).round()),
     ],
-    ids=["measurement", "count", "good sign", "sorted by it"],
+    ids=["measurement", "count", "good sign", "sorted by age", "sorted by income"],
 )
 def test_a_feature_that_merely_separates_the_classes_stays(read, cells):
     reading = read(SORTED.assign(extra=cells * 1).to_csv(index=False), label="y")
     assert (reading.table.features[-1], reading.warnings) == ("extra", [])
+
+
+def test_a_column_for_each_class_is_left_out_but_the_mark_of_one_class_stays(read):
+    table = noise().assign(y=np.array([*"abcd"])[np.arange(200) % 4])
+    marks = pd.get_dummies(table["y"], dtype=int)
+    for columns, kept in [("abcd", 5), ("bcd", 5), ("a", 6)]:
+        assert (
+            read(table.join(marks[[*columns]]).to_csv(index=False), label="y").table.X.shape[1]
+            == kept
+        )
 
 
 def test_a_feature_that_is_nearly_always_zero_is_not_taken_for_a_rare_label(read):
@@ -87,6 +102,7 @@ def test_a_far_value_of_nines_is_a_gap(read, table_with, far, near, count):
         [0, 0, 999] * 5,
         [0, 1, 0, 0, 1, 0, 9],
         [1, 2, 1, 3, 2, 1e300],
+        [4.99, 9.99, 14.99, 4.99, 12.5, 99.99],
     ],
 )
 def test_nines_among_their_like_and_other_far_values_stay(read, table_with, cells):

@@ -73,7 +73,8 @@ def test_a_source_that_only_the_class_gives_away_is_a_group(reading):
     table, source = clustered()
     table = noise(320).assign(y=table["y"], cage=source)
     assert error_of(table) > 0.35
-    assert error_of(table, group=False, categorical=["cage"]) < 0.2
+    assert error_of(table, categorical=["cage"]) < 0.2
+    assert "the column alone would seem to tell the class" in reading(table).summary
 
 
 def test_what_is_constant_within_a_source_stays_a_feature(reading):
@@ -92,7 +93,7 @@ def test_of_two_sources_the_one_that_holds_the_other_is_taken(reading):
 
 def test_a_count_of_each_patients_sessions_is_no_source(reading):
     table, source = clustered()
-    found = reading(table.assign(session=np.arange(320) % 4, patient=source))
+    found = reading(table.assign(session=np.arange(320) % 8, patient=source))
     assert (found.together.sources, found.table.features[-1]) == (("patient",), "session")
 
 
@@ -124,6 +125,43 @@ def test_an_ordinary_feature_is_left_alone(reading, name, options):
     found = reading(frame(X, values + rng.normal(0, 2, 400) > 6, **{name: column}), **options)
     assert (found.table.groups, found.warnings) == (None, [])
     assert "Groups" not in found.summary
+
+
+def test_codes_of_a_few_categories_are_no_sources_unless_the_data_says_so(reading):
+    rng, (table, source) = np.random.default_rng(0), clustered(sources=4, each=50)
+    codes = {"region_id": rng.integers(4, size=200), "maritalID": rng.integers(3, size=200)}
+    assert reading(noise().assign(**codes), test=noise(seed=1).assign(**codes)).table.groups is None
+    assert reading(
+        table.assign(y=np.array([*"abab"])[source], plot_id=source)
+    ).together.sources == ("plot_id",)
+
+
+@pytest.mark.parametrize(
+    ("name", "spelled"),
+    [
+        ("patient", "{}A".format),
+        ("subject", lambda k: 1 + k / 10),
+        ("patient", lambda k: k or 999),
+        ("who", "Ann of the house {}".format),
+    ],
+)
+def test_a_source_is_found_however_its_values_are_written(reading, name, spelled):
+    table, source = clustered(sources=100, each=2)
+    assert same_groups(
+        reading(table.assign(**{name: [*map(spelled, source)]})).table.groups, source
+    )
+
+
+def test_a_row_number_that_comes_twice_makes_no_groups(reading):
+    table = noise().assign(id=[0, *range(199)])
+    assert reading(table, test=noise(seed=1)).table.groups is None
+
+
+def test_a_test_file_without_a_found_source_is_told_why_it_needs_one(reading, refusal):
+    table, source = clustered()
+    assert 'Rows belong together by "cage"' in reading(
+        table.assign(cage=source), refusal, test=noise()
+    )
 
 
 def test_too_few_groups_give_fewer_folds(reading):
@@ -159,6 +197,9 @@ def test_no_split_and_no_inner_fold_parts_a_group(reading, study, kind):
         ("seen", DAYS.strftime("%d/%m/%Y")),
         ("seen", DAYS.strftime("%m/%d/%Y %H:%M")),
         ("seen", DAYS.strftime("%d %b %Y")),
+        ("seen", DAYS.strftime("%d%b%Y")),
+        ("seen", DAYS.strftime("%a %d %b %Y")),
+        ("seen", DAYS.strftime("%F %T CET")),
         ("day", range(600)),
         ("timestamp", DAYS.strftime("%Y%m%d")),
     ],
@@ -174,6 +215,18 @@ def test_the_error_in_time_is_that_of_guessing(reading):
     table = drifting().assign(date=DAYS)
     assert error_of(table) > 0.35
     assert error_of(table, group=False) < 0.25
+
+
+def test_numbers_that_speak_of_time_are_a_clock_only_in_the_order_of_the_file(reading):
+    table = drifting().assign(**{"Time (s)": np.arange(600) / 2})
+    assert reading(table).table.in_time
+    assert reading(table.sample(frac=1, random_state=0)).table.features[-1] == "Time (s)"
+
+
+def test_a_test_file_from_the_training_files_own_days_is_refused(reading, refusal):
+    table = drifting().assign(date=DAYS[np.arange(600) // 75])
+    tested = table[1:150:2]
+    assert "must stay on one side" in reading(table.drop(tested.index), refusal, test=tested)
 
 
 def test_dates_that_say_nothing_are_left_out_unless_they_are_named(reading):
@@ -207,6 +260,7 @@ def test_stretches_keep_brief_groups_whole(reading):
 def test_lasting_sources_and_a_drift_in_time_are_asked_about(reading, read, refusal):
     table = drifting().assign(date=DAYS, patient=np.arange(600) % 10)
     assert '--time or set `time: "date"`' in reading(table, refusal)
+    assert "Name only `group`" in refusal(label="y", group="patient", time="date")
     assert read(label="y", time="date").table.in_time
     assert read(label="y", group="patient").table.groups.max() == 9
 

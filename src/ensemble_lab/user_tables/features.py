@@ -19,8 +19,10 @@ from ensemble_lab.user_tables.column import (
     marked_missing,
 )
 from ensemble_lab.user_tables.context import Context, limit_passed, quoted, setting
+from ensemble_lab.user_tables.counters import is_counter
 from ensemble_lab.user_tables.numbers import Numerals, number_values
 from ensemble_lab.user_tables.sentinels import without_sentinels
+from ensemble_lab.user_tables.telling_names import names_id
 
 _MEASUREMENT = r"[-+<>~$€£¥(]?\s?\d[\d.,]*\s?[\pL°%$€£¥/²³)]*"
 # The last of a few counts, as in 2, 3, 4 and "5more".
@@ -30,21 +32,22 @@ _MOST_USUAL_CATEGORIES = 100
 
 # With fewer rows, a real feature is too often all different by chance.
 _FEWEST_ROWS = 6
-_FEWEST_RISING = 10
 
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?id|id[\W_].*|#|n[or]\.?|idx|index|row([\W_]?n\w+)?|level_0)|.*[a-z]I[dD]"
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 _DAY = "|".join(
     [
         r"\d{4}[-/.]\d\d?[-/.]\d\d?",
         r"\d\d?[-/.]\d\d?[-/.](?:\d\d|\d{4})",
-        rf"\d\d?\.?[- ]{_MONTH}[- ]\d{{2,4}}",
+        r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])",
+        rf"\d\d?\.?[- ]?{_MONTH}[- ]?\d{{2,4}}",
         rf"{_MONTH} \d\d?,? \d{{4}}",
     ]
 )
-_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[-+]\d\d:?\d\d)?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[a-z]{2,3}t|[-+]\d\d:?\d\d)?"
 
 # Numbers or categories, and those or ticks.
 Values = NDArray[np.float64] | Categories
@@ -100,7 +103,7 @@ def features_of(
             found[name] = values
         elif _numbers_rows(numerals.column, values, rows_in_file):
             found[name] = Unused("only numbers the rows", "numeric", values)
-        elif _runs_one_way(values):
+        elif is_counter(values):
             found[name] = Unused("runs one way down the file, as a counter does", "numeric", values)
         else:
             found[name] = measured[name] = values
@@ -219,8 +222,9 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
         if _holds_dates(known):
             return DATES
         if _holds_sentences(known):
-            return Unused("holds free text, which is not supported")
-        _check_not_measurements(known, context)
+            return Unused("holds free text, which is not supported", "", as_written(known))
+        if not names_id(column.name):
+            _check_not_measurements(known, context)
     if not chosen and _names_rows(known):
         return Unused("only names the rows", "categorical", as_written(known))
 
@@ -242,7 +246,8 @@ def _check_not_measurements(column: Column, context: Context) -> None:
         raise context.error(
             f"cells like {quoted(cell)} look like numbers with a unit or another sign. Keep only "
             f"the numbers or, if they are categories, set {setting('categorical', [column.name])}. "
-            "To leave the column out, name it in `drop`.",
+            "If they name patients or other sources, use --group or `group`. To leave the column "
+            "out, name it in `drop`.",
             row=row,
             column=column.name,
         )
@@ -263,15 +268,6 @@ def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int
     return distinct == rows and bool(np.ptp(values) < rows_in_file)
 
 
-def _runs_one_way(values: NDArray[np.float64]) -> bool:
-    """Whole numbers that only ever rise, or fall, tell the class wherever the rows are sorted."""
-    known = values[~np.isnan(values)]
-    if len(known) < max(_FEWEST_RISING, len(values) / 2) or (known != np.round(known)).any():
-        return False
-    rises, falls = known[1:] > known[:-1], known[1:] < known[:-1]
-    return not (rises.any() and falls.any()) and bool((rises | falls).mean() >= 0.9)
-
-
 def _names_rows(column: Column) -> bool:
     """Whether nearly every row has a text of its own."""
     filled = int(column.filled.sum())
@@ -285,4 +281,4 @@ def _holds_sentences(column: Column) -> bool:
 
 
 def _holds_dates(column: Column) -> bool:
-    return column.mostly(column.matches(rf"(?:{_DAY})(?:(?:t|,? ){_TIME})?|{_TIME}"))
+    return column.mostly(column.matches(rf"(?:{_WEEKDAY})?(?:{_DAY})(?:(?:t|,? ){_TIME})?|{_TIME}"))

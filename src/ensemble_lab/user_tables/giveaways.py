@@ -1,5 +1,7 @@
 """Columns that tell the class and nothing else."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -11,7 +13,26 @@ _AGREEMENT, _AGREEMENT_IN_CLASS = 0.99, 0.9
 _CHANCE = 1e-4
 
 
-def repeats_label(column: Levels, y: Codes) -> bool:
+def giveaways(columns: Mapping[str, Levels], y: Codes) -> list[str]:
+    """Those that are the label under other names, alone or as a column for each class.
+
+    One column that marks one of several classes stays, as "gives milk" does among animals.
+    """
+    marks = {
+        name: label
+        for name, column in columns.items()
+        if y.max() > 1 and len(column.counts) <= 2
+        for value in np.unique(column.codes)
+        for label in [np.bincount(y[column.codes == value]).argmax()]
+        if _repeats_label(column, (y == label).astype(np.int64))
+    }
+    one_hot = marks if len({*marks.values()}) >= y.max() else {}
+    return [
+        name for name, column in columns.items() if name in one_hot or _repeats_label(column, y)
+    ]
+
+
+def _repeats_label(column: Levels, y: Codes) -> bool:
     """Whether each class has one value, which is its own. Being filled or empty counts too."""
     known = column.codes >= 0
     if _match(column.codes + 1, y):

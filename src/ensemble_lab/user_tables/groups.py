@@ -1,6 +1,5 @@
 """Columns that name the source of a row, such as a patient: by their name, or by the data."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -12,15 +11,7 @@ from ensemble_lab.user_tables.column import SURE_MARKS, Column, marked_in_text
 from ensemble_lab.user_tables.context import Context
 from ensemble_lab.user_tables.levels import Codes, Levels
 from ensemble_lab.user_tables.neighbours import Probe
-
-_SOURCES = (
-    "subject|subj|patient|participant|respondent|volunteer|person|donor|speaker|writer|user"
-    "|animal|session|batch|hospital|clinic"
-)
-_SOURCE_NAME = re.compile(rf"(?i)(?:{_SOURCES})(?:[\W_]?(?:id|n[or]\.?|num|number|name|code|#))?")
-_ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id[\W_].*)|.*[a-z]I[dD]")
-# Such as "type_id", which codes a category.
-_KIND_NAME = re.compile(r"(?i)type|kind|class|category|status|level|grade|gender|sex|colou?r")
+from ensemble_lab.user_tables.telling_names import names_id, names_source, names_visit
 
 # Fewer values than this are usually the levels of a feature, unless the name says otherwise.
 _MANY, _FEWEST = 8, 3
@@ -43,14 +34,8 @@ def groups_of(column: Column, context: Context) -> Categories:
 
 def named_as_sources(columns: Mapping[str, Levels]) -> list[str]:
     """Those whose values recur. Beside patients, sessions 1 to 3 only count each one's visits."""
-    found = [
-        name
-        for name, values in columns.items()
-        if _SOURCE_NAME.fullmatch(name)
-        or (_ID_NAME.fullmatch(name) and not _KIND_NAME.search(name))
-        if values.whole and _recur(values)
-    ]
-    many = [name for name in found if len(columns[name].counts) >= _MANY]
+    found = [name for name, values in columns.items() if values.whole and _recurs(name, values)]
+    many = [name for name in found if len(columns[name].counts) >= _MANY and not names_visit(name)]
     return [
         name
         for name in found
@@ -68,14 +53,14 @@ def shown_as_sources(
     possible = {
         name: values
         for name, values in columns.items()
-        if values.whole and len(values.counts) >= _MANY
-        if 2 <= values.counts.max() <= len(y) / 4
+        if len(values.counts) >= _FEWEST and values.counts.max() >= 2
+        if names_id(name) or _could_be_id(values)
     }
     closest = sorted(possible, key=lambda name: probe.spread(name, possible[name]))[:_PROBED]
     found: list[str] = []
     for name in sorted(possible, key=lambda name: -len(possible[name].counts)):
         values, known = possible[name], [*settled, *(possible[each].as_groups() for each in found)]
-        if _has_one_class_each(values, y, [equal, *known]) or (
+        if (_could_be_id(values) and _has_one_class_each(values, y, [equal, *known])) or (
             name in closest and _keeps_company(name, values, probe, [equal, *known])
         ):
             found.append(name)
@@ -98,9 +83,18 @@ def mostly_survive(groups: Codes, after: Codes) -> bool:
     return len(np.unique(after)) >= max(before / 2, min(before, _MANY))
 
 
-def _recur(values: Levels) -> bool:
+def _recurs(name: str, values: Levels) -> bool:
+    """Whether its name and its count of values are enough, with no word from the data."""
     count, rows = len(values.counts), values.counts.sum()
-    return bool(count >= _FEWEST and (count < rows if count >= _MANY else count <= rows / 2))
+    if names_source(name):
+        return bool(count >= _FEWEST and (count < rows if count >= _MANY else count <= rows / 2))
+    # Among row numbers, one that comes twice is a slip.
+    return names_id(name) and bool(_MANY <= count < 0.98 * rows)
+
+
+def _could_be_id(values: Levels) -> bool:
+    many = len(values.counts) >= _MANY
+    return values.whole and many and bool(values.counts.max() <= len(values.codes) / 4)
 
 
 def _holds(outer: Levels, inner: Levels) -> bool:

@@ -28,7 +28,7 @@ from ensemble_lab.user_tables.features import (
     warn_of_many_texts,
 )
 from ensemble_lab.user_tables.formats import open_columns
-from ensemble_lab.user_tables.giveaways import repeats_label
+from ensemble_lab.user_tables.giveaways import giveaways
 from ensemble_lab.user_tables.levels import levels_of
 from ensemble_lab.user_tables.sides import check_not_training_file, kept_apart, with_test_rows
 from ensemble_lab.user_tables.together import Asked, Together, find_together
@@ -89,11 +89,9 @@ def read_table(
     values, unused = features_of(others, kinds, len(labelled), context)
 
     levels = levels_of(values)
-    for name, each in list(levels.items()):
-        if name not in kinds and repeats_label(each, classes.codes):
-            key = "numeric" if each.ordered else "categorical"
-            unused[name] = Unused("is the label under other names", key)
-            del levels[name]
+    for name in giveaways({n: each for n, each in levels.items() if n not in kinds}, classes.codes):
+        key = "numeric" if levels.pop(name).ordered else "categorical"
+        unused[name] = Unused("is the label under other names", key)
     together = find_together(by_name, levels, unused, kinds, classes.codes, asked, context)
     levels = {name: each for name, each in levels.items() if name not in together.columns}
     values = {name: values[name] for name in levels}

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab.user_tables.column import Mask
 from ensemble_lab.user_tables.context import Context, listed, quoted, setting
+from ensemble_lab.user_tables.telling_names import names_id
 
 Floats = NDArray[np.float64]
 
@@ -22,11 +23,12 @@ def without_sentinels(
     columns: Mapping[str, Floats], trained_on: Mapping[str, Floats], context: Context
 ) -> dict[str, Floats]:
     """What is far is judged by the training file's values, in a second file too."""
-    found = {name: _far(columns[name], trained_on[name]) for name in columns}
+    # Patient 999 is a patient.
+    found = {name: _far(columns[name], trained_on[name]) for name in columns if not names_id(name)}
     found = {name: far for name, far in found.items() if far.any()}
     if found:
         cells = [
-            f"{' and '.join(f'{value:.16g}' for value in np.unique(columns[name][far]))} in "
+            f"{' and '.join(f'{value:.15g}' for value in np.unique(columns[name][far]))} in "
             f"{quoted(name)} ({far.sum():,})"
             for name, far in found.items()
         ]
@@ -44,6 +46,9 @@ def _far(values: Floats, trained_on: Floats) -> Mask:
     others = trained_on[~np.isnan(trained_on) & ~_is_code(trained_on)]
     if len(others) < _FEWEST_OTHERS or others.min() == others.max():
         return np.zeros_like(coded)
+    if np.mean(np.isclose(np.abs(others) % 1, 0.99)) > 0.5:
+        # Among prices, 99.99 is one more.
+        coded &= values % 1 == 0
     # Halved, so that nothing overflows.
     low, high, half = others.min() / 2, others.max() / 2, values / 2
     far = np.maximum(low - half, half - high) / _FAR > high - low

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ensemble_lab.data.table import Table
+from ensemble_lab.errors import InputError
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import UNSEEN, as_written, categories_of, known_categories
 from ensemble_lab.user_tables.column import TEXT_MARKS, Column, Mask, marked_in_text
@@ -16,7 +17,7 @@ from ensemble_lab.user_tables.groups import groups_of, joined, mostly_survive
 from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows, numbered
 from ensemble_lab.user_tables.neighbours import Probe
 from ensemble_lab.user_tables.times import are_interleaved, stretches_of, times_of
-from ensemble_lab.user_tables.together import Asked, Together
+from ensemble_lab.user_tables.together import ORDINARY, Asked, Together
 
 _NO_NEW_ROWS = "it holds the training rows, so it cannot test. Name another file."
 
@@ -40,9 +41,16 @@ def with_test_rows(
     if together.groups is None:
         return table
     context, undoing = file.context, asked.undoing(together)
+
+    def column_of(name: str) -> Column:
+        try:
+            return file.column(name).only(rows)
+        except InputError as error:
+            raise InputError(f"{error} {undoing}".strip()) from None
+
     partitions = []
     for name in together.sources:
-        column = file.column(name).only(rows)
+        column = column_of(name)
         if name == asked.source:
             partitions.append(groups_of(column, context).codes)
         else:
@@ -51,7 +59,7 @@ def with_test_rows(
         _check_new_groups(column, trained_on[name], undoing, context)
     groups = partitions[0] if len(partitions) == 1 else joined(*partitions) if partitions else None
     if name := together.clock:
-        times = times_of(file.column(name).only(rows), context)
+        times = times_of(column_of(name), context)
         if are_interleaved(times_of(trained_on[name], context), times):
             raise context.error(
                 "its times are strewn among the training file's, and a stretch of time must stay "
@@ -85,22 +93,18 @@ def kept_apart(
     if copies.any() or table.groups is not None:
         groups = _with_copies(table.groups, np.where(seen, rows, first), bool(together.clock))
         groups = numbered(groups[~seen])
-    parts = [_described(together, 0 if groups is None else len(np.unique(groups[~test[~seen]])))]
-    parts.append(
-        f"{counted(copies.sum(), 'copied row')} kept with the original" if copies.any() else ""
-    )
-    parts.append(
-        f"{counted(seen.sum(), 'test row')} copied from training and not scored"
-        if seen.any()
-        else ""
-    )
-    probe = Probe(features, table.y)
-    stake = probe.ask(numbered(first if table.groups is None else table.groups[first]))
+    count = 0 if groups is None else len(np.unique(groups[~test[~seen]]))
+    parts = {
+        _described(together, count): bool(together.columns),
+        f"{counted(copies.sum(), 'copied row')} kept with the original": copies.any(),
+        f"{counted(seen.sum(), 'test row')} copied from training and not scored": seen.any(),
+    }
+    related = numbered(first if table.groups is None else table.groups[first])
     line = (
-        f"{'; '.join(filter(None, parts))}. Split by row, the nearest neighbour's "
-        f"{'balanced error' if probe.balanced else 'error'} would seem {stake.error:.1%}, against "
-        f"{stake.error_apart:.1%}."
+        f"{'; '.join(filter(parts.get, parts))}. {_at_stake(features, table.y, related, together)}"
     )
+    if not asked.source and asked.undoing(together) and together.sources:
+        line += f" {ORDINARY}"
     if not asked.source and (asked.undoing(together) or (copies | seen).any()):
         line += f" {INDEPENDENT}"
     table = replace(table, groups=groups, in_time=bool(together.clock))
@@ -119,12 +123,24 @@ def _with_copies(groups: Codes | None, first: Codes, in_time: bool) -> Codes:
     return merged if mostly_survive(groups, merged) else groups[first]
 
 
+def _at_stake(features: Mapping[str, Levels], y: Codes, groups: Codes, together: Together) -> str:
+    probe = Probe(features, y)
+    seen, error = probe.ask(groups), "balanced error" if probe.balanced else "error"
+    pure = len(np.unique(groups * (y.max() + 1) + y)) == groups.max() + 1
+    if together.sources and pure and seen.sureness < 3:
+        return "Each has one class, so split by row, the column alone would seem to tell the class."
+    return (
+        f"Split by row, the nearest neighbour's {error} would seem {seen.error:.1%}, against "
+        f"{seen.error_apart:.1%}."
+    )
+
+
 def _described(together: Together, count: int) -> str:
     sources = " and ".join(map(quoted, together.sources))
     if together.clock:
         whole = f" with every {sources} whole" if sources else ""
         return f"{count:,} stretches of {quoted(together.clock)}{whole}, each kept on one side"
-    return f"{count:,} in {sources}, each kept on one side" if sources else ""
+    return f"{count:,} in {sources}, each kept on one side"
 
 
 def _check_new_groups(column: Column, trained_on: Column, undoing: str, context: Context) -> None:

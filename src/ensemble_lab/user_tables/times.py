@@ -1,6 +1,5 @@
 """Stretches of time: rows that are close in time may be as alike as those of one patient."""
 
-import re
 import warnings
 from collections.abc import Mapping
 
@@ -11,16 +10,14 @@ from pandas.tseries.api import guess_datetime_format
 
 from ensemble_lab.user_tables.column import USUAL_MARKS, Column, marked_missing
 from ensemble_lab.user_tables.context import Context, quoted, setting
-from ensemble_lab.user_tables.levels import Codes, numbered
+from ensemble_lab.user_tables.counters import runs_one_way
+from ensemble_lab.user_tables.levels import Codes, Levels, numbered
 from ensemble_lab.user_tables.neighbours import Probe
 from ensemble_lab.user_tables.numbers import Numerals
+from ensemble_lab.user_tables.telling_names import names_moment, speaks_of_time
 
 Times = NDArray[np.float64]
 
-# A column of numbers with such a name may be a clock.
-CLOCK_NAME = re.compile(
-    r"(?i:(.*[\W_])?(date|time|datetime|timestamp|ts|t|day|week|year|frame)|.*_at)|.*[a-z](Date|Time)"
-)
 # Intervals take them for independent, which shorter ones are not.
 _STRETCHES, _FEWEST_STRETCHES = 10, 4
 _SAMPLED_FORMS = 20
@@ -33,9 +30,19 @@ def times_of(column: Column, context: Context) -> Times:
         return numerals.values(max(numerals.fits, key=lambda mark: numerals.fits[mark].sum()))
     cells = column.plain.dictionary_encode()
     texts, places = pd.Series(cells.dictionary.to_pylist()), np.asarray(cells.indices)
+    # pandas knows few zones by name, and an hour does not move a stretch.
+    texts = texts.str.replace(r"(?i) [a-z]{2,3}t$", "", regex=True)
     readings = [_seconds(texts, dayfirst)[places] for dayfirst in (False, True)]
     # Where 01/02/2024 could be either, the wrong reading jumps about.
     return min(readings, key=lambda each: (np.isnan(each).sum(), np.nansum(np.abs(np.diff(each)))))
+
+
+def may_be_clock(name: str, values: Levels) -> bool:
+    """Of numbers. A duration is named like a clock, but does not follow the order of the file."""
+    codes = np.where(values.codes < 0, np.nan, values.codes)
+    return values.ordered and (
+        names_moment(name) or (speaks_of_time(name) and runs_one_way(codes, 0))
+    )
 
 
 def named_times(column: Column, context: Context) -> Times:
@@ -82,6 +89,8 @@ def shown_as_clock(columns: Mapping[str, Times], probe: Probe, settled: list[Cod
 
 def are_interleaved(learnt: Times, tested: Times) -> bool:
     """Whether the test rows are strewn among the others, and not a few periods of their own."""
+    if np.isin(tested, learnt).mean() > 0.5:
+        return True
     learnt, tested = (np.unique(each[~np.isnan(each)]) for each in (learnt, tested))
     periods = len(np.unique(learnt.searchsorted(tested)))
     return periods > max(2, min(_STRETCHES, len(tested)) / 2)

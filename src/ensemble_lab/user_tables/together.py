@@ -18,13 +18,15 @@ from ensemble_lab.user_tables.groups import (
 from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows, levels_of
 from ensemble_lab.user_tables.neighbours import Probe
 from ensemble_lab.user_tables.times import (
-    CLOCK_NAME,
     Times,
+    may_be_clock,
     named_times,
     shown_as_clock,
     stretches_of,
     times_of,
 )
+
+ORDINARY = "If it is an ordinary feature, name it in `categorical` or `numeric`."
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,9 @@ class Asked:
     def undoing(self, together: Together) -> str:
         """For a message about what was kept together unasked."""
         found = [name for name in together.columns if name not in (self.source, self.clock)]
-        return (
-            f"Rows belong together by {listed([*map(quoted, found)])}. {INDEPENDENT}"
-            if found
-            else ""
-        )
+        if not found:
+            return ""
+        return f"Rows belong together by {listed([*map(quoted, found)])}. {ORDINARY} {INDEPENDENT}"
 
 
 def find_together(
@@ -83,6 +83,12 @@ def find_together(
         found = Together()
         if asked.source:
             found = Together(groups_of(columns[asked.source], context).codes, (asked.source,))
+        if times is not None and not found.fits_in(times):
+            raise context.error(
+                f"each {quoted(asked.source)} lasts through much of {quoted(asked.clock)}, so no "
+                "split can keep both together. Name only `group` to test on new sources, or only "
+                "`time` to test on other times."
+            )
         return found if times is None else found.in_time(asked.clock, times)
 
     naming = levels_of(
@@ -90,9 +96,7 @@ def find_together(
     )
     candidates = {name: each for name, each in {**features, **naming}.items() if name not in kinds}
     dates = [name for name in unused if unused[name] is DATES]
-    dates += [
-        name for name in candidates if candidates[name].ordered and CLOCK_NAME.fullmatch(name)
-    ]
+    dates += [name for name, each in candidates.items() if may_be_clock(name, each)]
     clocks = {name: times_of(columns[name], context) for name in dates if times is None}
     found, clock = _detected(features, candidates, clocks, y, context)
     if times is not None:
@@ -142,8 +146,8 @@ def _of_sources(columns: Mapping[str, Levels], context: Context) -> Together:
     groups = joined(*partitions.values()) if finer else partitions[coarsest]
     if not mostly_survive(partitions[coarsest], groups):
         raise context.error(
-            f"rows belong together by each of {listed([*map(quoted, columns)])}, and no split can "
-            "keep all of those whole. Name the one whose values will be new in use: use --group "
-            f"or set {setting('group', *columns)}. {INDEPENDENT}"
+            f"{listed([*map(quoted, columns)])} each look like the source of a row, and no split "
+            "can keep all of those whole. Name the one whose values will be new in use: use "
+            f"--group or set {setting('group', *columns)}. {INDEPENDENT}"
         )
     return Together(groups, (coarsest, *finer))

@@ -108,21 +108,26 @@ class Design:
             by_repeat[:] = np.nan
         of_rows, freedom = self._among_units(cells)
         of_rows *= 1 + self._mutual if self._folds else 1
-        of_splits = self._among_splits(cells) * (1 / self._splits + self._training_share)
+        of_splits = self._among_splits(cells, of_pairs) * (1 / self._splits + self._training_share)
         parts = [(of_rows, freedom), (of_splits, max(1, self._splits - 1))]
         return Estimate(value, by_repeat, np.array(parts), 1 / np.count_nonzero(self._tests))
 
     def score(self, measure: Linear, classes: Classes | None = None) -> Score:
         """Of one method. With each row's class, for a measure in which all classes count alike."""
         of_class = 0 * self._rows if classes is None else classes[self._rows]
-        rows, units = (_worth(each, of_class) for each in (self._rows, self._units))
+        by_class = [_counts_by_class(each, of_class) for each in (self._rows, self._units)]
+        # As many as a mean over the classes is as sure as.
+        rows, units = (len(each) ** 2 / np.sum(1 / each) for each in by_class)
+        units = min(units, self._units.max() + 1)
+        hidden = 0 if classes is None else np.sum(by_class[1] ** -2) / len(by_class[1]) ** 2
+        hidden *= 1 + self._mutual
         (of_rows, _), (of_splits, freedom) = self.estimate(measure).parts
         if not self._folds:
             of_rows = max(of_rows, of_rows * (1 + self._mutual) - of_splits)
         # Wilson's interval allows for a variance that a few rows make up.
         parts = np.array([(of_rows, max(1, units - 1)), (of_splits, freedom)])
         variance, freedom = _satterthwaite(parts)
-        return Score(measure.value, widened(variance, stdtrit(freedom, 0.975)), rows, units)
+        return Score(measure.value, widened(variance, stdtrit(freedom, 0.975)), rows, units, hidden)
 
     def _among_units(self, cells: Floats) -> tuple[float, float]:
         """V_rows. Its degrees of freedom are few if a few units make up most of it."""
@@ -134,14 +139,15 @@ class Design:
         carrying = 1 / np.sum((squares / total) ** 2) if total > 0 else 1
         return total * units / (units - 1), min(units - 1, carrying)
 
-    def _among_splits(self, cells: Floats) -> float:
+    def _among_splits(self, cells: Floats, of_pairs: bool) -> float:
         """S², from what different units have in common within a split."""
         if self._pairs <= 1e-9 * len(self._rows):
             return 0
         if self._repeated:
             cells = cells - cells.sum(axis=0) / np.maximum(self._tests, 1)
         luck = 1.0
-        if self._folds:
+        # A measure of pairs rests on how the fits differ, so none of that is put down to luck.
+        if self._folds and not of_pairs:
             freedom = self._splits - len(cells)
             luck = chdtri(freedom, _FALSE_ALARM) / freedom
         return max(0, self._products(len(self._rows) * cells[self._tested], luck) / self._pairs)
@@ -157,12 +163,12 @@ class Design:
         )
 
 
-def _worth(units: NDArray[np.integer], classes: Classes) -> float:
-    """How many units a mean over the classes is as sure as."""
+def _counts_by_class(units: NDArray[np.integer], classes: Classes) -> Floats:
+    """Each class's number of units, by Kish's count: one with few of its rows adds little."""
     width = int(classes.max()) + 1
-    counts = np.bincount(np.unique(units * width + classes) % width)
-    counts = counts[counts > 0]
-    return min(len(np.unique(units)), len(counts) ** 2 / float(np.sum(1 / counts)))
+    pairs, sizes = np.unique(units * width + classes, return_counts=True)
+    sums, squares = (np.bincount(pairs % width, each) for each in (sizes, sizes**2))
+    return sums[sums > 0] ** 2 / squares[sums > 0]
 
 
 def _numbered(labels: NDArray[np.integer]) -> NDArray[np.intp]:

@@ -171,6 +171,11 @@ class Race:
         )
         scores = self.tables["scores"]
         notes = [note] * bool(self.gaps) + notes_of(scores[scores["metric"] == self.metric])
+        if abs(self.means.get(YARDSTICK, math.nan) - self.choosing["guess"]) > 0.01:
+            notes.append(
+                f"{method_name(YARDSTICK)} names each training part's commonest class. Guessing, "
+                "which a winner must beat, is given the shares of the tested rows."
+            )
         columns = 3 if self.gaps else 2
         header = ["Method", title, "Behind the best"][:columns]
         return Shown("", TextTable.of_numbers(header, [row[:columns] for row in rows]), notes)
@@ -184,7 +189,8 @@ class Race:
         return f"But on {series(names)}, no method is shown to." if names else ""
 
     def _turned(self, gap: Gap) -> Gap:
-        value, low, high = gap
+        span = 1 - METRICS[self.metric].lowest
+        gap = value, low, high = gap[0], max(gap[1], -span), min(gap[2], span)
         return gap if METRICS[self.metric].higher_is_better else (-value, -high, -low)
 
     def _value(self, value: float) -> str:

@@ -12,23 +12,28 @@ _Z = 1.959963984540054
 
 
 class Score(NamedTuple):
-    """``variance`` is widened for its own uncertainty. ``units`` are the groups, or else rows."""
+    """``variance`` is widened for its own uncertainty. ``units`` are the groups, or else rows.
+
+    ``hidden`` is the share of one unit's variance that goes unseen, as a class that lies in few
+    units is set against its own mean.
+    """
 
     value: float
     variance: float
     rows: float
     units: float
+    hidden: float = 0
 
     def interval(self, lowest: float = 0) -> tuple[float, float]:
         """For a measure that lies between ``lowest`` and 1."""
         span = 1 - lowest
         share = np.clip((self.value - lowest) / span, 0, 1)
         # With a row's worth added to both sides, a flawless score is worth its units.
-        worth = (share * (1 - share) + 1 / self.rows) / (
-            self.variance / span**2 + 1 / (self.rows * self.units)
-        )
+        of_one = share * (1 - share)
+        variance = self.variance / span**2 + self.hidden * of_one
+        worth = (of_one + 1 / self.rows) / (variance + 1 / (self.rows * self.units))
         pull = _Z**2 / np.minimum(worth, self.rows)
-        middle, reach = share + pull / 2, np.sqrt(pull * (share * (1 - share) + pull / 4))
+        middle, reach = share + pull / 2, np.sqrt(pull * (of_one + pull / 4))
         low, high = lowest + span * np.clip([middle - reach, middle + reach] / (1 + pull), 0, 1)
         return float(min(low, self.value)), float(max(high, self.value))
 
@@ -40,8 +45,7 @@ def widened(variance: float, quantile: float) -> float:
 
 def mean_score(scores: Sequence[Score]) -> Score:
     """Of these very sets, whose rows are drawn independently."""
-    values, variances, rows, units = np.array(scores).T
+    values, variances, rows, units, hidden = np.array(scores).T
     scale = len(scores) ** 2
-    return Score(
-        values.mean(), variances.sum() / scale, scale / np.sum(1 / rows), scale / np.sum(1 / units)
-    )
+    counts = scale / np.sum(1 / rows), scale / np.sum(1 / units)
+    return Score(values.mean(), variances.sum() / scale, *counts, hidden.sum() / scale)
