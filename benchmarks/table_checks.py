@@ -48,7 +48,7 @@ def _table(rows: int, columns: int) -> pd.DataFrame:
     dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(10**8, size=rows), "s")
     frame = pd.DataFrame(X.round(3)).add_prefix("x")
     frame = frame.assign(who=source, when=dates, y=(source % 2 + np.arange(rows) % 7 // 6) % 2)
-    return frame.iloc[np.r_[: rows - rows // 20, : rows // 20]]
+    return pd.concat([frame[: -rows // 20], frame[: rows // 20]])
 
 
 def _seconds(file: Path) -> tuple[float, float]:

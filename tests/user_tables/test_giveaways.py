@@ -59,9 +59,10 @@ def test_the_label_under_other_names_and_a_counter_are_left_out(read, cells, key
         STEPS % 20 + 30 * ILL,
         ILL ^ (np.arange(200) % 25 == 0),
         np.sort(STEPS % 40),
+        np.arange(200) % 70 * 3,
         np.sort(np.random.default_rng(0).lognormal(10, 0.5, 200).round()),
     ],
-    ids=["measurement", "count", "good sign", "sorted by age", "sorted by income"],
+    ids=["measurement", "count", "good sign", "sorted by age", "sawtooth", "sorted by income"],
 )
 def test_a_feature_that_merely_separates_the_classes_stays(read, cells):
     reading = read(SORTED.assign(extra=cells * 1).to_csv(index=False), label="y")

@@ -19,7 +19,11 @@ def is_counter(values: NDArray[np.float64]) -> bool:
     """A file may be sorted by a measurement too. Its values thin out towards an end."""
     if not runs_one_way(values, 0.3) or (values % 1 > 0).any():
         return False
-    steps = np.diff(np.unique(values[~np.isnan(values)]) / 2)
+    distinct, ranks = np.unique(values[~np.isnan(values)], return_inverse=True)
+    # One that starts again and again does not tell where in the file a row is.
+    if abs(np.corrcoef(ranks, np.arange(len(ranks)))[0, 1]) < 0.95:
+        return False
+    steps = np.diff(distinct / 2)
     if len(steps) < _FEWEST_FOR_TAILS:
         return True
     tenth = len(steps) // 10
