@@ -152,6 +152,19 @@ def test_a_source_is_found_however_its_values_are_written(reading, name, spelled
     )
 
 
+@pytest.mark.parametrize("kind", ["source", "time"])
+def test_a_dropped_column_still_keeps_its_rows_together(reading, kind):
+    table, source = clustered()
+    table = table.assign(tag=source) if kind == "source" else drifting().assign(tag=DAYS)
+    assert error_of(table, drop=["tag"]) > 0.35
+    found = reading(table, drop=["tag"], test=noise(seed=1)).table
+    assert len({*found.groups[found.test]}) >= 10
+
+
+def test_a_dropped_column_that_only_tells_the_class_makes_no_groups(reading):
+    assert reading(noise().assign(kind=np.arange(200) % 20), drop=["kind"]).table.groups is None
+
+
 def test_a_row_number_that_comes_twice_makes_no_groups(reading):
     table = noise().assign(id=[0, *range(199)])
     assert reading(table, test=noise(seed=1)).table.groups is None

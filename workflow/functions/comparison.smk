@@ -136,7 +136,9 @@ def comparison_record(wildcards):
 
 def say_what_cannot_be_tested():
     if COMPARISON["repeats"] == 1 and not TUNED:
-        tell_once("Note: one repeat can fairly choose no setting and no method. Use more, or inner tuning.")
+        tell_once(
+            "Note: one repeat can fairly choose no setting and no method. Use more, or inner tuning."
+        )
     sets = len(datasets_of("comparison"))
     if sets > 1 and (note := too_few_sets(sets, COMPARISON["methods"], COMPARISON["control"])):
         tell_once(note)

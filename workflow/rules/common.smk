@@ -31,7 +31,14 @@ from ensemble_lab.keys import CONDA_VARIABLE, Code, digest, read_code_anew
 from ensemble_lab.methods.method import input_of
 from ensemble_lab.names import folder_name, slug
 from ensemble_lab.report.context import Context
-from ensemble_lab.settings import available, merge, mind_rare_classes, resolve_settings, scaling_of, unused
+from ensemble_lab.settings import (
+    available,
+    merge,
+    mind_rare_classes,
+    resolve_settings,
+    scaling_of,
+    unused,
+)
 from ensemble_lab.store import leaves, relative
 from ensemble_lab.studies.protocol import describe_protocol
 from ensemble_lab.studies.study import studies

@@ -246,12 +246,8 @@ def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
         found = [cell for cell in found if _compatible(cell) == _compatible(name)] or found
     if not found and _NUMBER.fullmatch(name):
         # A config file has 1.5 where the table has 1.50 or 1.5e+00.
-        found = label.texts(_numbers(Numerals.of(label)) == float(name.replace(",", ".")))
+        found = label.texts(Numerals.of(label).loosely() == float(name.replace(",", ".")))
     return as_mask(pc.is_in(label.cells, pa.array(found, label.cells.type)))
-
-
-def _numbers(numerals: Numerals) -> NDArray[np.float64]:
-    return np.where(numerals.fits["."], numerals.values("."), numerals.values(","))
 
 
 def _dropping(names: Iterable[str], context: Context) -> str:
@@ -307,7 +303,7 @@ def _check_not_continuous(label: Column, context: Context) -> None:
     numerals = Numerals.of(label)
     if not label.mostly(numerals.numbers):
         return
-    distinct, counts = np.unique(_numbers(numerals)[numerals.numbers], return_counts=True)
+    distinct, counts = np.unique(numerals.loosely()[numerals.numbers], return_counts=True)
     fractional = bool((distinct != np.round(distinct)).any())
     lone = int((counts == 1).sum())
     many = len(distinct) > _MOST_FRACTIONAL_CLASSES

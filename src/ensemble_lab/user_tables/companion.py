@@ -52,6 +52,10 @@ class Companion:
             check_unique([each.name for each in self._columns if each.name in found], self.context)
         return self._by_name[found[0]]
 
+    def blank(self, name: str) -> Column:
+        """In place of a column that the file need not have."""
+        return replace(self._columns[0].emptied(np.ones(self.rows, bool)), name=name)
+
     def features(
         self, trained_on: dict[str, Values], kinds: Kinds, rows: Mask
     ) -> dict[str, Feature]:

@@ -115,6 +115,16 @@ def features_of(
     )
 
 
+def as_dropped(column: Column, context: Context) -> Unused:
+    """A column that the user drops is read loosely, as it may still say which rows are related."""
+    known = column.emptied(marked_missing(column, USUAL_MARKS, context))
+    if column.declared == "dates" or _holds_dates(known):
+        return DATES
+    numerals = Numerals.of(known)
+    are_numbers = numerals.numbers.any() and numerals.numbers[known.filled].all()
+    return Unused("is in `drop`", "", numerals.loosely() if are_numbers else as_written(known))
+
+
 def report_unused(unused: dict[str, Unused], context: Context) -> None:
     for name, (reason, key, _) in unused.items():
         context.left_out.append(f"column {quoted(name)} ({reason})")

@@ -1,6 +1,6 @@
 """Columns that name the source of a row, such as a patient: by their name, or by the data."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from scipy import sparse
@@ -44,7 +44,12 @@ def named_as_sources(columns: Mapping[str, Levels]) -> list[str]:
 
 
 def shown_as_sources(
-    columns: Mapping[str, Levels], y: Codes, probe: Probe, equal: Codes, settled: list[Codes]
+    columns: Mapping[str, Levels],
+    features: Collection[str],
+    y: Codes,
+    probe: Probe,
+    equal: Codes,
+    settled: list[Codes],
 ) -> list[str]:
     """Those that matter beyond the ``settled`` groups, and beyond one another.
 
@@ -60,7 +65,8 @@ def shown_as_sources(
     found: list[str] = []
     for name in sorted(possible, key=lambda name: -len(possible[name].counts)):
         values, known = possible[name], [*settled, *(possible[each].as_groups() for each in found)]
-        if (_could_be_id(values) and _has_one_class_each(values, y, [equal, *known])) or (
+        learnable = name in features and _could_be_id(values)
+        if (learnable and _has_one_class_each(values, y, [equal, *known])) or (
             name in closest and _keeps_company(name, values, probe, [equal, *known])
         ):
             found.append(name)

@@ -29,7 +29,7 @@ class Levels:
         values = feature.codes if isinstance(feature, Categories) else feature
         known, codes = ~gaps(feature), np.full(len(values), -1)
         distinct, codes[known] = np.unique(values[known], return_inverse=True)
-        return cls(codes, not is_text, bool((distinct % 1 == 0).all()))
+        return cls(codes, not is_text, bool((distinct == np.floor(distinct)).all()))
 
     @cached_property
     def counts(self) -> Codes:

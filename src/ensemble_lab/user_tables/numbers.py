@@ -67,6 +67,10 @@ class Numerals:
         # Adding 0 turns −0 into 0.
         return np.asarray(plain.cast(pa.float64())) + 0.0
 
+    def loosely(self) -> NDArray[np.float64]:
+        """With whichever decimal mark fits each cell."""
+        return np.where(self.fits["."], self.values("."), self.values(","))
+
 
 def _undecorated(column: Column) -> pa.Array:
     """Undo a spreadsheet's display: a typeset minus, and a unit that every cell has."""

@@ -20,6 +20,8 @@ from ensemble_lab.user_tables.features import (
     Feature,
     Kinds,
     Unused,
+    Values,
+    as_dropped,
     encoded,
     features_of,
     gaps,
@@ -29,7 +31,7 @@ from ensemble_lab.user_tables.features import (
 )
 from ensemble_lab.user_tables.formats import open_columns
 from ensemble_lab.user_tables.giveaways import giveaways
-from ensemble_lab.user_tables.levels import levels_of
+from ensemble_lab.user_tables.levels import Codes, Levels, levels_of
 from ensemble_lab.user_tables.sides import check_not_training_file, kept_apart, with_test_rows
 from ensemble_lab.user_tables.together import Asked, Together, find_together
 
@@ -73,12 +75,13 @@ def read_table(
     lists = {"drop": drop, "categorical": categorical, "numeric": numeric}
     named = _named({**roles, **lists}, names, context)
     kinds = Kinds(named["categorical"], named["numeric"])
-    asked = Asked(min(named["group"], default=""), min(named["time"], default=""), independent)
-    context.left_out += [f"column {quoted(name)} (in `drop`)" for name in sorted(named["drop"])]
-    columns = [column for column in columns if column.name not in named["drop"]]
-    check_unique([column.name for column in columns] or names, context)
+    source, clock = (min(named[key], default="") for key in ("group", "time"))
+    asked = Asked(source, clock, independent, frozenset(named["drop"]))
+    context.left_out += [f"column {quoted(name)} (in `drop`)" for name in sorted(asked.dropped)]
+    kept = [column for column in columns if column.name not in asked.dropped]
+    check_unique([column.name for column in kept] or names, context)
 
-    free = [column for column in columns if column.name not in named["group"] | named["time"]]
+    free = [column for column in kept if column.name not in (source, clock)]
     target = _label_column(free, named["label"], context)
     tested = Companion(test, names, target.name, context) if test else None
     labelled = labelled_rows(target, context, tested.column(target.name) if tested else None)
@@ -86,21 +89,9 @@ def read_table(
     classes = classes_of(target.only(labelled), context, surely_classes=surely_classes)
     by_name = {column.name: column.only(labelled) for column in columns if column is not target}
     others = [by_name[column.name] for column in free if column is not target]
-    values, unused = features_of(others, kinds, len(labelled), context)
-
-    levels = levels_of(values)
-    for name in giveaways({n: each for n, each in levels.items() if n not in kinds}, classes.codes):
-        key = "numeric" if levels.pop(name).ordered else "categorical"
-        unused[name] = Unused("is the label under other names", key)
-    together = find_together(by_name, levels, unused, kinds, classes.codes, asked, context)
-    levels = {name: each for name, each in levels.items() if name not in together.columns}
-    values = {name: values[name] for name in levels}
-    report_unused({name: unused[name] for name in unused if name not in together.columns}, context)
-    if not values:
-        found = [asked.undoing(together)] if together.columns else []
-        raise context.error(
-            "\n".join(["no feature is left beside the label.", *context.warnings, *found])
-        )
+    found, unused = features_of(others, kinds, len(labelled), context)
+    levels, together = _checked(by_name, found, unused, kinds, classes.codes, asked, context)
+    values = {name: found[name] for name in levels}
     warn_of_many_texts(values, kinds, context)
     features = ticked(values, values)
     X, feature_names = encoded(features, len(classes.codes), context)
@@ -150,6 +141,33 @@ def _named(
                 f"it is named in both `{one}` and `{other}`. Remove one.", column=min(both)
             )
     return named
+
+
+def _checked(
+    columns: dict[str, Column],
+    values: dict[str, Values],
+    unused: dict[str, Unused],
+    kinds: Kinds,
+    y: Codes,
+    asked: Asked,
+    context: Context,
+) -> tuple[dict[str, Levels], Together]:
+    """The features that neither give the class away nor say which rows belong together."""
+    levels = levels_of(values)
+    for name in giveaways({name: levels[name] for name in levels if name not in kinds}, y):
+        key = "numeric" if levels.pop(name).ordered else "categorical"
+        unused[name] = Unused("is the label under other names", key)
+    dropped = {name: as_dropped(columns[name], context) for name in sorted(asked.dropped)}
+    together = find_together(columns, levels, unused | dropped, kinds, y, asked, context)
+    report_unused({name: unused[name] for name in unused if name not in together.columns}, context)
+    if not (levels := {name: levels[name] for name in levels if name not in together.columns}):
+        reasons = [
+            "no feature is left beside the label.",
+            *context.warnings,
+            asked.undoing(together),
+        ]
+        raise context.error("\n".join(filter(None, reasons)))
+    return levels, together
 
 
 def _with_test_file(

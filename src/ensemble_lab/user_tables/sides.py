@@ -16,7 +16,7 @@ from ensemble_lab.user_tables.copies import originals
 from ensemble_lab.user_tables.groups import groups_of, joined, mostly_survive
 from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows, numbered
 from ensemble_lab.user_tables.neighbours import Probe
-from ensemble_lab.user_tables.times import are_interleaved, stretches_of, times_of
+from ensemble_lab.user_tables.times import are_interleaved, stretches_of_test, times_of
 from ensemble_lab.user_tables.together import ORDINARY, Asked, Together
 
 _NO_NEW_ROWS = "it holds the training rows, so it cannot test. Name another file."
@@ -46,6 +46,8 @@ def with_test_rows(
         try:
             return file.column(name).only(rows)
         except InputError as error:
+            if name in asked.dropped:
+                return file.blank(name).only(rows)
             raise InputError(f"{error} {undoing}".strip()) from None
 
     partitions = []
@@ -66,7 +68,7 @@ def with_test_rows(
                 f"on one side. Test on a period of its own. {undoing or 'Or do not set `time`.'}",
                 column=name,
             )
-        groups = stretches_of(times, groups)
+        groups = stretches_of_test(times, groups)
     assert groups is not None
     return replace(table, groups=np.append(together.groups, groups + together.groups.max() + 1))
 

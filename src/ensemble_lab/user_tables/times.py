@@ -27,7 +27,7 @@ def times_of(column: Column, context: Context) -> Times:
     """Numbers in the order of the column's dates or numbers; NaN where a cell is neither."""
     column = column.emptied(marked_missing(column, USUAL_MARKS, context))
     if column.mostly((numerals := Numerals.of(column)).numbers):
-        return numerals.values(max(numerals.fits, key=lambda mark: numerals.fits[mark].sum()))
+        return numerals.loosely()
     cells = column.plain.dictionary_encode()
     texts, places = pd.Series(cells.dictionary.to_pylist()), np.asarray(cells.indices)
     # pandas knows few zones by name, and an hour does not move a stretch.
@@ -85,6 +85,14 @@ def shown_as_clock(columns: Mapping[str, Times], probe: Probe, settled: list[Cod
             if alike and seen.sureness >= 3 and seen.rise >= min(0.03, seen.error):
                 rises[name] = seen.rise
     return max(rises, key=rises.__getitem__)
+
+
+def stretches_of_test(times: Times, groups: Codes | None) -> Codes:
+    """A test file of a single day needs an interval too, so it is cut in the order of its rows."""
+    stretches = stretches_of(times, groups)
+    if stretches.max() < _FEWEST_STRETCHES - 1:
+        return stretches_of(np.arange(len(times), dtype=float), groups)
+    return stretches
 
 
 def are_interleaved(learnt: Times, tested: Times) -> bool:

@@ -54,11 +54,12 @@ class Together:
 
 @dataclass(frozen=True)
 class Asked:
-    """What the user has said: the columns named in ``group`` and ``time``, or ``group: false``."""
+    """The columns that the user names in ``group``, ``time`` and ``drop``, or ``group: false``."""
 
     source: str
     clock: str
     independent: bool
+    dropped: frozenset[str]
 
     def undoing(self, together: Together) -> str:
         """For a message about what was kept together unasked."""
@@ -131,7 +132,9 @@ def _detected(
         if name not in sources and name not in clocks
     }
     named = [each.as_groups() for each in sources.values()]
-    sources |= {name: others[name] for name in shown_as_sources(others, y, probe, equal, named)}
+    sources |= {
+        name: others[name] for name in shown_as_sources(others, rest, y, probe, equal, named)
+    }
     found = _of_sources(sources, context)
     return found, shown_as_clock(
         clocks, probe, [equal] if found.groups is None else [equal, found.groups]
