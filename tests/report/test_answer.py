@@ -229,6 +229,14 @@ def test_the_bars_of_a_users_run_show_fair_numbers():
     assert page.axes[0].containers[0].datavalues.tolist() == [100]
 
 
+def test_a_bars_whisker_spans_its_interval_even_where_that_is_lopsided():
+    run = Run({"a": {"m": wrong_on([])}})
+    shown = studies()["comparison"].figures(run.record, run.context)[:1]
+    ((_, (page,)),) = build_figures(shown, run.tables, "")
+    (whisker,) = page.axes[0].containers[1].lines[2][0].get_segments()
+    assert whisker[:, 1] == pytest.approx([0, 100 * run.tables["scores"]["high"][0]])
+
+
 def test_a_grid_is_drawn_along_its_longest_parameter():
     run = Run({"a": {"m": wrong_on(*(range(n) for n in (20, 30, 10, 50, 60, 70)))}})
     (plot,) = over_grid(run.tables["sensitivity"], "m", {"C": [1, 2, 3], "k": ["a", "b"]}, "error")

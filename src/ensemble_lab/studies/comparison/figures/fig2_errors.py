@@ -26,7 +26,9 @@ _LETTERS_PER_INCH = 14
 def fig2_errors(errors: pd.DataFrame) -> list[Plot]:
     means, sds = by_set(errors, "method", "error"), by_set(errors, "method", "sd")
     note = "Error bars: ± one standard deviation over repeats"
-    return _bars(means, sds, "Test error (%)", note, "Settings are those best on the test parts.")
+    return _bars(
+        means, (sds, sds), "Test error (%)", note, "Settings are those best on the test parts."
+    )
 
 
 def fair_bars(scores: pd.DataFrame, errors: pd.DataFrame, metric: str) -> list[Plot]:
@@ -35,35 +37,44 @@ def fair_bars(scores: pd.DataFrame, errors: pd.DataFrame, metric: str) -> list[P
     if errors["cross_fitted"].isna().any() or rows["value"].isna().all():
         return fig2_errors(errors)
     values, low, high = (by_set(rows, "method", column) for column in ("value", "low", "high"))
-    note = "Error bars: ± half the width of the 95% interval"
+    note = "Error bars: 95% intervals"
     title = capitalised(
         f"{METRICS[metric].label} ({'%' if METRICS[metric].in_percent else '×100'})"
     )
-    return _bars(values, (high - low) / 2, title, note, f"Settings are {shown_run().fair}.")
+    return _bars(
+        values, (values - low, high - values), title, note, f"Settings are {shown_run().fair}."
+    )
 
 
 def _bars(
-    means: pd.DataFrame, sds: pd.DataFrame, ylabel: str, note: str, chosen: str
+    means: pd.DataFrame,
+    sides: tuple[pd.DataFrame, pd.DataFrame],
+    ylabel: str,
+    note: str,
+    chosen: str,
 ) -> list[Plot]:
+    """``sides`` are how far the error bars reach down and up."""
     looks = style.method_looks(means.columns)
-    names, heights, spreads = list(means.index), means.to_numpy(float), sds.to_numpy(float)
+    names, heights = list(means.index), means.to_numpy(float)
+    spreads = np.dstack([side.to_numpy(float) for side in sides])
     room = min(1, (style.width() - 0.6) / _ROW_INCHES)
     per_row = max(1, int(room * min(_GROUPS_PER_ROW, _BARS_PER_ROW / len(looks)) + 1e-9))
     pages = paged(range(len(names)), _ROWS_PER_PAGE * per_row - 1)
     kept, left_out = comparable(means)
     if len(names) > 1:
         # Sets are split independently, so their variances add.
-        spread = (sds.loc[kept.index] ** 2).sum(skipna=False, min_count=1) ** 0.5 / len(kept)
-        spreads, heights = np.vstack([spreads, spread]), np.vstack([heights, kept.mean()])
+        squares = [(side.loc[kept.index] ** 2).sum(skipna=False, min_count=1) for side in sides]
+        spreads = np.vstack([spreads, np.dstack(squares) ** 0.5 / len(kept)])
+        heights = np.vstack([heights, kept.mean()])
         pages = [[*page, len(names)] for page in pages]
         names.append("Mean")
         note += "; for the mean, that of the average over sets"
     if np.isnan(spreads).all():
         note = "No error bars: they need more than one repeat and group"
     note = joined(chosen, f"{note}.", over_all(len(pages)), left_out)
-    top = 100 * np.nanmax(heights + np.nan_to_num(spreads))
+    top = 100 * np.nanmax(heights + np.nan_to_num(spreads[..., 1]))
     limits = (
-        110 * min(0, np.nanmin(heights - np.nan_to_num(spreads) * (heights < 0))),
+        110 * min(0, np.nanmin(heights - np.nan_to_num(spreads[..., 0]) * (heights < 0))),
         1.13 * top or 1,
     )
     figures = [
@@ -110,9 +121,10 @@ def _page(
 def _draw_groups(
     axes: Axes, heights: np.ndarray, spreads: np.ndarray, looks: list[style.Look]
 ) -> None:
-    """Bars for fractions, groups × methods."""
+    """Bars for fractions, groups × methods. ``spreads`` has a last axis of down and up."""
     width = _GROUP_WIDTH / len(looks)
-    columns = zip(_centres(*heights.shape).T, 100 * heights.T, 100 * spreads.T, looks, strict=True)
+    reaches = 100 * spreads.transpose(1, 2, 0)
+    columns = zip(_centres(*heights.shape).T, 100 * heights.T, reaches, looks, strict=True)
     for x, y, spread, look in columns:
         axes.bar(x, y, width, color=look.colour, hatch=look.hatch, ec=style.INK, linewidth=0.3)
         axes.errorbar(x, y, spread, fmt="none", ecolor="black", elinewidth=0.6, capsize=1.3)
@@ -120,7 +132,7 @@ def _draw_groups(
 
 
 def _print_last_group(axes: Axes, heights: np.ndarray, spreads: np.ndarray, rotation: int) -> None:
-    tops = 100 * (heights[-1] + np.nan_to_num(spreads[-1]))
+    tops = 100 * (heights[-1] + np.nan_to_num(spreads[-1, :, 1]))
     for x, top, height in zip(_centres(*heights.shape)[-1], tops, heights[-1], strict=True):
         axes.annotate(
             percent(height),
