@@ -181,6 +181,20 @@ def test_methods_that_agree_on_every_row_may_differ_on_rows_too_rare_to_have_bee
         )
 
 
+@pytest.mark.parametrize("folds", [1, 5])
+def test_a_difference_in_very_few_rows_is_covered_by_a_narrow_interval(folds):
+    rows, counts = 200, np.arange(30)
+    design = Design(np.arange(rows)[None] % folds)
+    differing = [1.0 * (np.arange(rows)[None] < count) for count in counts]
+    found = [design.estimate(Linear(d.mean(), (d - d.mean()) / rows)) for d in differing]
+    low, high = rows * np.array([each.on_new_rows() for each in found]).T
+    assert (np.diff(high) > 0).all()
+    assert high[1] == pytest.approx(stats.chi2.isf(0.025, 4) / 2, rel=0.2)
+    assert rows * found[1].among(8)[1] < 10
+    for true in np.arange(0.25, 12, 0.25):
+        assert stats.binom.pmf(counts, rows, true / rows) @ ((low <= true) & (true <= high)) > 0.92
+
+
 def test_copies_of_a_row_in_one_group_tell_no_more_than_the_row():
     methods = two_methods(np.random.default_rng(0), gap=0, rows=30, luck=0.1)
     copied = gaps(*(each.repeat(20, axis=1) for each in methods), np.arange(30).repeat(20))

@@ -22,6 +22,8 @@ from ensemble_lab.tallies import Classes, Floats
 
 # How often the luck of the folds' rows alone may pass for a part of S².
 _FALSE_ALARM = 0.01
+# Below this, t's quantile grows so fast that fewer differing rows would give a wider interval.
+_FEWEST_CARRYING = 3
 
 
 class Estimate(NamedTuple):
@@ -137,7 +139,7 @@ class Design:
         if units == 1:
             return np.nan, 1
         carrying = 1 / np.sum((squares / total) ** 2) if total > 0 else 1
-        return total * units / (units - 1), min(units - 1, carrying)
+        return total * units / (units - 1), min(units - 1, max(carrying, _FEWEST_CARRYING))
 
     def _among_splits(self, cells: Floats, of_pairs: bool) -> float:
         """S², from what different units have in common within a split."""
