@@ -61,6 +61,6 @@ def _seconds(file: Path) -> tuple[float, float]:
         for (_, _, name), (*_, callers) in calls.items()
         if name in CHECKS
         for (_, _, caller), (*_, seconds) in callers.items()
-        if caller in ("read_table", "features_of")
+        if caller in ("read_table", "_checked", "features_of")
     )
     return max(each[3] for each in calls.values()) - checks, checks
