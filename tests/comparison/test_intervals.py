@@ -107,9 +107,17 @@ def test_the_variance_on_new_rows_is_the_literal_formula(folds, grouped):
     carrying = np.sum(sums**2) ** 2 / np.sum(sums**4)
     freedom = (of_rows + of_splits) ** 2 / (of_rows**2 / carrying + of_splits**2 / (R - 1))
 
-    found = Design(splits, units).estimate(Linear(mu, tested * (d - mu) / count))
+    design, measure = Design(splits, units), Linear(mu, tested * (d - mu) / count)
     expected = stats.t.interval(0.95, freedom, mu, np.sqrt(of_rows + of_splits))
-    assert found.on_new_rows() == pytest.approx(expected)
+    assert design.estimate(measure).on_new_rows() == pytest.approx(expected)
+
+    single = design.score(measure)
+    of_rows *= 1 if folds > 1 else 2 - count / R / rows
+    freedom = (of_rows + of_splits) ** 2 / (
+        of_rows**2 / (single.units - 1) + of_splits**2 / (R - 1)
+    )
+    widening = (stats.t.ppf(0.975, freedom) / stats.norm.ppf(0.975)) ** 2
+    assert single.variance == pytest.approx((of_rows + of_splits) * widening)
 
 
 @pytest.mark.parametrize("repeats", [3, 10])

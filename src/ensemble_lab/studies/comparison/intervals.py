@@ -124,8 +124,7 @@ class Design:
         hidden = 0 if classes is None else np.sum(by_class[1] ** -2) / len(by_class[1]) ** 2
         hidden *= 1 + self._mutual
         (of_rows, _), (of_splits, freedom) = self.estimate(measure).parts
-        if not self._folds:
-            of_rows = max(of_rows, of_rows * (1 + self._mutual) - of_splits)
+        of_rows *= 1 if self._folds else 1 + self._mutual
         # Wilson's interval allows for a variance that a few rows make up.
         parts = np.array([(of_rows, max(1, units - 1)), (of_splits, freedom)])
         variance, freedom = _satterthwaite(parts)
