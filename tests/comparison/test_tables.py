@@ -286,6 +286,6 @@ def test_the_fair_error_hardly_depends_on_the_seed_of_the_halvings():
     found = [analyse_dataset("a", y, {"m": method}, seed=seed)["m"] for seed in range(8)]
     assert np.std([each.fair_error for each in found]) < 0.003
     for each in found:
-        assert each.estimates["error"].value == pytest.approx(each.fair_error)
+        assert each.values["error"] == pytest.approx(each.fair_error)
         assert each.confusion.sum(axis=1).tolist() == [250] * 3
         assert 1 - each.confusion.trace() / 750 == pytest.approx(each.fair_error, abs=0.003)

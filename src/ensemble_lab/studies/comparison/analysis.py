@@ -80,7 +80,7 @@ class Outcome:
     scored: bool  # whether it has class scores
     shared_repeats: int  # that all methods have, and that the rest come from
     shared_setting_errors: Floats
-    estimates: dict[str, Estimate]  # of the metrics, and of error, bias2 and variance
+    values: dict[str, float]  # of the metrics, and of error, bias2 and variance
     scores: dict[str, Score]  # of the metrics
     choosing: dict[str, Choosing]  # among all the set's methods: the first metric, and the error
     gaps: dict[str, dict[str, Estimate]]  # by earlier method and measure: this one less that
@@ -91,7 +91,7 @@ class Outcome:
     @property
     def fair(self) -> Decomposition:
         """With the corrected variance."""
-        return Decomposition(*(self.estimates[part].value for part in Decomposition._fields))
+        return Decomposition(*(self.values[part] for part in Decomposition._fields))
 
     def describe(self, setting: int) -> str:
         return ", ".join(f"{key}={value}" for key, value in self.settings[setting].items())
@@ -175,7 +175,7 @@ def analyse_dataset(
             scored=grid.has_scores,
             shared_repeats=repeats,
             shared_setting_errors=METRICS["error"].value(by_repeat[:repeats].sum(axis=0)),
-            estimates={each: estimate(each, measures[each]) for each in measures},
+            values={each: measures[each].value for each in measures},
             scores={each: score(each, measures[each]) for each in metrics},
             choosing=choosing,
             gaps={

@@ -108,11 +108,8 @@ class Design:
         by_repeat = value + len(cells) * (cells.sum(axis=1) - cells.sum() / len(cells))
         if of_pairs and len(cells) < 3:
             by_repeat[:] = np.nan
-        of_rows, freedom = self._among_units(cells)
-        of_rows *= 1 + self._mutual if self._folds else 1
-        of_splits = self._among_splits(cells, of_pairs) * (1 / self._splits + self._training_share)
-        parts = [(of_rows, freedom), (of_splits, max(1, self._splits - 1))]
-        return Estimate(value, by_repeat, np.array(parts), 1 / np.count_nonzero(self._tests))
+        parts = self._parts(cells, self._mutual if self._folds else 0, of_pairs)
+        return Estimate(value, by_repeat, parts, 1 / np.count_nonzero(self._tests))
 
     def score(self, measure: Linear, classes: Classes | None = None) -> Score:
         """Of one method. With each row's class, for a measure in which all classes count alike."""
@@ -123,12 +120,16 @@ class Design:
         units = min(units, self._units.max() + 1)
         hidden = 0 if classes is None else np.sum(by_class[1] ** -2) / len(by_class[1]) ** 2
         hidden *= 1 + self._mutual
-        (of_rows, _), (of_splits, freedom) = self.estimate(measure).parts
-        of_rows *= 1 if self._folds else 1 + self._mutual
+        (of_rows, _), of_splits = self._parts(measure.cells.astype(np.float64), self._mutual)
         # Wilson's interval allows for a variance that a few rows make up.
-        parts = np.array([(of_rows, max(1, units - 1)), (of_splits, freedom)])
-        variance, freedom = _satterthwaite(parts)
+        variance, freedom = _satterthwaite(np.array([(of_rows, max(1, units - 1)), of_splits]))
         return Score(measure.value, widened(variance, stdtrit(freedom, 0.975)), rows, units, hidden)
+
+    def _parts(self, cells: Floats, mutual: float, of_pairs: bool = False) -> Floats:
+        """V_rows with a ``mutual`` share added, and S² (1/R + f), each with its freedom."""
+        of_rows, freedom = self._among_units(cells)
+        of_splits = self._among_splits(cells, of_pairs) * (1 / self._splits + self._training_share)
+        return np.array([(of_rows * (1 + mutual), freedom), (of_splits, max(1, self._splits - 1))])
 
     def _among_units(self, cells: Floats) -> tuple[float, float]:
         """V_rows. Its degrees of freedom are few if a few units make up most of it."""

@@ -22,7 +22,7 @@ def choice(sets: Sets) -> Rows:
         shared = _by_choice(np.array([each.shared_setting_errors for each in outcomes]))
         fair = "inner-tuned" if first.tuned else "cross-fitted"
         own[fair] = np.mean([each.fair_error for each in outcomes])
-        shared[fair] = np.mean([each.estimates["error"].value for each in outcomes])
+        shared[fair] = np.mean([each.values["error"] for each in outcomes])
         for way, error in own.items():
             yield {"method": method, "choice": way, "error": error, "shared_error": shared[way]}
 

@@ -38,7 +38,7 @@ def errors(sets: Sets) -> Rows:
             "setting": each.describe(each.best),
             "cross_fitted": each.fair_error,
             "optimism": each.fair_error - parts.error,
-            "cross_fitted_shared": each.estimates["error"].value,
+            "cross_fitted_shared": each.values["error"],
         }
 
 
@@ -112,7 +112,7 @@ def differences(sets: Sets) -> Rows:
 def left_out(sets: Sets) -> Rows:
     """The mean difference in the first metric, over all the sets but one."""
     metric = _first_metric(sets)
-    values, _ = comparable(_by_set(sets, lambda each: each.estimates[metric].value))
+    values, _ = comparable(_by_set(sets, lambda each: each.values[metric]))
     for name in values.index if len(values) > 1 else ():
         means = values.drop(name).mean()
         for baseline, method in combinations(_methods(sets), 2):
@@ -147,7 +147,7 @@ def tests_of_ranks(sets: Sets) -> pd.DataFrame:
 def _losses(sets: Sets) -> pd.DataFrame:
     """The first metric, turned so that lower is better, of the methods that can have it."""
     name = _first_metric(sets)
-    losses = METRICS[name].sign * _by_set(sets, lambda each: each.estimates[name].value)
+    losses = METRICS[name].sign * _by_set(sets, lambda each: each.values[name])
     able = [m for m in losses if sets[0][str(m)].scored or not METRICS[name].needs_scores]
     return losses[able] if able else losses
 
@@ -180,7 +180,7 @@ def _scopes(
         yield {"dataset": name, "scope": "set"}, dict.fromkeys(measures, ([outcomes], ""))
     pooled = {}
     for measure in measures:
-        values = _by_set(sets, attrgetter("estimates")).map(itemgetter(measure)).map(itemgetter(0))
+        values = _by_set(sets, attrgetter("values")).map(itemgetter(measure))
         kept, note = comparable(values, _MEAN_OF.get(measure, "The mean"))
         pooled[measure] = [by_name[name] for name in kept.index], note
     yield {"dataset": "", "scope": "mean"}, pooled
