@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.data.numbering import numbered_rows
+
 Indices = NDArray[np.integer]
 
 _ATTEMPTS = 20
@@ -75,7 +77,7 @@ def _deal_surplus(
     counts: NDArray[np.float32], shares: NDArray[np.float64], order: Indices
 ) -> Indices:
     """Many groups that are alike, as single rows are, go to the parts in bulk. The rest get −1."""
-    kinds = np.unique(counts.view(f"V{counts[0].nbytes}").ravel(), return_inverse=True)[1]
+    kinds = numbered_rows(counts)
     order = order[np.argsort(kinds[order], kind="stable")]
     kinds, parts = kinds[order], np.full(len(counts), -1)
     place = np.arange(len(kinds)) - kinds.searchsorted(kinds) - _DEALT_SINGLY

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.data.numbering import numbered_rows
 from ensemble_lab.user_tables.categories import Categories
 from ensemble_lab.user_tables.features import Feature, gaps
 
@@ -45,11 +46,7 @@ def levels_of(features: Mapping[str, Feature]) -> dict[str, Levels]:
     return {name: Levels.of(feature) for name, feature in features.items()}
 
 
-def numbered(labels: NDArray[np.generic]) -> Codes:
-    return np.unique(labels, return_inverse=True)[1]
-
-
 def equal_rows(columns: Mapping[str, Levels]) -> Codes:
     """A number for each row, which it shares with those that have the same value throughout."""
     cells = np.column_stack([each.codes.astype(np.int32) for each in columns.values()])
-    return numbered(cells.view(f"V{cells[0].nbytes}").ravel())
+    return numbered_rows(cells)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ensemble_lab.data.numbering import numbered
 from ensemble_lab.data.table import Table
 from ensemble_lab.errors import InputError
 from ensemble_lab.plurals import counted
@@ -14,7 +15,7 @@ from ensemble_lab.user_tables.companion import Companion
 from ensemble_lab.user_tables.context import INDEPENDENT, Context, quoted
 from ensemble_lab.user_tables.copies import originals
 from ensemble_lab.user_tables.groups import groups_of, joined, mostly_survive
-from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows, numbered
+from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows
 from ensemble_lab.user_tables.neighbours import Probe
 from ensemble_lab.user_tables.times import are_interleaved, stretches_of_test, times_of
 from ensemble_lab.user_tables.together import ORDINARY, Asked, Together

@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
+from ensemble_lab.data.numbering import numbered
 from ensemble_lab.user_tables.column import USUAL_MARKS, Column, marked_missing
 from ensemble_lab.user_tables.context import Context, quoted, setting
 from ensemble_lab.user_tables.counters import runs_one_way
-from ensemble_lab.user_tables.levels import Codes, Levels, numbered
+from ensemble_lab.user_tables.levels import Codes, Levels
 from ensemble_lab.user_tables.neighbours import Probe
 from ensemble_lab.user_tables.numbers import Numerals
 from ensemble_lab.user_tables.telling_names import names_moment, speaks_of_time

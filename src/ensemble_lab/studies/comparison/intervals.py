@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri, stdtrit
 
+from ensemble_lab.data.numbering import numbered
 from ensemble_lab.report.means import t_bounds, t_interval
 from ensemble_lab.studies.comparison.influence import Linear
 from ensemble_lab.studies.comparison.single_scores import Score, widened
@@ -80,11 +81,11 @@ class Design:
     def __init__(self, splits: Classes, groups: Classes | None = None) -> None:
         self._tested = splits >= 0
         repeats, self._rows = np.nonzero(self._tested)
-        self._units = _numbered(self._rows if groups is None else groups[self._rows])
-        in_split = _numbered(repeats * (int(splits.max()) + 1) + splits[self._tested])
+        self._units = numbered(self._rows if groups is None else groups[self._rows])
+        in_split = numbered(repeats * (int(splits.max()) + 1) + splits[self._tested])
         self._splits, self._tests = int(in_split.max()) + 1, self._tested.sum(axis=0)
         # A piece is the rows of one unit in one split.
-        self._pieces = _numbered(self._units * self._splits + in_split)
+        self._pieces = numbered(self._units * self._splits + in_split)
         self._split_of_piece = np.zeros(self._pieces.max() + 1, np.int64)
         self._split_of_piece[self._pieces] = in_split
         per_split = len(self._rows) / self._splits
@@ -171,7 +172,3 @@ def _counts_by_class(units: NDArray[np.integer], classes: Classes) -> Floats:
     pairs, sizes = np.unique(units * width + classes, return_counts=True)
     sums, squares = (np.bincount(pairs % width, each) for each in (sizes, sizes**2))
     return sums[sums > 0] ** 2 / squares[sums > 0]
-
-
-def _numbered(labels: NDArray[np.integer]) -> NDArray[np.intp]:
-    return np.unique(labels, return_inverse=True)[1]
