@@ -1,13 +1,10 @@
 """What happens as a run starts and ends."""
 
-import signal
 import sys
-import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import psutil
 import snakemake
 from packaging.specifiers import SpecifierSet
 
@@ -15,13 +12,14 @@ from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import PARTIALS, locked, remove, require_writable, write
 from ensemble_lab.methods.training import overlapping
 from ensemble_lab.studies.study import studies
+from ensemble_lab.workflow.interrupts import ending_jobs_on_signals
 from ensemble_lab.workflow.terminal import Terminal, say
 
 _TIMERS_MULTIPLY_IN = SpecifierSet(">=9.27,<10")
 
 
 def drop_default_rate_limit(scheduler: Any) -> None:
-    """The only patch to Snakemake: its limiter starts an endless timer for every job that ends.
+    """Snakemake's limiter starts an endless timer for every job that ends.
 
     After a few hundred jobs they keep a whole core busy. No option turns the limiter off, and a
     limit that the user chose stays.
@@ -43,7 +41,7 @@ class Hooks:
     @refusing_plainly()
     def start(self) -> None:
         drop_default_rate_limit(self._workflow.scheduler)
-        self._end_jobs_on_signals()
+        self._held.enter_context(ending_jobs_on_signals(self._workflow, self._terminal))
         products = (file for job in self._workflow.dag.needrun_jobs() for file in job.products())
         if any(Path(file).is_relative_to(self._folder) for file in products):
             require_writable(self._folder)
@@ -117,29 +115,3 @@ class Hooks:
             say(f"{title + ':':8} {self._folder / file}", sys.stdout)
         if summary := (self._folder / "summary.md").read_text("utf-8").strip():
             say(f"\n{summary}", sys.stdout)
-
-    def _end_jobs_on_signals(self) -> None:
-        """On SIGTERM, Snakemake would wait for its jobs. Make that end them, as Ctrl-C does."""
-        others, over = set(psutil.Process().children(recursive=True)), threading.Event()
-
-        def end_jobs() -> None:
-            for child in set(psutil.Process().children(recursive=True)) - others:
-                with suppress(psutil.Error):
-                    child.terminate()
-
-        def end_late_jobs() -> None:
-            while not over.wait(0.2):
-                end_jobs()
-
-        def interrupt(*_: object) -> None:
-            self._terminal.stopping = True
-            end_jobs()
-            # One may be about to start. On a cluster, later children are the cancelling commands.
-            if self._workflow.local_exec:
-                threading.Thread(target=end_late_jobs, daemon=True).start()
-            raise KeyboardInterrupt
-
-        self._held.callback(over.set)
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGTERM, signal.SIGINT):
-                self._held.callback(signal.signal, number, signal.signal(number, interrupt))
