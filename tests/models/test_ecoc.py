@@ -9,6 +9,7 @@ from sklearn.datasets import load_iris, make_classification
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -278,3 +279,28 @@ def test_more_than_255_classes_are_told_apart():
 def test_bad_parameters_are_refused_by_name(parameters, message):
     with pytest.raises(ValueError, match=message):
         ECOCClassifier(**parameters).fit(X, y)
+
+
+@pytest.mark.parametrize("code", ["random", "one-vs-one"])
+@pytest.mark.parametrize("bootstrap", [False, True])
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame])
+def test_a_precomputed_kernel_gives_what_the_features_give(code, bootstrap, form):
+    options = {"code": code, "bootstrap": bootstrap, "weighting": "csep"}
+    # A kernel that is not symmetric would keep libsvm busy for ever.
+    given = ecoc(SVC(kernel="precomputed", max_iter=100_000), **options)
+    given.fit(form(X[TRAIN] @ X[TRAIN].T), y[TRAIN])
+    expected = ecoc(SVC(kernel="linear"), **options).fit(X[TRAIN], y[TRAIN])
+    found = given.decision_function(form(X[TEST] @ X[TRAIN].T))
+    assert_allclose(found, expected.decision_function(X[TEST]), atol=1e-3)
+
+
+def test_cross_validation_cuts_precomputed_distances_both_ways():
+    rows = np.random.default_rng(0).normal(X, 0.01)
+    given, plain = (
+        ecoc(KNeighborsClassifier(metric=metric), bootstrap=True)
+        for metric in ("precomputed", "euclidean")
+    )
+    distances = np.linalg.norm(rows[:, None] - rows, axis=2)
+    assert_array_equal(cross_val_predict(given, distances, y), cross_val_predict(plain, rows, y))
+    with pytest.raises(ValueError, match="must be square"):
+        given.fit(rows, y)

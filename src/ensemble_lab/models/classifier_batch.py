@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -26,11 +27,19 @@ class Classifiers:
     # Whether they were trained on a DataFrame, and on numbers alone. Older pickles lack both.
     named: bool = False
     numeric: bool = True
+    counts: NDArray[np.int32] | None = None
+    """Where X's columns stand for the training rows, how often each member was given each."""
 
     def outputs(self, X: Any) -> NDArray[np.floating]:
         """Rows × classifiers, in [0, 1]."""
         rows = X if self.named and hasattr(X, "iloc") else plain(X, self.numeric)
-        return np.column_stack([_score(member, rows) for member in self.members])
+        views = repeat(rows) if self.counts is None else (rows[:, _drawn(c)] for c in self.counts)
+        return np.column_stack([*map(_score, self.members, views)])
+
+
+def is_pairwise(estimator: Any) -> bool:
+    """Whether it takes each row's kernel or distance to every training row, and no features."""
+    return isinstance(estimator, BaseEstimator) and get_tags(estimator).input_tags.pairwise
 
 
 def takes_gaps(estimator: Any) -> bool:
@@ -55,15 +64,21 @@ def train_classifiers(
     if isinstance(estimator, type) or not hasattr(estimator, "fit"):
         raise InputError(f"estimator must be a classifier, such as SVC(), not {estimator!r}.")
     copies = [_seeded_copy(estimator, rng) for _ in sides]
-    named = hasattr(X, "iloc") and _takes_names(copies, X, sides, counts)
-    values = plain(X)
+    values, pairwise = plain(X), is_pairwise(estimator)
+    if pairwise and np.shape(values) != (counts.shape[1],) * 2:
+        raise InputError(
+            "The estimator takes a precomputed kernel or distances, so X must be square, training "
+            f"rows × training rows. It has the shape {np.shape(values)}."
+        )
+    named = hasattr(X, "iloc") and not pairwise and _takes_names(copies, X, sides, counts)
     rows = X if named else values
     # Processes: in threads, libsvm and liblinear would draw from one random stream.
     members = Parallel(n_jobs)(
         delayed(_fit)(copy, rows, side, count)
         for copy, side, count in zip(copies, sides, counts, strict=True)
     )
-    return Classifiers(members, named, getattr(values, "dtype", None) == np.float64)
+    numeric = getattr(values, "dtype", None) == np.float64
+    return Classifiers(members, named, numeric, counts if pairwise else None)
 
 
 def _takes_names(
@@ -112,11 +127,17 @@ def _seeded_copy(estimator: Any, rng: np.random.Generator) -> Any:
 
 def _fit(copy: Any, X: Any, side: NDArray[np.bool_], count: NDArray[np.int32]) -> Any:
     # Rows are repeated, since not every classifier takes weights.
-    labels = side.repeat(count).astype(np.int64)
+    labels, rows = side.repeat(count).astype(np.int64), _safe_indexing(X, _drawn(count))
+    if is_pairwise(copy):
+        rows = rows[:, _drawn(count)]
     if labels.min() == labels.max():
         copy = DummyClassifier(strategy="constant", constant=int(labels[0]))
-    copy.fit(_safe_indexing(X, np.arange(len(count)).repeat(count)), labels)
+    copy.fit(rows, labels)
     return copy
+
+
+def _drawn(count: NDArray[np.int32]) -> NDArray[np.int64]:
+    return np.arange(len(count)).repeat(count)
 
 
 def _score(member: Any, X: Any) -> NDArray[np.float64]:

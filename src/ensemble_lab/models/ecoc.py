@@ -49,7 +49,7 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         function of ``decision_function``, or else ``predict``. Every ``random_state`` in it is
         replaced by one drawn for its column. It gets DataFrames, sparse matrices and texts as
         such, a table of numbers alone in float64, and gaps if it is a pipeline or its tags allow
-        them.
+        them. If it takes a precomputed kernel or distances, so does the ensemble.
     n_estimators : int, default=200
         Columns of a random or a sparse code. The others have their own number.
     code : str or array of shape (classes, columns), default=None
@@ -226,4 +226,5 @@ class ECOCClassifier(ClassifierMixin, BaseEstimator):
         if isinstance(self.estimator, BaseEstimator):
             taken = get_tags(self.estimator).input_tags
             tags.input_tags.allow_nan, tags.input_tags.sparse = taken.allow_nan, taken.sparse
+            tags.input_tags.pairwise = taken.pairwise
         return tags
