@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from snakemake.cli import get_argument_parser
+from snakemake.cli import get_argument_parser, parse_args
 
 from ensemble_lab import __version__
 from ensemble_lab.command import PIPELINE, snakemake_command
@@ -45,6 +45,13 @@ def test_a_profile_is_the_users_folder_if_there_is_one_else_the_packaged_one():
 def test_several_profiles_are_all_passed_on_in_order():
     command = snakemake_command(["--profile", "generic", "--profile", "mine"])
     assert parsed(command).profile == [str(PIPELINE / "profiles/generic"), "mine"]
+
+
+def test_the_default_profile_holds_without_being_announced_and_the_user_overrides_it(capsys):
+    _, options = parse_args(snakemake_command([])[4:])
+    assert (options.scheduler, options.nolock, options.rerun_incomplete) == ("greedy", True, True)
+    assert capsys.readouterr().err == ""
+    assert parsed(snakemake_command(["--scheduler", "ilp"])).scheduler == "ilp"
 
 
 def test_targets_may_follow_two_dashes():

@@ -99,7 +99,10 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
     # Given twice, either option would lose its first values.
     for option, values in (("--config", ours.config), ("--configfile", files)):
         command += [option, *map(str, values)] if values else []
-    command += ["--workflow-profile", str(ours.workflow_profile)]
+    # As options, since Snakemake would open its output with a line about a profile.
+    (defaults,) = _loaded([PIPELINE / "profiles/default/config.yaml"])
+    command += [f"--{key}" if on is True else f"--{key}={on}" for key, on in defaults.items()]
+    command += ["--workflow-profile", "none"]
     # Theirs come last, since all that follows a `--` among them is a target.
     return [*command, "--snakefile", str(PIPELINE / "Snakefile"), *theirs]
 
@@ -179,7 +182,6 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="slurm, generic, or the folder of a Snakemake profile; may be given several times",
     )
-    add("--workflow-profile", default=PIPELINE / "profiles/default", help=argparse.SUPPRESS)
     return parser
 
 

@@ -130,7 +130,7 @@ def test_a_batch_that_can_be_copied_counts_as_trained(finished):
 def test_a_piped_run_prints_a_few_dozen_lines_and_keeps_the_full_log(undisturbed):
     terminal = undisturbed.terminal()
     assert len(terminal.splitlines()) < 60
-    assert "150 rows, 4 features, 3 classes" in terminal
+    assert terminal.splitlines()[1] == "flowers.csv: 150 rows, 4 features, 3 classes"
     assert re.search(r"^train: 4 of 4; \d+% done, about \d+ (s|min) left$", terminal, re.MULTILINE)
     (log,) = undisturbed.folder.glob(".snakemake/log/*")
     assert log.read_text().count("rule train:") == 4

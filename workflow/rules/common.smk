@@ -47,6 +47,8 @@ from ensemble_lab.workflow.hooks import Hooks
 from ensemble_lab.workflow.paths import Keyed
 from ensemble_lab.workflow.terminal import Terminal, say
 
+terminal = Terminal(workflow, ROOT / "workflow/scripts")
+
 
 configfile: ROOT / "config.yaml"
 
@@ -75,7 +77,6 @@ sys.path += [str(file.parent) for file in reversed(CONFIG_FILES)] + [str(Path.cw
 read_code_anew()
 
 keyed = Keyed(workflow, rules)
-terminal = Terminal(workflow, ROOT / "workflow/scripts")
 hooks = Hooks(workflow, rules, FOLDER, terminal)
 
 

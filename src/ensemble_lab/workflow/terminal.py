@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from ensemble_lab.workflow.progress import Progress
 _NOTES = ("Nothing to be done", "This was a dry-run", "Complete log", "Creating conda", "Trying to")
 # Complaints that add nothing to a failed job's own cause.
 _ECHOES = ("Cannot restore", "Restored previous", "Exiting because")
+# What Snakemake says of every run, before it starts.
+_PREAMBLE = re.compile(r"Config file .* is extended by|Assuming unrestricted shared")
 _MOST_LOG_LINES = 15
 
 
@@ -52,7 +55,10 @@ class Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         settings, event = self._workflow.output_settings, getattr(record, "event", None)
         self._executing |= event == LogEvent.WORKFLOW_STARTED
-        brief = self._executing and not (settings.verbose or settings.printshellcmds)
+        whole = settings.verbose or settings.printshellcmds
+        if not whole and _PREAMBLE.match(str(record.msg)):
+            return
+        brief = self._executing and not whole
         if event == LogEvent.RUN_INFO and not self._foretold:
             self._foretold = True
             self._say(forecast(self._workflow.dag.needrun_jobs()))
