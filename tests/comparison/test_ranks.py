@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ import pytest
 from ensemble_lab.studies.comparison.figures.critical_difference import joined_runs
 from ensemble_lab.studies.comparison.pairs import too_few_sets
 from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
+from ensemble_lab.studies.signed_rank import signed_rank_test
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -19,6 +22,33 @@ def test_tied_methods_share_their_ranks_and_undefined_sets_are_left_out():
     ranks = mean_ranks(errors.set_axis(["iris", "wine", "tiny"]))
     assert ranks[["method", "rank"]].to_numpy().tolist() == [["b", 1.75], ["a", 2.25], ["c", 2.0]]
     assert set(ranks["note"]) == {"The ranking leaves out 1 set with an undefined value: tiny."}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rounding_changes_no_rank_and_no_test(seed):
+    rng = np.random.default_rng(seed)
+    # The offset puts them on a step of rounding to twelve places.
+    errors = pd.DataFrame(rng.integers(1, 5, (9, 3)) / 20 + 5e-13, columns=list("abc"))
+    blurred = errors * (1 + rng.integers(-3, 4, errors.shape) * np.finfo(float).eps)
+    assert mean_ranks(blurred)["rank"].tolist() == errors.rank(axis=1).mean().tolist()
+    pd.testing.assert_frame_equal(rank_tests(blurred), rank_tests(errors))
+
+
+@pytest.mark.parametrize(
+    ("values", "p"), [([1] * 11 + [-1] * 3, 940 / 2**14), ([1, 1, 2, 3, 4, 5, 6, -2], 12 / 2**8)]
+)
+def test_wilcoxons_p_is_exact_with_ties(values, p):
+    assert signed_rank_test(np.array(values) / 100).p == pytest.approx(p)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_wilcoxons_p_counts_all_ways_to_give_the_signs(seed):
+    values = np.random.default_rng(seed).integers(-3, 6, 11)
+    signed = values[values != 0]
+    ranks = [(sum(abs(signed) < v) + 1 + sum(abs(signed) <= v)) / 2 for v in abs(signed)]
+    sums = np.abs(np.array([*product((-1, 1), repeat=len(ranks))]) @ ranks)
+    expected = np.mean(sums >= abs(np.sign(signed) @ ranks))
+    assert signed_rank_test(values, fewest=2).p == pytest.approx(expected)
 
 
 def test_the_tests_name_the_set_that_they_leave_out():

@@ -11,9 +11,10 @@ from matplotlib.text import Text
 from analysed import analyse_dataset, comparison_tables, fits
 from ensemble_lab.report.context import showing
 from ensemble_lab.report.figures import build_figures
-from ensemble_lab.report.wording import method_name
+from ensemble_lab.report.wording import method_name, p_value
 from ensemble_lab.studies.comparison.answer import answer
 from ensemble_lab.studies.comparison.figures.sensitivity import over_grid
+from ensemble_lab.studies.comparison.race import Race
 from ensemble_lab.studies.comparison.score_tables import score_table, scores_latex, scores_markdown
 from ensemble_lab.studies.comparison.standings import winner
 from ensemble_lab.studies.study import studies
@@ -157,7 +158,7 @@ def test_a_small_lead_does_not_read_as_none():
     y = (np.arange(4000) < 8).astype(int)
     methods = {"a": wrong_on([50], y=y), "b": wrong_on([50, 60], y=y)}
     run = Run({"set": methods}, y, ["balanced_accuracy"])
-    assert "It leads b by 0.013 points" in run.words
+    assert "It leads b by 0.01 points" in run.words
 
 
 def test_after_a_failure_the_answer_says_that_no_rows_were_labelled(seven):
@@ -181,7 +182,7 @@ def test_the_table_has_the_best_in_bold_mean_ranks_and_the_record_against_the_co
     assert float(rows["set 0"][0].partition(" ± ")[2]) == pytest.approx(
         196 * np.sqrt(1.5 * 0.21 / 200), rel=0.1
     )
-    assert rows["Mean rank"] == ["3.00", "1.14", "1.86"]
+    assert rows["Mean rank"] == ["3.00", "1.21", "1.79"]
     assert rows["Wins/ties/losses"] == ["0/0/7", "–", "1/1/5"]
     assert (rows["p"][0], rows["p, Holm"][0]) == ("0.016", "0.031")
     assert table.bold == {*((row, 2) for row in (0, 1, 2, 3, 4, 5, 7, 8)), (5, 3), (6, 3)}
@@ -216,7 +217,7 @@ def test_figures_fit_a_single_column_without_footnotes_or_a_word_of_the_paper(se
         assert page.bbox_inches.padded(0.03).contains(*page.get_tightbbox().min), stem
         assert not any("paper" in text.get_text().lower() for text in page.findobj(Text))
     labels = {text.get_text() for text in built["critical_difference"].axes[0].texts}
-    assert labels == {"mine\n(1.14, control)", "near\n(1.86)", "poor\n(3.00*)"}
+    assert labels == {"mine\n(1.21, control)", "near\n(1.79)", "poor\n(3.00*)"}
 
 
 def test_the_bars_of_a_users_run_show_fair_numbers():
@@ -250,6 +251,29 @@ def test_a_grid_is_drawn_along_its_longest_parameter():
 def test_a_built_in_label_never_stands_for_a_users_method(own, shown):
     with showing(replace(own_run([]), own_methods=frozenset(own))):
         assert method_name("svm") == shown
+
+
+@pytest.mark.parametrize(
+    ("low", "shown"), [(0.0003, "0.03 to 2.80"), (-0.00004, "−0.004 to 2.800")]
+)
+def test_an_interval_shows_on_which_side_of_zero_it_starts(low, shown):
+    race = Race(Run({"a": {"near": wrong_on(range(22)), "best": wrong_on(range(20))}}).tables)
+    race.gaps["near"] = 0.014, low, 0.028
+    assert f"(95% interval {shown})" in race.lead()
+    assert f"({shown})" in race.table([]).table.rows[1][2]
+    assert ("above zero" in race.equals()) == (low > 0)
+
+
+def test_a_score_that_just_beats_guessing_does_not_read_as_reaching_it():
+    tables = Run({"a": {"m": wrong_on(range(20))}}).tables
+    tables["choosing"]["high"] = 0.4998
+    said = Race(tables).score()
+    assert "to 49.98). That beats always guessing the commonest class, which gets 50.00%" in said
+
+
+@pytest.mark.parametrize(("p", "shown"), [(0.0496, "0.0496"), (0.05, "0.050"), (0.0571, "0.057")])
+def test_a_p_shows_on_which_side_of_five_percent_it_lies(p, shown):
+    assert p_value(p) == f"p = {shown}"
 
 
 def test_the_answer_points_to_warnings_that_have_long_left_the_screen(seven):

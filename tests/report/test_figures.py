@@ -12,6 +12,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.text import Text
 
+from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.report import style
 from ensemble_lab.report.canvas import fit_name
 from ensemble_lab.report.figures import build_figures, draw_figures
@@ -177,7 +178,11 @@ def test_methods_keep_their_looks_whatever_else_runs():
     assert {method: looks[method] for method in BUILT_IN} == {
         method: style.look(method) for method in BUILT_IN
     }
-    assert len({(look.colour, look.hatch) for look in looks.values()}) == 23
+
+
+def test_no_two_methods_have_one_colour():
+    looks = style.method_looks([*built_in_methods(), *map(str, range(100))])
+    assert len({to_rgba(look.colour) for look in looks.values()}) == len(looks)
 
 
 def test_differences_show_each_mean_and_set_in_points():

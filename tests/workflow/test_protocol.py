@@ -2,6 +2,7 @@ import pytest
 import yaml
 
 from ensemble_lab.errors import InputError
+from ensemble_lab.report.context import Context
 from ensemble_lab.settings import resolve_settings
 from ensemble_lab.studies.protocol import departures, describe_protocol, require_unchanged_preset
 from project import ROOT, Project, merged
@@ -80,6 +81,21 @@ def test_a_users_method_replaces_the_presets_of_that_name(plan):
     run = plan(preset="robustness", methods=mine)["summarise"][0].params.run
     assert run["settings"]["methods"]["ecoc-cap"] == mine["ecoc-cap"]
     assert run["settings"]["methods"]["ecoc-bw-cap"]["stopping"] == "cap"
+
+
+def test_a_built_in_method_keeps_its_label_when_only_its_options_change(plan):
+    methods = {
+        "svm": {"method": "svm", "params": {"kernel": "poly"}},
+        "knn": {"estimator": "sklearn.neighbors.KNeighborsClassifier", "params": {"p": 1}},
+        "guided-forest": {"method": "guided-forest", "trees": [5]},
+        "logistic": {"method": "knn"},
+        "boosting": {"estimator": "sklearn.naive_bayes.GaussianNB"},
+    }
+    jobs = plan(preset="nested", datasets={"a": {"path": "flowers.csv"}}, methods=methods)
+    drawing = jobs["draw_comparison"][0].params
+    labels = [*map(Context.of(drawing.protocol).label_of, methods)]
+    assert labels == ["SVM", "k-NN", "Guided forest", "logistic", "boosting"]
+    assert any(figure.caption.startswith("SVM: ") for figure in drawing.figures)
 
 
 def test_resources_grow_with_the_data_and_with_each_retry(plan):

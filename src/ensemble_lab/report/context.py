@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ensemble_lab.methods.method import built_in_methods
+
 
 @dataclass(frozen=True)
 class Context:
@@ -22,6 +24,8 @@ class Context:
     missing: Mapping[str, str] = field(default_factory=dict)
     """By study, what is left out because its jobs failed."""
     own_methods: frozenset[str] = frozenset()
+    adjusted_methods: frozenset[str] = frozenset()
+    """Those of the user's that are the built-in method of their name, with other options."""
     own_studies: frozenset[str] = frozenset()
     """The studies that are no rerun of their paper, and so are not set beside it."""
     remarks: Mapping[str, str] = field(default_factory=dict)
@@ -40,6 +44,13 @@ class Context:
     def fair(self) -> str:
         """The word for a number whose setting was chosen without its rows."""
         return "inner-tuned" if self.tuning == "inner" else "cross-fitted"
+
+    def label_of(self, method: str) -> str:
+        """A built-in method's, unless the user has another method of that name or that label."""
+        others, built_in = self.own_methods - self.adjusted_methods, built_in_methods().get(method)
+        if built_in is None or method in others:
+            return method
+        return method if built_in.label.casefold() in map(str.casefold, others) else built_in.label
 
     def is_rerun(self, study: str) -> bool:
         return study not in self.own_studies

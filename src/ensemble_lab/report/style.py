@@ -1,7 +1,8 @@
 """Colours, markers and type of every figure."""
 
-from collections.abc import Iterable
-from itertools import cycle
+from collections.abc import Iterable, Iterator
+from colorsys import hls_to_rgb
+from itertools import count, cycle
 from typing import Any, NamedTuple
 
 from ensemble_lab.methods.method import built_in_methods
@@ -52,7 +53,10 @@ WHOLE_FOREST = Look("#004488", "o")
 # Ways to choose or to measure, in the figures whose series are not methods.
 SERIES = (Look(INK, "o"), Look("#44AA99", "s"), Look("#AAAAAA", "^"), Look("#AA4499", "D"))
 
-_OWN_COLOURS = ("#44AA99", "#88CCEE", "#AA4499", "#999933", "#999999", "#117733", "#EE8866")
+_OWN_COLOURS = (
+    *("#44AA99", "#88CCEE", "#AA4499", "#999933", "#999999", "#117733", "#EE8866"),
+    *("#661100", "#FFAABB", "#7755DD", "#BBEE55", "#333333"),
+)
 _OWN_MARKERS = "^vPX<>*p"
 _OWN_HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----")
 
@@ -75,8 +79,15 @@ def look(method: str) -> Look:
 def method_looks(methods: Iterable[str]) -> dict[str, Look]:
     """A method with a colour of its own always looks the same; the rest take looks in order."""
     coloured = [name for name, method in built_in_methods().items() if method.colour]
-    # The three cycles differ in length, so a look returns only after 280 methods.
-    spare = map(Look, cycle(_OWN_COLOURS), cycle(_OWN_MARKERS), cycle(_OWN_HATCHES))
+    spare = map(Look, _spare_colours(), cycle(_OWN_MARKERS), cycle(_OWN_HATCHES))
     return {
         name: look(name) if name in coloured else next(spare) for name in dict.fromkeys(methods)
     }
+
+
+def _spare_colours() -> Iterator[str]:
+    """Without end. Steps of the golden angle keep each hue far from those just before it."""
+    yield from _OWN_COLOURS
+    for step in count():
+        channels = hls_to_rgb(step * (3 - 5**0.5) / 2 % 1, (0.5, 0.3, 0.75)[step % 3], 0.8)
+        yield "#" + "".join(f"{round(255 * channel):02X}" for channel in channels)

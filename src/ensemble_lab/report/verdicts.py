@@ -7,6 +7,8 @@ A statistic that is missing (NaN) gives ``not tested``.
 import math
 from collections.abc import Iterable
 
+from ensemble_lab.ties import NOISE
+
 HOLDS = "holds"
 WEAKER = "weaker"
 INCONCLUSIVE = "inconclusive"
@@ -16,17 +18,14 @@ NOT_TESTED = "not tested"
 SAME_WITHIN = 0.004
 SIGNIFICANCE = 0.05
 
-# Far below one test row's worth of error, far above the rounding of a mean.
-_NOISE = 1e-12
-
 
 def exceeds(value: float, threshold: float) -> bool:
-    return value > threshold + _NOISE
+    return value > threshold + NOISE
 
 
 def win(advantage: float) -> float:
     """What one set adds to a count: 1, or a half for a tie. A missing advantage is no win."""
-    if abs(advantage) <= _NOISE:
+    if abs(advantage) <= NOISE:
         return 0.5
     return float(advantage > 0)
 

@@ -1,22 +1,19 @@
 """Names and numbers as a reader sees them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
 
-from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.report.context import shown_run
+from ensemble_lab.report.verdicts import SIGNIFICANCE, exceeds
 
 MEASURE_NAMES = {"error": "Error", "bias2": "Bias²", "variance": "Variance"}
 MISSING = "–"
 
 
 def method_name(method: str) -> str:
-    """A built-in method's label, unless the user has a method of that name or that label."""
-    own, built_in = shown_run().own_methods, built_in_methods().get(method)
-    if built_in is None or method in own:
-        return method
-    return method if built_in.label.casefold() in map(str.casefold, own) else built_in.label
+    return shown_run().label_of(method)
 
 
 def metric_title(metric: str) -> str:
@@ -24,10 +21,10 @@ def metric_title(metric: str) -> str:
     return capitalised(METRICS[metric].label) + " (%)" * METRICS[metric].in_percent
 
 
-def metric_value(metric: str, value: float, more_places: int = 0) -> str:
+def metric_value(metric: str, value: float, more: int = 0) -> str:
     """Or a difference of two. It has no unit."""
     in_percent = METRICS[metric].in_percent
-    return percent(value, 1 + more_places) if in_percent else decimal(value, 3 + more_places)
+    return percent(value, 1 + more) if in_percent else decimal(value, 3 + more)
 
 
 def capitalised(text: str) -> str:
@@ -48,8 +45,19 @@ def percent(fraction: float, places: int = 1) -> str:
     return decimal(100 * fraction, places)
 
 
+def more_places(show: Callable[[float, int], str], values: Iterable[float], *marks: float) -> int:
+    """How many more ``show`` needs for no value to read as a mark that it is judged against."""
+    apart = [(value, mark) for value in values for mark in marks if exceeds(abs(value - mark), 0)]
+    return next(n for n in count() if all(show(value, n) != show(mark, n) for value, mark in apart))
+
+
+def p_digits(p: float) -> str:
+    more = more_places(lambda value, more: decimal(value, 3 + more), [p], SIGNIFICANCE)
+    return decimal(p, 3 + more)
+
+
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {decimal(p, 3)}"
+    return "p < 0.001" if p < 0.001 else f"p = {p_digits(p)}"
 
 
 def sentence(text: str) -> str:

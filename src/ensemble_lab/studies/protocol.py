@@ -5,6 +5,7 @@ from typing import Any
 
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.errors import InputError
+from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.report.context import Context
 from ensemble_lab.settings import Settings
 from ensemble_lab.studies.study import studies
@@ -61,10 +62,18 @@ def describe_protocol(settings: Settings, preset: Mapping[str, Any], *names: str
 def own_parts(settings: Settings, *names: str) -> dict[str, list[str]]:
     """The user's methods, and the studies that are the user's own and no rerun of their paper."""
     methods = settings["comparison"]["methods"] if "comparison" in names else []
+    own = {name: settings["methods"][name] for name in methods if name in settings["methods"]}
     return {
-        "own_methods": [name for name in methods if name in settings["methods"]],
+        "own_methods": list(own),
+        "adjusted_methods": [name for name, entry in own.items() if _is_built_in(name, entry)],
         "own_studies": [name for name in names if not _is_rerun(settings, name)],
     }
+
+
+def _is_built_in(name: str, entry: Mapping[str, Any]) -> bool:
+    if name not in built_in_methods() or "method" in entry:
+        return entry.get("method") == name
+    return entry["estimator"] == built_in_methods()[name].fixed.get("method", {}).get("estimator")
 
 
 def _is_rerun(settings: Settings, name: str) -> bool:

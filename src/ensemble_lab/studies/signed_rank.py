@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from numpy.typing import NDArray
+from scipy.stats import rankdata
+
+from ensemble_lab.ties import NOISE, levelled
 
 # The smallest two-sided p from n non-zero values is 2 / 2ⁿ, which is below 5% from here on.
 FEWEST_SETS = 6
@@ -24,20 +27,35 @@ class SignedRankTest(NamedTuple):
 
 
 def signed_rank_test(values: Iterable[float], fewest: int = FEWEST_SETS) -> SignedRankTest:
-    """The two-sided test. NaN is left out altogether, and zeros are left out of the ranking."""
-    # Rounded, so that errors which differ only by the order of a sum count as equal.
-    defined = np.round([value for value in values if not np.isnan(value)], 14)
+    """The exact two-sided test. NaN is left out altogether, and zeros are not ranked."""
+    defined = np.array([each if abs(each) > NOISE else 0 for each in values if not np.isnan(each)])
     signed = defined[defined != 0]
+    ranks = rankdata(levelled(np.abs(signed)))
+    above, below = ranks[signed > 0].sum(), ranks[signed < 0].sum()
     enough = len(signed) >= fewest
     too_few = f"too few sets: needs {fewest} with a value other than 0, has {len(signed)}"
-    statistic, p = stats.wilcoxon(signed) if enough else (np.nan, np.nan)
+    statistic = min(above, below) if enough else np.nan
     return SignedRankTest(
         sets=len(defined),
         median=float(np.median(defined)) if len(defined) else np.nan,
         mean=float(np.mean(defined)) if len(defined) else np.nan,
         positive=int(np.sum(signed > 0)),
         statistic=float(statistic),
-        p=float(p),
-        direction=int(np.sign(np.sum(np.sign(signed) * stats.rankdata(np.abs(signed))))),
+        p=_exact_p(ranks, statistic) if enough else np.nan,
+        direction=int(np.sign(above - below)),
         note="" if enough else too_few,
     )
+
+
+def _exact_p(ranks: NDArray[np.float64], statistic: float) -> float:
+    """Twice the chance that ranks with random signs have a positive sum of at most this.
+
+    With ties, SciPy's p is an approximation, and which one depends on its version.
+    """
+    # Of each sum, counted in halves, as tied ranks need.
+    chances = np.zeros(round(2 * statistic) + 1)
+    chances[0] = 1
+    for halves in (2 * ranks).astype(int):
+        chances[halves:] += chances[:-halves].copy()
+        chances /= 2
+    return min(1.0, 2 * float(chances.sum()))

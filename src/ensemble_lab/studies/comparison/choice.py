@@ -19,6 +19,7 @@ from ensemble_lab.metrics import METRICS, Metric
 from ensemble_lab.studies.comparison.bias_variance import error_rate
 from ensemble_lab.studies.comparison.halves import Masks, tally_parts
 from ensemble_lab.tallies import Classes, Floats, Tally, tally
+from ensemble_lab.ties import are_lowest
 
 # Halvings × repeats × settings × classes worked on at once, which bounds the memory.
 _BATCH_CELLS = 2**19
@@ -144,8 +145,7 @@ def best(metric: Metric, tallies: Tally) -> Classes:
     Where it is tied, or undefined for all as AUC is without scores, the error decides.
     """
     loss = np.nan_to_num(metric.sign * metric.value(tallies), nan=np.inf)
-    if metric is METRICS["error"]:
-        return loss.argmin(axis=-1)
-    tied = loss <= loss.min(axis=-1, keepdims=True) + 1e-12
-    errors = np.nan_to_num(METRICS["error"].value(tallies), nan=1)
-    return np.where(tied, errors, np.inf).argmin(axis=-1)
+    if metric is not METRICS["error"]:
+        errors = np.nan_to_num(METRICS["error"].value(tallies), nan=1)
+        loss = np.where(are_lowest(loss), errors, np.inf)
+    return are_lowest(loss).argmax(axis=-1)

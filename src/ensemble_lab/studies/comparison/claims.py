@@ -17,6 +17,7 @@ from ensemble_lab.report.wording import (
     decimal,
     joined,
     method_name,
+    more_places,
     p_value,
     percent,
 )
@@ -165,11 +166,13 @@ class _Comparison:
         fair_verdict = (
             verdicts.fair_same(low, high) if equal else verdicts.fair_gap(low, high, paper)
         )
+        marks = (-verdicts.SAME_WITHIN, verdicts.SAME_WITHIN) if equal else (0, paper)
         evidence = ""
         if not math.isnan(fair):
             evidence = f"{percent(fair, 2)} points"
             if not math.isnan(low):
-                evidence += f", 95% interval {percent(low, 2)} to {percent(high, 2)}"
+                more = more_places(_points, (low, high), *marks)
+                evidence += f", 95% interval {_points(low, more)} to {_points(high, more)}"
                 evidence += self._across_sets(means, measure, rival, method)
             if self.other_sets:
                 evidence += " (other sets than the paper's included)" if self.sets else OTHER_SETS
@@ -239,6 +242,10 @@ class _Comparison:
         """Sets × the paper's methods, NaN where one did not run."""
         values = self.tables[table].pivot(index="dataset", columns="method", values=column)
         return values.reindex(index=sets, columns=list(TABLE2)).astype(float)
+
+
+def _points(fraction: float, more: int) -> str:
+    return percent(fraction, 2 + more)
 
 
 def _count(advantages: pd.Series) -> float:

@@ -279,7 +279,7 @@ def _sensitivity(name: str, settings: Mapping[str, Any], context: Context) -> li
     alike = [each for each in settings["methods"] if each.casefold() == name.casefold()]
     plain = re.fullmatch(r"[\w-]{1,40}", name, re.ASCII) and len(alike) == 1
     stem = f"sensitivity_{name if built_in or plain else slug(name)}"
-    label = built_in.label if built_in else name
+    label = context.label_of(name)
     if method and method.axes in _SENSITIVITY:
         axes, function = _SENSITIVITY[method.axes]
         reported = first == "error" and context.is_rerun("comparison")

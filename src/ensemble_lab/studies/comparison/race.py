@@ -1,6 +1,7 @@
 """The best method and its lead over the others and over guessing, a sentence at a time."""
 
 import math
+from functools import partial
 
 from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.metrics import METRICS
@@ -13,6 +14,7 @@ from ensemble_lab.report.wording import (
     method_name,
     metric_title,
     metric_value,
+    more_places,
     percent,
     series,
 )
@@ -58,11 +60,9 @@ class Race:
                 "No method is named as the best, since with one repeat it could only be chosen on "
                 "the rows that score it. Use more repeats, or inner tuning."
             )
-        score = self._interval(
-            (row["value"], row["low"], row["high"]),
-            "%" * METRICS[self.metric].in_percent,
-            "95% interval ",
-        )
+        found = row["value"], row["low"], row["high"]
+        more = self._more_places(found, row["guess"])
+        score = self._interval(found, "%" * METRICS[self.metric].in_percent, "95% interval ", more)
         text = f"The {label} of {method_name(self.leader)} is {score}."
         if self.others:
             each = " for each set" if self.sets > 1 else ""
@@ -71,7 +71,7 @@ class Race:
                 "part in the choice."
             )
         how = "each class at its own rate" if self.metric == "f1_macro" else "the commonest class"
-        guess = f"always guessing {how}, which gets {self._value(row['guess'])}"
+        guess = f"always guessing {how}, which gets {self._value(row['guess'], more)}"
         if (first := self.tables["scores"]["metric"].iloc[0]) != self.metric:
             text += (
                 f" The error decides because too many values of {METRICS[first].label} are lacking."
@@ -159,7 +159,9 @@ class Race:
                 metric_value(
                     self.metric, self.means.get(name, math.nan) if self.standings.fair else math.nan
                 ),
-                self._interval(self.gaps[name]) if name in self.gaps else MISSING,
+                self._interval(gap, "", "", self._more_places(gap, 0))
+                if (gap := self.gaps.get(name))
+                else MISSING,
             ]
             for name in dict.fromkeys([*self.means.index, *self.standings.values.columns])
         ]
@@ -193,14 +195,16 @@ class Race:
         gap = value, low, high = gap[0], max(gap[1], -span), min(gap[2], span)
         return gap if METRICS[self.metric].higher_is_better else (-value, -high, -low)
 
-    def _value(self, value: float) -> str:
-        return metric_value(self.metric, value) + "%" * METRICS[self.metric].in_percent
+    def _more_places(self, values: Gap, mark: float) -> int:
+        return more_places(partial(metric_value, self.metric), values, mark)
+
+    def _value(self, value: float, more: int = 0) -> str:
+        return metric_value(self.metric, value, more) + "%" * METRICS[self.metric].in_percent
 
     def _gap(self, gap: Gap) -> str:
-        return self._interval(gap, " points" * METRICS[self.metric].in_percent, "95% interval ")
+        unit = " points" * METRICS[self.metric].in_percent
+        return self._interval(gap, unit, "95% interval ", self._more_places(gap, 0))
 
-    def _interval(self, gap: Gap, unit: str = "", title: str = "") -> str:
-        # A gap that is there must not read as 0.
-        more = exceeds(abs(gap[0]), 0) and abs(gap[0]) < 0.0005
-        value, low, high = (metric_value(self.metric, each, 2 * more) for each in gap)
+    def _interval(self, gap: Gap, unit: str, title: str, more: int) -> str:
+        value, low, high = (metric_value(self.metric, each, more) for each in gap)
         return value + unit + f" ({title}{low} to {high})" * (not math.isnan(gap[1]))

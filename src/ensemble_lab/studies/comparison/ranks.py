@@ -15,12 +15,13 @@ from ensemble_lab.report.means import comparable
 from ensemble_lab.report.wording import joined, sentence
 from ensemble_lab.studies.comparison.pairs import fewest_sets, tested_pairs
 from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.ties import levelled
 
 
 def mean_ranks(errors: pd.DataFrame) -> pd.DataFrame:
     """Each method's mean rank, 1 being the lowest error; ties share their ranks."""
     errors, note = comparable(errors, "The ranking")
-    ranks = errors.dropna().rank(axis=1).mean()
+    ranks = _ranks(errors.dropna()).mean()
     return pd.DataFrame(
         {"method": errors.columns, "rank": ranks.to_numpy(np.float64), "note": note}
     )
@@ -33,7 +34,7 @@ def rank_tests(errors: pd.DataFrame, control: str | None = None) -> pd.DataFrame
     """
     errors, note = comparable(errors, "The ranking")
     errors = errors.dropna()
-    rows = [{"test": "friedman", "method": "", "baseline": ""} | _friedman(errors)]
+    rows = [{"test": "friedman", "method": "", "baseline": ""} | _friedman(_ranks(errors))]
     pairs = tested_pairs(list(errors.columns), control)
     for (baseline, method), result in zip(pairs, _wilcoxon_holm(errors, pairs), strict=True):
         rows.append({"test": "wilcoxon", "method": method, "baseline": baseline} | result)
@@ -42,16 +43,20 @@ def rank_tests(errors: pd.DataFrame, control: str | None = None) -> pd.DataFrame
     return pd.DataFrame(rows).assign(sets=len(errors))
 
 
-def _friedman(errors: pd.DataFrame) -> dict[str, Any]:
-    sets, methods = errors.shape
+def _ranks(errors: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(levelled(errors)).rank(axis=1)
+
+
+def _friedman(ranks: pd.DataFrame) -> dict[str, Any]:
+    sets, methods = ranks.shape
     if methods < 3:
         return _skipped(f"too few methods: needs 3, has {methods}")
     # Its χ² approximation is poor on so few sets, and no pair could be told apart afterwards.
     if sets < fewest_sets(1):
         return _skipped(f"too few sets: needs {fewest_sets(1)}, has {sets}")
-    if (errors.nunique(axis=1) == 1).all():
+    if (ranks.nunique(axis=1) == 1).all():
         return _skipped("the methods tie on every set")
-    statistic, p = stats.friedmanchisquare(*errors.to_numpy().T)
+    statistic, p = stats.friedmanchisquare(*ranks.to_numpy().T)
     return {"statistic": statistic, "p": p, "p_raw": p, "note": ""}
 
 

@@ -17,6 +17,7 @@ from ensemble_lab.report.wording import (
     method_name,
     metric_title,
     metric_value,
+    p_digits,
     sentence,
 )
 from ensemble_lab.studies.comparison.standings import Tables, standings
@@ -74,7 +75,7 @@ def score_table(tables: Tables, context: Context, control: str | None, metric: s
         if first and tests["p"].notna().any():
             for title, column in {"p": "p_raw", "p, Holm": "p"}.items():
                 found = tests.set_index("method")[column].reindex(values.columns)
-                add(title, ["<0.001" if p < 0.001 else decimal(p, 3) for p in found])
+                add(title, ["<0.001" if p < 0.001 else p_digits(p) for p in found])
             notes.append("p is that of Wilcoxon's two-sided signed-rank test across sets.")
     notes.append(sentence(context.lack("comparison")))
     table = TextTable.of_numbers(["Data set", *map(method_name, values.columns)], rows, *bold)

@@ -9,6 +9,7 @@ import numpy as np
 from ensemble_lab.report.verdicts import win
 from ensemble_lab.studies.comparison.analysis import Outcome
 from ensemble_lab.tallies import Floats
+from ensemble_lab.ties import are_lowest
 
 Sets = list[dict[str, Outcome]]
 Rows = Iterator[dict[str, Any]]
@@ -29,7 +30,7 @@ def choice(sets: Sets) -> Rows:
 
 def _by_choice(errors: Floats) -> dict[str, Any]:
     """The mean error over sets, from sets × settings."""
-    on_others = (errors.sum(axis=0) - errors).argmin(axis=1)
+    on_others = are_lowest(errors.sum(axis=0) - errors).argmax(axis=1)
     elsewhere = errors[np.arange(len(errors)), on_others].mean() if len(errors) > 1 else np.nan
     return {
         "per set": errors.min(axis=1).mean(),

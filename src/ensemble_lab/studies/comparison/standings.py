@@ -9,6 +9,7 @@ from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.report.means import by_set, comparable
 from ensemble_lab.report.verdicts import exceeds
+from ensemble_lab.ties import levelled
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -36,7 +37,7 @@ class Standings(NamedTuple):
             METRICS[self.metric].sign * means,
             *(each.loc[list(sets)].mean() for each in self.later),
         ]
-        table = pd.concat(losses, axis=1, ignore_index=True).loc[means.index].round(12)
+        table = pd.concat(losses, axis=1, ignore_index=True).loc[means.index].apply(levelled)
         return means[table.sort_values(list(table.columns), kind="stable").index]
 
     def leader(self, sets: Sequence[str]) -> str:

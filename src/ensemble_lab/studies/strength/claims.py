@@ -149,7 +149,8 @@ class _Strength:
         gains = self.held_out["forest"] - self.held_out["error"]
         finding = self._with_test(finding, "held-out gain over the forest", gains, _points)
         # That it mostly loses does not show that it cannot win.
-        if finding.fair_verdict == verdicts.FAILS and (gains.reindex(self.fair_sets) > 0).any():
+        wins_once = verdicts.exceeds(gains.reindex(self.fair_sets).max(), 0)
+        if finding.fair_verdict == verdicts.FAILS and wins_once:
             return replace(finding, fair_verdict=verdicts.INCONCLUSIVE)
         return finding
 

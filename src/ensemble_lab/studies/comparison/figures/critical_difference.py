@@ -28,7 +28,7 @@ def critical_difference(
     metric: str = "error",
     control: str | None = None,
 ) -> list[Plot]:
-    ranked = ranks.set_index("method")["rank"].dropna().round(12).sort_values(kind="stable")
+    ranked = ranks.set_index("method")["rank"].dropna().sort_values(kind="stable")
     if len(ranked) < 2:
         why = (
             "It needs at least two methods." if len(ranks) < 2 else "It needs more than one repeat."
