@@ -3,14 +3,18 @@
 A job waits until the test runs or cancels it. This file is also the program behind each command.
 """
 
+import fcntl
 import json
 import os
 import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 FIRST_JOB = 2848143
+# What Snakemake's SLURM executor asks besides, and enough of an answer.
+SLURM_FACTS = {"scontrol": "MinJobAge = 300 sec", "sinfo": "main*", "sacct": "", "sacctmgr": ""}
 
 # The commands are those to submit, ask and cancel. A reply is an exit code and a text.
 SCHEDULERS = {
@@ -67,6 +71,20 @@ SCHEDULERS = {
 }
 
 
+def option(name, words):
+    """The value of ``--name=value`` or ``--name value``, if it is there."""
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        if word == name:
+            return following
+        if word.startswith(f"{name}="):
+            return word.partition("=")[2]
+    return None
+
+
+def on_cluster(number, cluster):
+    return f"{number};{cluster}" if cluster else number
+
+
 class Scheduler:
     """Keeps its commands, its jobs and a clock that stands still in ``folder``."""
 
@@ -80,10 +98,13 @@ class Scheduler:
             words = [sys.executable, "-IS", __file__, self.name, str(self.folder), command]
             (self.folder / command).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
             (self.folder / command).chmod(0o755)
+        for command, fact in SLURM_FACTS.items():
+            (self.folder / command).write_text(f"#!/bin/sh\necho '{fact}'\n")
+            (self.folder / command).chmod(0o755)
         return self
 
     def noted(self, kind):
-        """What was "submitted", "asked" or "cancelled", or the "seconds" that passed, in order."""
+        """What was "submitted", "asked", "cancelled" or "held", or the "seconds" that passed."""
         file = self.folder / f"{kind}.jsonl"
         lines = file.read_text().split("\n")[:-1] if file.exists() else []
         return [json.loads(line) for line in lines]
@@ -102,19 +123,33 @@ class Scheduler:
     def refuse_jobs(self):
         self.note("refusing", True)
 
+    def print_notices(self, before, after):
+        """Surround the reply to each submission, as a site's wrapper does."""
+        self.note("notices", [before, after])
+
+    def hold(self, *steps):
+        """Keep the commands that "submit", "ask" or "cancel" waiting, and let the others go."""
+        self.note("holding", steps)
+
     def pass_seconds(self, seconds):
         self.note("seconds", seconds)
 
     def enqueue(self, script, folder, options=()):
-        job = self.manner["id"].format(FIRST_JOB + len(self.jobs()))
-        self.set_state("queued", job)
-        self.note("submitted", {"id": job, "script": script, "at": str(folder), "options": options})
+        """The new job's id, which is "number;cluster" if SLURM's options name a cluster."""
+        with (self.folder / "lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            job = self.manner["id"].format(FIRST_JOB + len(self.jobs()))
+            job = on_cluster(job, option("--clusters", options) or os.getenv("SBATCH_CLUSTERS"))
+            self.set_state("queued", job)
+            facts = {"id": job, "script": script, "at": str(folder), "options": options}
+            self.note("submitted", facts)
         return job
 
     def run(self, job):
         """Run the job's script as a node would, and give its exit code."""
         (submitted,) = (each for each in self.noted("submitted") if each["id"] == job)
-        environment, start = os.environ | {self.manner["variable"]: job}, submitted["at"]
+        environment = os.environ | {self.manner["variable"]: job.partition(";")[0]}
+        start = submitted["at"]
         if self.name == "pbs":
             # Its jobs start at home.
             environment["PBS_O_WORKDIR"], start = start, self.folder
@@ -126,22 +161,67 @@ class Scheduler:
         if command == submit:
             self._submit(list(arguments))
         elif command == ask:
-            job = arguments[-1].removeprefix("--jobs=")
-            state = dict(self.noted("states")).get(job, "forgotten")
-            self.note("asked", job)
-            self._reply(state, job)
+            self._wait_while_held("ask")
+            self._answer(arguments)
         elif command == cancel:
-            for job in arguments:
-                self.note("cancelled", job)
+            self._wait_while_held("cancel")
+            self._cancel(arguments)
         else:
             print(1_800_000_000 + sum(self.noted("seconds")))
 
+    def _wait_while_held(self, step):
+        def held():
+            return any(step in steps for steps in self.noted("holding")[-1:])
+
+        if held():
+            self.note("held", step)
+        while held():
+            time.sleep(0.02)
+
     def _submit(self, options):
+        before, after = (self.noted("notices") or [("", "")])[-1]
+        print(before, end="")
         if self.noted("refusing"):
             self._reply("refused", None)
-        on_input = not Path(options[-1]).is_file()
-        script = sys.stdin.read() if on_input else Path(options.pop()).read_text()
-        self._reply("submitted", self.enqueue(script, Path.cwd(), options))
+        if not (script := option("--wrap", options)):
+            on_input = not Path(options[-1]).is_file()
+            script = sys.stdin.read() if on_input else Path(options.pop()).read_text()
+        job = self.enqueue(script, Path.cwd(), options)
+        # The job is in the queue before its id is told.
+        self._wait_while_held("submit")
+        print(self.manner["submitted"][1].format(id=job), after, sep="\n", end="")
+
+    def _answer(self, arguments):
+        if option("--name", arguments):
+            for job in self._named(arguments):
+                self.note("asked", job)
+                print(f"{job.partition(';')[0]}|PENDING")
+            return
+        if cluster := option("--clusters", arguments):
+            # Some versions of squeue print this in spite of --noheader.
+            print(f"CLUSTER: {cluster}")
+        job = on_cluster(arguments[-1].removeprefix("--jobs="), cluster)
+        self.note("asked", job)
+        self._reply(dict(self.noted("states")).get(job, "forgotten"), job)
+
+    def _cancel(self, arguments):
+        if self.noted("refusing"):
+            self._reply("down", None)
+        cluster = option("--clusters", arguments)
+        ids = [word for word in arguments if not word.startswith("-")]
+        if any(";" in job for job in ids):
+            sys.exit("scancel: error: Invalid job id")
+        for job in [on_cluster(job, cluster) for job in ids] or self._named(arguments):
+            self.note("cancelled", job)
+
+    def _named(self, arguments):
+        name, cluster = option("--name", arguments), option("--clusters", arguments)
+        return [
+            job["id"]
+            for job in self.noted("submitted")
+            if option("--job-name", job["options"]) == name
+            and job["id"].partition(";")[2] == (cluster or "")
+        ]
 
     def _reply(self, kind, job):
         code, text = self.manner[kind]

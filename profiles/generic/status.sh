@@ -3,13 +3,18 @@
 scheduler=slurm # or pbs, sge, lsf
 latency=60      # seconds that a node's file may take to show here, as latency-wait in config.yaml
 
+# Among several clusters, SLURM's id is "number;cluster".
 job=${1%%;*}
+cluster=${1#"$job"}
+cluster=${cluster#;}
 mark=.snakemake/cluster/${job%%[!0-9]*}
 newline='
 '
 
 case $scheduler in
-  slurm) reply=$(squeue --noheader --states=all --format=%T --jobs="$job" 2>&1) ;;
+  slurm) # The state comes last, after any warning and any line "CLUSTER: name".
+    reply=$(squeue ${cluster:+"--clusters=$cluster"} --noheader --states=all --format=%T \
+      --jobs="$job" 2>&1) && reply=${reply##*"$newline"} ;;
   pbs) reply=$(qstat "$job" 2>&1) ;;
   sge) reply=$(qstat -j "$job" 2>&1) ;;
   lsf) reply=$(bjobs -noheader -o stat "$job" 2>&1) ;;
@@ -26,7 +31,8 @@ case $scheduler:$?:$reply in
   sge:0:*"${newline}error reason"*) # It would stay in the queue for ever.
     qdel "$job" >/dev/null
     state=failed ;;
-  slurm:0: | slurm:*"Invalid job id"* | pbs:*"Unknown Job Id"* | pbs:*"Job has finished"* | \
+  slurm:0: | "slurm:0:CLUSTER: $cluster" | slurm:*"Invalid job id"* | \
+    pbs:*"Unknown Job Id"* | pbs:*"Job has finished"* | \
     sge:[!0]*"Following jobs do not exist"* | lsf:*"> is not found"*) state=forgotten ;;
   *) state=running ;; # also when the scheduler did not answer: ask again later
 esac
