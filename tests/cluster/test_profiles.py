@@ -1,5 +1,7 @@
 """Both profiles on a real SLURM. slurm.sh starts one and runs these."""
 
+import os
+import signal
 import subprocess
 
 import pytest
@@ -71,6 +73,22 @@ def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, loc
     assert len((project.results / "predicted/flowers.csv").read_text().splitlines()) == 151
     assert 2 * first_try in [megabytes for _, megabytes, _ in completed]
     assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}
+
+
+@pytest.mark.parametrize("profile", OPTIONS)
+def test_ctrl_c_cancels_the_runs_jobs_and_no_other(profile, tmp_path):
+    project = Project.create(tmp_path)
+    sbatch = ["sbatch", "--parsable", "--hold", "--mem=1", "--wrap=true"]
+    anothers = subprocess.check_output(sbatch, cwd=tmp_path, text=True).strip()
+    process = submit(project, profile)
+    assert wait_until(lambda: len(queue(project, "all")) > 1, process), project.terminal()
+    os.killpg(process.pid, signal.SIGINT)
+    terminal = project.finish(process, succeeds=False)
+    left = [job for job, *_ in queue(project, "PENDING,RUNNING")]
+    subprocess.run(["scancel", anothers], check=True)
+    assert left == [anothers]
+    assert "The same command resumes the run." in terminal
+    assert "may be left" not in terminal
 
 
 @pytest.mark.parametrize(("command", "outcome"), [("true", "success"), ("false", "failed")])

@@ -38,13 +38,15 @@ def ending_jobs_on_signals(workflow: Any, terminal: Terminal) -> Iterator[None]:
         # One may be about to start.
         threading.Thread(target=end_late_children, daemon=True).start()
 
-    def interrupt(*_: object) -> None:
+    def interrupt(number: int, _: object) -> None:
         terminal.stopping = True
-        if cluster:
-            cluster.interrupt()
-        else:
+        if not cluster:
             end_local_jobs()
             raise KeyboardInterrupt
+        if number == signal.SIGINT and not cluster.cancelling:
+            # The terminal has signalled them already, and they would print tracebacks.
+            end_children()
+        cluster.interrupt()
 
     cluster = _Cluster.of(workflow.scheduler, end_local_jobs)
     with ExitStack() as held:
@@ -74,7 +76,7 @@ class _Cluster:
         self._executor = executor = scheduler._executor
         self._kind = scheduler.workflow.executor_plugin.name
         self._submitted: dict[Any, Any] = {}
-        self._interrupted = self._submitting = self._cancelling = False
+        self._interrupted = self._submitting = self.cancelling = False
         executor.run_jobs = partial(self._submit_all, executor.run_jobs)
         executor.run_job = partial(self._submit, executor.run_job)
         executor.report_job_submission = partial(self._note, executor.report_job_submission)
@@ -89,13 +91,13 @@ class _Cluster:
         """Have Snakemake call ``cancel``, but never cut a submission or the cancelling short."""
         self._interrupted = True
         about_to_cancel = isinstance(sys.exception(), KeyboardInterrupt)
-        if not (self._submitting or about_to_cancel or self._cancelling):
+        if not (self._submitting or about_to_cancel or self.cancelling):
             raise KeyboardInterrupt
 
     def cancel(self) -> None:
-        if self._cancelling:
+        if self.cancelling:
             return
-        self._cancelling = True
+        self.cancelling = True
         say("Cancelling the jobs on the cluster.", sys.stderr)
         # Shutting down waits for submissions, but need not wait minutes for the next status check.
         checker = self._executor.wait_thread
@@ -122,7 +124,7 @@ class _Cluster:
             raise KeyboardInterrupt
 
     def _submit(self, run_job: Callable[[Any], None], job: Any) -> None:
-        if not (self._interrupted or self._cancelling):
+        if not (self._interrupted or self.cancelling):
             run_job(job)
 
     def _note(self, report: Callable[..., None], submission: Any, **options: Any) -> None:
