@@ -28,6 +28,9 @@ properties:
     description: A file of rows for the best method to label.
     type: [string, "null"]
     minLength: 1
+  accept_drift:
+    description: Take a test file or a file to predict whose columns look unlike the training file's.
+    type: boolean
   drop:
     description: Columns to leave out.
     type: array

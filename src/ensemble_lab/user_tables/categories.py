@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -19,13 +20,17 @@ from ensemble_lab.user_tables.column import (
     Column,
     Mask,
     as_mask,
+    check_saved,
     marked_in_text,
     tidied,
 )
-from ensemble_lab.user_tables.context import Context, listed, quoted, setting
+from ensemble_lab.user_tables.context import PREDICT, Context, listed, quoted, setting
 from ensemble_lab.user_tables.numbers import Numerals
 
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_VALUE = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]{1,3})?")
+# As programs write numbers, and nobody writes a code.
+_SCIENTIFIC = re.compile(r"[eE][-+][0-9]")
 _WHOLE_WITH_DECIMALS = re.compile(r"^([-+]?\d+)(?:\.0+|,00?)$")
 
 # Quotes and stops around a word, and the sign between two words. Not the signs of A+ or <50.
@@ -88,24 +93,44 @@ def as_written(column: Column) -> Categories:
     return Categories(tuple(encoded.dictionary.to_pylist()), codes)
 
 
-def known_categories(column: Column, names: tuple[str, ...], context: Context) -> Categories:
-    """The cells as categories of another file. One that is not among them gets ``UNSEEN``."""
+def known_categories(
+    column: Column, trained: Column, known: Categories, context: Context, *, is_label: bool = False
+) -> Categories:
+    """The cells as the categories ``known`` of ``trained``. One that is none of them is ``UNSEEN``.
 
-    def loosely(spelling: str) -> str | float:
-        if _NUMBER.fullmatch(spelling):
-            return float(spelling.replace(",", "."))
-        form = _compatible(spelling)
-        return form if context.options.case_sensitive else form.casefold()
+    Another spelling counts if it could only be one of them. Codes such as 3.1 and 3.10 differ,
+    unless a file holds them as numbers, and so has lost their spelling.
+    """
+    sensitive = context.options.case_sensitive
+    by_value = is_label or column.stored.any() or trained.stored.any()
 
-    exact = {"": -1} | {name: index for index, name in enumerate(names)}
-    alike = {loosely(name): exact[name] for name, *others in _groups(names, loosely) if not others}
-    encoded = column.cells.dictionary_encode()
-    codes = [
-        exact.get(cell, exact.get(spelling, alike.get(loosely(spelling), UNSEEN)))
-        for cell in encoded.dictionary.to_pylist()
-        for spelling in [_spelling(cell)]
-    ]
-    return Categories(names, np.array(codes, dtype=np.int64)[np.asarray(encoded.indices)])
+    def loosely(cell: str) -> str:
+        form = _compatible(cell) if sensitive else _compatible(cell).casefold()
+        return form.replace(",", ".") if _NUMBER.fullmatch(form) else form
+
+    def value(cell: str) -> Decimal | str:
+        return Decimal(cell.replace(",", ".")) if _VALUE.fullmatch(cell) else cell
+
+    theirs, ours = as_written(trained), as_written(column)
+    meant = np.full(len(theirs.names) + 1, -1)
+    meant[theirs.codes] = known.codes
+    spelled = dict(zip(theirs.names, meant.tolist(), strict=False)) | {"": -1}
+    codes = [spelled.get(cell, UNSEEN) for cell in ours.names]
+    keys: list[Callable[[str], object]] = [_spelling, loosely, value]
+    if is_label and not sensitive:
+        keys.append(lambda cell: look_of(loosely(cell)))
+    for key in keys:
+        if UNSEEN not in codes:
+            break
+        alike: dict[object, int] = {}
+        for cell, code in spelled.items():
+            alike[key(cell)] = code if alike.get(key(cell), code) == code else UNSEEN
+        for place, cell in enumerate(ours.names):
+            if codes[place] == UNSEEN and (
+                key is not value or by_value or _SCIENTIFIC.search(cell)
+            ):
+                codes[place] = alike.get(key(cell), UNSEEN)
+    return Categories(known.names, np.array([*codes, -1], dtype=np.int64)[ours.codes])
 
 
 def _spelling(cell: str) -> str:
@@ -165,7 +190,7 @@ def _usual_cases(
     return {spelling: group[0] for group in groups for spelling in group}
 
 
-def _look(name: str) -> str:
+def look_of(name: str) -> str:
     return _PUNCTUATION.sub("", unicodedata.normalize("NFKC", name)) or name
 
 
@@ -173,7 +198,7 @@ def _without_lookalikes(
     meant: dict[str, str], counts: Counter[str], column: Column, context: Context
 ) -> dict[str, str]:
     """As two classes, "low" and "low." would make half of their rows count as wrong."""
-    groups = _groups(dict.fromkeys(meant[each] for each, _ in counts.most_common()), _look)
+    groups = _groups(dict.fromkeys(meant[each] for each, _ in counts.most_common()), look_of)
     usual = {other: first for first, *others in groups for other in others}
     if usual:
         context.warn(
@@ -185,7 +210,7 @@ def _without_lookalikes(
 
 
 def _warn_of_lookalikes(names: list[str], column: Column, context: Context) -> None:
-    groups = _groups(names, _look)
+    groups = _groups(names, look_of)
     if pairs := [" and ".join(map(quoted, group)) for group in groups if len(group) > 1]:
         context.warn(
             f"{listed(pairs)} are kept apart, though they look alike. If they mean the same, "
@@ -210,14 +235,17 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
 
     A class that it names may be in the ``other`` file's label alone.
     """
-    marked = marked_in_text(label, TEXT_MARKS, context)
+    check_saved([label], context)
+    trained = context.expected.label if context.expected else label
+    classes = trained.filled & ~marked_in_text(trained, TEXT_MARKS, context)
     # Among words, NA may be a class, such as a continent.
-    if not (marked.any() and label.matches(_NO_WORD)[label.filled & ~marked].all()):
-        marked = marked_in_text(label, SURE_MARKS, context)
+    are_words = trained.literal or not trained.matches(_NO_WORD)[classes].all()
+    marked = marked_in_text(label, SURE_MARKS if are_words else TEXT_MARKS, context)
     context.marks_met.update(label.texts(marked))
     labelled = label.filled & ~marked
     if not labelled.any() or label.declared == "nested":
-        raise context.error(f"the label holds no class names. {_CHOOSE}", column=label.name)
+        advice = PREDICT if context.expected else _CHOOSE
+        raise context.error(f"the label holds no class names. {advice}", column=label.name)
     if rows := label.rows[~labelled].tolist():
         what = f"{counted(len(rows), 'row')} without a label"
         context.left_out.append(what)
@@ -244,6 +272,12 @@ def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
     sensitive = context.options.case_sensitive
     if sensitive or (sensitive is None and label.literal):
         found = [cell for cell in found if _compatible(cell) == _compatible(name)] or found
+    elif not label.literal:
+        found = [
+            cell
+            for cell in cells
+            if len({look_of(_compatible(each)).casefold() for each in (cell, name)}) == 1
+        ]
     if not found and _NUMBER.fullmatch(name):
         # A config file has 1.5 where the table has 1.50 or 1.5e+00.
         found = label.texts(Numerals.of(label).loosely() == float(name.replace(",", ".")))
@@ -280,22 +314,28 @@ def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Cate
     return classes
 
 
-def known_classes(label: Column, names: tuple[str, ...], context: Context) -> Categories:
+def known_classes(
+    label: Column, trained: Column, known: Categories, context: Context
+) -> Categories:
     """A test file's classes, which must all be the training file's."""
-    classes = known_categories(label, names, context)
-    if not context.options.case_sensitive:
-        looks, written = {_look(name): names.index(name) for name in names}, as_written(label)
-        alike = np.array([looks.get(_look(tidied(each)), UNSEEN) for each in written.names])
-        codes = np.where(classes.codes == UNSEEN, alike[written.codes], classes.codes)
-        classes = Categories(names, codes)
+    classes = known_categories(label, trained, known, context, is_label=True)
     if (unseen := classes.codes == UNSEEN).any():
         row, cell = label.first(unseen)
+        dropping = (
+            f"To leave its rows out, set {_dropping(label.texts(unseen)[:MAX_CLASSES], context)}."
+        )
+        several = len(np.unique(classes.codes[~unseen])) > 1 or 2 * unseen.sum() <= len(unseen)
         raise context.error(
-            f"the training file has no class {quoted(cell)}.{did_you_mean(cell, names)} Correct it "
-            f"or, to leave its rows out, set {_dropping(label.texts(unseen)[:20], context)}.",
+            f"the training file has no class {quoted(cell)}.{did_you_mean(cell, known.names)} "
+            f"Its classes are {listed([*map(quoted, known.names)])}. Correct it. "
+            + (dropping if several else PREDICT),
             row=row,
             column=label.name,
         )
+    firsts = np.unique(as_written(label).codes, return_index=True)[1]
+    read = {label.cells[at].as_py(): known.names[classes.codes[at]] for at in firsts}
+    if others := [f"{quoted(cell)} as {quoted(read[cell])}" for cell in read if cell != read[cell]]:
+        context.form.append(f"read {listed(others)}")
     return classes
 
 

@@ -32,6 +32,9 @@ SURE_MARKS = frozenset({"?"})
 TEXT_MARKS = SURE_MARKS | {"na", "n/a", "#n/a", "<na>", "nan", "null", "<null>"}
 USUAL_MARKS = TEXT_MARKS | {"none"}
 
+# In place of a workbook's formula that has no value.
+UNSAVED = "=(no value)"
+
 
 class StoredNumber(str):
     """The text of a cell that the file holds as a number, so that its point is a decimal point."""
@@ -107,6 +110,10 @@ def non_empty(records: Iterable[Record]) -> Iterator[Record]:
     return (record for record in records if any(cell.strip(BLANKS) for cell in record[1]))
 
 
+def width_of(cells: Sequence[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(cells) if cell.strip(BLANKS)), default=0)
+
+
 def to_columns(
     names: Sequence[str], records: Iterable[Record], *, stores_numbers: bool = False
 ) -> list[Column]:
@@ -178,11 +185,24 @@ def find_columns(
 
 def check_unique(names: Sequence[str], context: Context) -> None:
     name, count = Counter(names).most_common(1)[0]
+    if count > 1 and context.expected:
+        raise context.error(f"{count} columns are named {quoted(name)}. Keep only one.")
     if count > 1:
         raise context.error(
             f"{count} columns are named {quoted(name)}. Rename them, or leave them out: "
             f"set {setting('drop', [name])}. If the first row is data, set `header: false`."
         )
+
+
+def check_saved(columns: Iterable[Column], context: Context) -> None:
+    for column in columns:
+        if (unsaved := as_mask(pc.equal(column.cells, UNSAVED))).any():
+            raise context.error(
+                "this formula was saved without its value. Open the workbook in a spreadsheet "
+                "program, recalculate it and save it. To leave the column out, name it in `drop`.",
+                row=column.first(unsaved)[0],
+                column=column.name,
+            )
 
 
 def meant_by(wanted: str, names: Collection[str]) -> list[str]:

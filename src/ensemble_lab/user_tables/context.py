@@ -3,8 +3,12 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
 
 from ensemble_lab.errors import InputError
+
+if TYPE_CHECKING:
+    from ensemble_lab.user_tables.expected import Expected
 
 # The endings of compressed files. The ending before it gives the format.
 PACKINGS = (".gz", ".bz2", ".xz", ".zip")
@@ -14,6 +18,7 @@ MAX_FEATURES = 10_000
 MAX_CELLS = 50_000_000
 
 INDEPENDENT = "If the rows are independent, use --no-group or set `group: false` for this table."
+PREDICT = "If the classes of its rows are not known, give it as --predict or `predict` instead."
 
 # Room for a title, the header, the label and row names, while they are not yet told apart.
 _SPARE_ROWS = 100
@@ -32,21 +37,35 @@ class Options:
     missing: Sequence[str | float] | None = None
     case_sensitive: bool | None = None
     drop_classes: Sequence[str | float] = ()
+    accept_drift: bool = False
+
+
+class Notation(NamedTuple):
+    """How a column's numbers are written. ``mark`` is empty where nothing shows it."""
+
+    mark: str
+    unit: str
+    stored: bool
 
 
 @dataclass
 class Context:
+    """A second file is ``expected`` to be as the training file's context has recorded."""
+
     file: str
     options: Options
     label_is_last: bool
+    expected: "Expected | None" = None
     # How the file was taken, such as "separated by semicolons".
     form: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # Semicolons come from countries where 1.234 may be a thousand and more.
-    point_may_group: bool = False
-    # The decimal marks that the numbers proved; for a second file, those of the training file.
-    decimal_marks: list[str] = field(default_factory=list)
+    separator: str = ""
+    # Whether each row starts with a name of its own, which the header leaves out.
+    row_names: bool = False
+    # The columns' names from the left, with "" for one that is empty and has none.
+    places: list[str] = field(default_factory=list)
+    notations: dict[str, Notation] = field(default_factory=dict)
     marks_met: set[str] = field(default_factory=set)
 
     def error(self, text: str, *, row: int | None = None, column: str | None = None) -> InputError:
@@ -54,6 +73,14 @@ class Context:
 
     def warn(self, text: str, *, row: int | None = None, column: str | None = None) -> None:
         self.warnings.append(self._placed(text, row, column))
+
+    def unless_misread(self, *keys: str) -> str:
+        """A last piece of advice. The settings would change the training file's reading too."""
+        if self.expected:
+            return f"If the table was misread, save it in the form of {self.expected.first.file}."
+        *others, last = keys
+        either = "".join(f"`{key}` or " for key in others)
+        return f"If the table was misread, set {either}{setting(last)}."
 
     def missing_with(self, mark: str) -> str:
         """The setting that adds a mark. It replaces the usual ones, so it keeps those in use."""

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, dropwhile, groupby, islice, pairwise, zip_longest
 from statistics import mode
 from typing import TYPE_CHECKING
@@ -16,8 +16,10 @@ from ensemble_lab.user_tables.column import (
     Record,
     non_empty,
     to_columns,
+    width_of,
 )
 from ensemble_lab.user_tables.context import Context, listed, quoted, setting
+from ensemble_lab.user_tables.quotes import usually_quoted
 
 if TYPE_CHECKING:
     import _csv
@@ -26,24 +28,32 @@ if TYPE_CHECKING:
 # In order of preference: commas also stand inside numbers and text, spaces even more often.
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
+# No text holds it, so it leaves a file of one column uncut.
+_NO_SEPARATOR = "\0"
+
 _ROWS_INSPECTED = 200
 _NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
 def delimited_columns(lines: list[str], context: Context) -> list[Column]:
-    separator = context.options.separator
+    separator = None if context.expected else context.options.separator
     if excel_hint := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0]):
         separator, lines[0] = separator or excel_hint[1], ""
     filled = [line for line in lines if line.strip(BLANKS + "".join(_SEPARATORS))]
     head = filled[:_ROWS_INSPECTED]
-    separator = separator or _likeliest_separator(head)
-    context.form.append(f"separated by {_SEPARATORS.get(separator, quoted(separator))}")
-    context.point_may_group = separator == ";"
+    if expected := context.expected:
+        # The first of equals is taken.
+        tried = filter(None, [expected.first.separator, *_SEPARATORS, _NO_SEPARATOR])
+        separator = separator or max(tried, key=lambda each: expected.fit(_rows(head, each)))
+    context.separator = separator = separator or _likeliest_separator(head)
+    if separator != _NO_SEPARATOR:
+        context.form.append(f"separated by {_SEPARATORS.get(separator, quoted(separator))}")
 
     width, _ = _longest_run([line.rstrip(separator) for line in head], separator)
     context.check_outline(len(filled), width)
     quotes = all(line.startswith('"') for line in head[-3:])
-    return headed_columns(_records(lines, separator, context), context, separator, quotes)
+    records = _records(usually_quoted(lines, separator), separator, context)
+    return headed_columns(records, context, quotes)
 
 
 def _likeliest_separator(lines: list[str]) -> str:
@@ -65,12 +75,17 @@ def _doubles_tabs(lines: list[str]) -> bool:
 
 def _longest_run(lines: list[str], separator: str) -> tuple[int, int]:
     """The width and the length of the longest run of rows that are equally wide and split."""
-    try:
-        widths = [len(cells) for cells in _reader(lines, separator)]
-    except csv.Error:
-        return 0, 0
+    widths = map(len, _rows(lines, separator))
     runs = [(width, len(list(run))) for width, run in groupby(widths) if width > 1]
     return max(runs, key=lambda run: run[1], default=(0, 0))
+
+
+def _rows(lines: list[str], separator: str) -> list[list[str]]:
+    """None if they cannot be cut at this separator."""
+    try:
+        return list(_reader(usually_quoted(lines, separator), separator))
+    except csv.Error:
+        return []
 
 
 def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> "_csv.Reader":
@@ -93,19 +108,22 @@ def _records(lines: list[str], separator: str, context: Context) -> Iterator[Rec
     except csv.Error:
         raise context.error(
             "a quotation mark opens here and is not closed, or a cell is very long. Correct the "
-            f"row or, if the table was misread, set {setting('separator')}.",
+            f"row. {context.unless_misread('separator')}",
             row=done + 1,
         ) from None
 
 
 def headed_columns(
-    records: Iterable[Record], context: Context, separator: str = "", quotes: bool = False
+    records: Iterable[Record], context: Context, quotes: bool = False
 ) -> list[Column]:
     """The columns below the header. One without a name is "".
 
     A sheet has no separator. ``quotes`` says that the rows start with a quoted cell.
     """
-    header = context.options.header
+    header, separator, expected = context.options.header, context.separator, context.expected
+    if expected:
+        # Its names are known, and may stand in any row.
+        header = not expected.headless
     remaining = non_empty(records)
     if not isinstance(header, bool | None):
         remaining = dropwhile(lambda record: record[0] < header, remaining)
@@ -119,16 +137,16 @@ def headed_columns(
         return []
 
     rows = [cells for _, cells in head]
-    start = _title_length(rows, header is False) if isinstance(header, bool | None) else 0
+    start = _start(head, header, context)
     if start:
         context.left_out.append(f"{counted(start, 'row')} above the table")
     if header is False:
-        names = [""] * max(map(_width, rows[start:]))
+        names = [""] * max(map(len if expected else width_of, rows[start:]))
         if context.label_is_last:
             # One row that is too long must not leave all the others without a label.
             names = names[: mode(map(len, rows[start:]))]
     else:
-        row, names = head[start][0], _names(rows[start], rows[start + 1 :], separator, quotes)
+        row, names = head[start][0], _names(rows[start], rows[start + 1 :], quotes, context)
         start += 1
         if header is None and _looks_like_data(names, rows[start:]):
             raise context.error(
@@ -141,24 +159,39 @@ def headed_columns(
         if separator == " " and rows[start:] and max(map(len, rows[start:])) < len(names):
             raise context.error(
                 f"there are {len(names)} names, and no row has as many cells. Put names that hold "
-                f"spaces in quotes or, if this is a title, set {setting('header')}.",
+                f"spaces in quotes. {context.unless_misread('header')}",
                 row=row,
             )
     body = _fitted(chain(head[start:], remaining), names, separator, context)
     return to_columns(names, body, stores_numbers=not separator)
 
 
-def _names(cells: list[str], below: list[list[str]], separator: str, quotes: bool) -> list[str]:
+def _start(head: list[tuple[int, list[str]]], header: int | bool | None, context: Context) -> int:
+    """How many of these rows stand above the table."""
+    rows, expected = [cells for _, cells in head], context.expected
+    if expected and expected.headless:
+        return expected.title_length(head, context)
+    if expected and (found := expected.header_of(rows))[1]:
+        return found[0]
+    return _title_length(rows, header is False) if isinstance(header, bool | None) else 0
+
+
+def _names(cells: list[str], below: list[list[str]], quotes: bool, context: Context) -> list[str]:
     """Undo what NumPy and R do to a header."""
+    separator = context.separator
     if separator == " " and cells[0] == "#" and len(cells) > max(map(len, below), default=0):
         cells = cells[1:] or cells
     if cells[0].startswith("# ") and all(_NUMERAL.fullmatch(row[-1]) for row in below):
         cells = [cells[0][2:], *cells[1:]]
     # R gives each row a name of its own, and leaves that column out of the header.
-    short = {len(row) for row in below} == {len(cells) + 1} == {max(map(_width, below), default=0)}
-    if short and _are_row_names([row[0] for row in below], separator, quotes):
+    if {len(row) for row in below} == {len(cells) + 1}:
+        full = len(below) > 1 and max(map(width_of, below)) > len(cells)
+        context.row_names = bool(context.expected and context.expected.first.row_names) or (
+            full and _are_row_names([row[0] for row in below], separator, quotes)
+        )
+    if context.row_names:
         cells = ["", *cells]
-    return cells[: _width(cells)]
+    return cells[: width_of(cells)]
 
 
 def _are_row_names(cells: list[str], separator: str, quotes: bool) -> bool:
@@ -171,12 +204,14 @@ def _are_row_names(cells: list[str], separator: str, quotes: bool) -> bool:
 def _title_length(rows: list[list[str]], headless: bool) -> int:
     """How many rows stand above the first that spans most of the table."""
     filled = [sum(map(bool, cells)) for cells in rows]
-    usual, width = (sorted(each)[len(rows) * 3 // 4] for each in (filled, map(_width, rows)))
+    usual, width = (sorted(each)[len(rows) * 3 // 4] for each in (filled, map(width_of, rows)))
 
     def spans(index: int, count: int) -> bool:
         # Data with many gaps, or names after those of an index, still reach the last column.
         names = count > 1 and all(rows[index][width - count : width])
-        reaches = _width(rows[index]) == width and (headless or names)
+        reaches = (
+            len(rows[index]) >= width if headless else names and width_of(rows[index]) == width
+        )
         return 2 * count > usual or (reaches and _starts_with_data(rows[index + (not headless) :]))
 
     start = next(index for index, count in enumerate(filled) if spans(index, count))
@@ -191,6 +226,7 @@ def _title_length(rows: list[list[str]], headless: bool) -> int:
         and (filled[start + 1] > filled[start] or (remark and comment[start]))
         and not any(map(_NUMERAL.fullmatch, rows[start + 1]))
         and any(map(_NUMERAL.fullmatch, rows[start + 2]))
+        and not (headless and _starts_with_data(rows[start:]))
     ):
         start += 1
     return start
@@ -230,12 +266,12 @@ def _fitted(
     """Refuse rows that are too long, whose cells may have slipped into the wrong columns."""
     short, repeated = [], []
     for row, cells in records:
-        if len(cells) > len(names) and (width := _width(cells)) > len(names):
+        if len(cells) > len(names) and (width := width_of(cells)) > len(names):
             advice = (
-                "Name every column, and quote any text that holds the separator. If the table "
-                f"was misread, set `header` or {setting('separator')}."
+                "Name every column, and quote any text that holds the separator. "
+                + context.unless_misread("header", "separator")
             )
-            if separator == "\t" and "" in cells[:width]:
+            if separator == "\t" and "" in cells[:width] and not context.expected:
                 advice = f"Remove its doubled tab, or set {setting('separator', ' ')}."
             raise context.error(
                 f"this row has {width} cells, but the table has {counted(len(names), 'column')}. "
@@ -252,7 +288,3 @@ def _fitted(
         context.warn(f"left out rows that repeat the column names: {listed(repeated)}.")
     if short:
         context.warn(f"the last cells count as missing in rows that end early: {listed(short)}.")
-
-
-def _width(cells: Sequence[str]) -> int:
-    return max((index + 1 for index, cell in enumerate(cells) if cell.strip(BLANKS)), default=0)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from ensemble_lab.data.table import Table
 from ensemble_lab.errors import InputError
 from ensemble_lab.files import SCRATCH, write
 from ensemble_lab.keys import Code, digest
+
+if TYPE_CHECKING:
+    from ensemble_lab.user_tables.read import Reading
 
 
 def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
@@ -33,8 +36,11 @@ def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
     return Dataset(**json.loads(facts))
 
 
-def new_fingerprint(new_rows: NDArray[np.float64] | None) -> str:
-    return "" if new_rows is None else Table(new_rows, np.zeros(0, int), (), ()).fingerprint()
+def new_fingerprint(reading: "Reading") -> str:
+    if reading.new_rows is None:
+        return ""
+    rows = Table(reading.new_rows, np.zeros(0, int), (), ())
+    return digest(rows.fingerprint(), [*reading.new_names.items()])
 
 
 def _content(path: Path) -> str:
@@ -74,5 +80,5 @@ def _read(name: str, source: Mapping[str, Any]) -> Dataset:
         test_rows=int(test.sum()),
         test_groups=groups_among(test),
         new_rows=0 if reading.new_rows is None else len(reading.new_rows),
-        new_fingerprint=new_fingerprint(reading.new_rows),
+        new_fingerprint=new_fingerprint(reading),
     )

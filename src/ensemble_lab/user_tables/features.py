@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +75,10 @@ class Unused(NamedTuple):
     keeping_key: str = ""
     values: Values | None = None
 
+    @property
+    def names_rows(self) -> bool:
+        return self.values is not None and bool(self.keeping_key)
+
 
 DATES = Unused("holds dates or times", "categorical")
 
@@ -143,6 +147,14 @@ def warn_of_many_texts(features: dict[str, Values], kinds: Kinds, context: Conte
             )
 
 
+def cells_of(feature: Feature) -> NDArray[Any]:
+    return feature.codes if isinstance(feature, Categories) else feature
+
+
+def known_of(feature: Feature) -> NDArray[Any]:
+    return cells_of(feature)[~gaps(feature)]
+
+
 def gaps(feature: Feature) -> Mask:
     return feature.codes < 0 if isinstance(feature, Categories) else np.isnan(feature)
 
@@ -167,17 +179,25 @@ def encoded(
 
 
 def ticked(features: dict[str, Values], trained_on: dict[str, Values]) -> dict[str, Feature]:
+    return {
+        name: cells_of(features[name]) == known_of(values)[0] if is_tick(values) else features[name]
+        for name, values in trained_on.items()
+    }
+
+
+def is_tick(values: Values) -> bool:
     """One value or a gap says yes or no. Filling the gaps would make the column constant."""
+    known = known_of(values)
+    return bool(len(known) < len(cells_of(values)) and known.min() == known.max())
 
-    def cells(values: Values) -> NDArray[np.number]:
-        return values.codes if isinstance(values, Categories) else values
 
-    found: dict[str, Feature] = dict(features)
-    for name, values in trained_on.items():
-        known = cells(values)[~gaps(values)]
-        if len(known) < len(cells(values)) and known.min() == known.max():
-            found[name] = cells(features[name]) == known[0]
-    return found
+def could_name_rows(column: Column) -> bool:
+    """Of a column that is no feature: by its name, or as short texts that all differ."""
+    if column.declared == "index" or _ID_NAME.fullmatch(column.name) or names_id(column.name):
+        return True
+    return column.distinct(column.filled) == len(column.rows) > 1 and not (
+        Numerals.of(column).numbers.any() or _holds_sentences(column) or _holds_dates(column)
+    )
 
 
 def _check_size(rows: int, widths: dict[str, int], context: Context) -> None:

@@ -8,6 +8,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -16,14 +17,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from bs4 import UnicodeDammit
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.arff import arff_columns
-from ensemble_lab.user_tables.column import Column, StoredNumber, folded, tidied, trimmed
+from ensemble_lab.user_tables.column import Column, tidied, trimmed
 from ensemble_lab.user_tables.context import PACKINGS, Context, listed, quoted, setting
-from ensemble_lab.user_tables.delimited import delimited_columns, headed_columns
+from ensemble_lab.user_tables.delimited import delimited_columns
+from ensemble_lab.user_tables.durations import duration_text
+from ensemble_lab.user_tables.workbook import workbook_columns
 
 MAX_TEXT_BYTES = 1_000_000_000
 # A workbook is compressed, and is unpacked whole before its size in cells is known.
@@ -57,10 +59,10 @@ _SIGNS_INSPECTED = 200_000
 _UNNAMED = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
 
 
-def open_columns(path: Path, context: Context, *, own_options: bool = True) -> list[Column]:
+def open_columns(path: Path, context: Context) -> list[Column]:
     """The columns that have a name or a value, in the rows that have a value.
 
-    Without ``own_options``, they were set for another file, and need not suit this one's format.
+    The options are the training file's, and need not suit the format of a second one.
     """
     try:
         _check_is_file(path, context)
@@ -68,7 +70,9 @@ def open_columns(path: Path, context: Context, *, own_options: bool = True) -> l
             name, file = _unpacked(path, stored, context)
             ending = name.suffix.lower()
             read, options = _FORMATS.get(ending, (_text, "separator encoding header"))
-            for option in ("encoding", "header", "separator", "sheet") if own_options else ():
+            for option in (
+                ("encoding", "header", "separator", "sheet") if not context.expected else ()
+            ):
                 if option not in options and getattr(context.options, option) is not None:
                     raise context.error(f"its format has no {option}. Remove {setting(option)}.")
             columns = read(file, ending, context)
@@ -78,15 +82,21 @@ def open_columns(path: Path, context: Context, *, own_options: bool = True) -> l
     used = np.logical_or.reduce([column.filled for column in columns])
     if not used.any():
         raise context.error("the table is empty. It needs a row of column names and rows of data.")
-    columns = [column for column in columns if tidied(column.name) or column.filled.any()]
+    if context.expected and context.expected.headless:
+        columns = context.expected.named(columns, context)
+    present = [bool(tidied(column.name) or column.filled.any()) for column in columns]
+    columns = list(compress(columns, present))
     for index, column in enumerate(columns):
         if context.options.header is False or not _UNNAMED.fullmatch(column.name):
             break
         columns[index] = replace(column, declared="index")
-    return [
+    columns = [
         replace(column.only(used), name=tidied(column.name) or f"column {position}")
         for position, column in enumerate(columns, start=1)
     ]
+    names = (column.name for column in columns)
+    context.places = [next(names) if each else "" for each in present]
+    return columns
 
 
 def _check_is_file(path: Path, context: Context) -> None:
@@ -147,9 +157,10 @@ def _text(file: IO[bytes], ending: str, context: Context) -> list[Column]:
     file.seek(0)
     text = _decoded(file.read(), context)
     if "\0" in text:
+        remedy = "save it as UTF-8" if context.expected else f"set {setting('encoding')}"
         raise context.error(
             f"this is not plain text. {_READ} Give the file its usual ending. If it is text, "
-            f"set {setting('encoding')}."
+            f"{remedy}."
         )
     text = text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
     start, lines = text[:_SIGNS_INSPECTED], text.split("\n")
@@ -162,65 +173,21 @@ def _text(file: IO[bytes], ending: str, context: Context) -> list[Column]:
 
 
 def _decoded(raw: bytes, context: Context) -> str:
-    if encoding := context.options.encoding:
+    encoding = context.options.encoding
+    # A second file may be in UTF-8 all the same, which UTF-16 could pass for.
+    if encoding and (not context.expected or b"\0" in raw):
         try:
             return raw.decode(encoding)
         except (LookupError, UnicodeError) as error:
             raise context.error(f"{error}. Correct {setting('encoding')}.") from None
-    decoded = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"])
+    decoded = UnicodeDammit(raw, user_encodings=["utf-8", encoding or "cp1252"])
     context.form.append(f"{decoded.original_encoding} text")
     return decoded.unicode_markup or ""
 
 
 def _workbook(file: IO[bytes], ending: str, context: Context) -> list[Column]:
     _check_size(file, MAX_WORKBOOK_BYTES, context)
-    try:
-        with CalamineWorkbook.from_filelike(file) as workbook:
-            sheet = _chosen_sheet(workbook, context)
-    except CalamineError as error:
-        raise context.error(
-            f"this cannot be read as a workbook ({error}). Save it again, without a password "
-            "or cells far from the table. If it is text, name it .csv."
-        ) from None
-    if sheet is None:
-        return []
-    context.form.append(f"sheet {quoted(sheet.name)}")
-    context.check_outline(sheet.height, sheet.width)
-    rows = (list(map(_cell_text, cells)) for cells in sheet.to_python(skip_empty_area=False))
-    return headed_columns(enumerate(rows, start=1), context)
-
-
-def _chosen_sheet(workbook: CalamineWorkbook, context: Context) -> CalamineSheet | None:
-    names = workbook.sheet_names
-    if context.options.sheet is not None:
-        wanted = str(context.options.sheet)
-        for name in names:
-            if folded(name) == folded(wanted):
-                return workbook.get_sheet_by_name(name)
-        raise context.error(
-            f"there is no sheet {quoted(wanted)}.{did_you_mean(wanted, names)} The sheets are "
-            f"{listed([quoted(name) for name in names])}. Correct {setting('sheet')}."
-        )
-    visible = (
-        workbook.get_sheet_by_name(sheet.name)
-        for sheet in workbook.sheets_metadata
-        if sheet.visible == SheetVisibleEnum.Visible
-    )
-    used = [sheet for sheet in visible if sheet.height]
-    # A sheet of one row or one column holds notes.
-    tables = [sheet for sheet in used if min(sheet.height, sheet.width) > 1] or used[:1]
-    if len(tables) > 1:
-        raise context.error(
-            f"several sheets hold a table: {listed([quoted(sheet.name) for sheet in tables])}. "
-            f"Choose one: set {setting('sheet', tables[0].name)}."
-        )
-    return tables[0] if tables else None
-
-
-def _cell_text(cell: object) -> str:
-    if type(cell) in (float, int):
-        return StoredNumber(repr(cell).removesuffix(".0"))
-    return str(cell)
+    return workbook_columns(file, context)
 
 
 def _parquet(file: IO[bytes], ending: str, context: Context) -> list[Column]:
@@ -248,6 +215,9 @@ def _column(name: str, values: pa.Array) -> Column:
     rows = np.arange(1, len(values) + 1, dtype=np.int64)
     categories = pa.types.is_dictionary(values.type)
     values = values.dictionary_decode() if categories else values
+    if pa.types.is_duration(values.type):
+        durations = values.cast(pa.duration("us"), safe=False).to_pylist()
+        values = pa.array(["" if each is None else duration_text(each) for each in durations])
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values)
     numeric = (pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal)

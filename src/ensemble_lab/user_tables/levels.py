@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab.data.numbering import numbered_rows
 from ensemble_lab.user_tables.categories import Categories
-from ensemble_lab.user_tables.features import Feature, gaps
+from ensemble_lab.user_tables.features import Feature, cells_of, gaps
 
 Codes = NDArray[np.int64]
 
@@ -26,8 +26,7 @@ class Levels:
 
     @classmethod
     def of(cls, feature: Feature) -> Self:
-        is_text = isinstance(feature, Categories)
-        values = feature.codes if isinstance(feature, Categories) else feature
+        is_text, values = isinstance(feature, Categories), cells_of(feature)
         known, codes = ~gaps(feature), np.full(len(values), -1)
         distinct, codes[known] = np.unique(values[known], return_inverse=True)
         return cls(codes, not is_text, bool((distinct == np.floor(distinct)).all()))

@@ -1,6 +1,6 @@
 """Numbers as people write them: settle the decimal mark, and refuse what is no number."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ensemble_lab.plurals import counted
+from ensemble_lab.user_tables import durations
 from ensemble_lab.user_tables.column import Column, Mask, as_mask
-from ensemble_lab.user_tables.context import Context, quoted, setting
+from ensemble_lab.user_tables.context import Context, Notation, quoted, setting
 
 _GROUPING = " '’"
 _UNITS = "%$€£¥"
@@ -25,8 +26,8 @@ def _pattern(decimal: str, thousands: str) -> str:
     return rf"[-+]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?"
 
 
-_OTHER = {".": ",", ",": "."}
-_PATTERNS = {mark: _pattern(mark, other) for mark, other in _OTHER.items()}
+OTHER_MARK = {".": ",", ",": "."}
+_PATTERNS = {mark: _pattern(mark, other) for mark, other in OTHER_MARK.items()}
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,19 @@ class Numerals:
     column: Column
     bare: pa.Array
     fits: dict[str, Mask]
+    unit: str
 
     @classmethod
-    def of(cls, column: Column) -> Self:
-        bare = replace(column, cells=_undecorated(column))
+    def of(cls, column: Column, *, expected: bool = False) -> Self:
+        """Where numbers are ``expected``, 01:30:00 is a duration and no time of day."""
+        if (seconds := durations.seconds_of(column, expected=expected)) is not None:
+            column, cells, unit = replace(column, stored=column.filled), seconds, durations.UNIT
+        else:
+            cells, unit = _undecorated(column)
+        bare = replace(column, cells=cells)
         point = bare.matches(_PATTERNS["."])
         comma = np.where(column.stored, point, bare.matches(_PATTERNS[","]))
-        return cls(column, bare.cells, {".": point, ",": comma})
+        return cls(column, bare.cells, {".": point, ",": comma}, unit)
 
     @cached_property
     def numbers(self) -> Mask:
@@ -50,7 +57,7 @@ class Numerals:
 
     def proof(self, mark: str) -> Mask:
         """The cells that are numbers with this decimal mark only, as 1.5 is."""
-        return self.fits[mark] & ~self.fits[_OTHER[mark]]
+        return self.fits[mark] & ~self.fits[OTHER_MARK[mark]]
 
     def two_way(self, sign: str) -> Mask:
         """The cells where ``sign`` may mark decimals or thousands, as in 1,234."""
@@ -60,7 +67,7 @@ class Numerals:
     def values(self, mark: str) -> NDArray[np.float64]:
         """Correctly rounded; NaN where a cell is not a number."""
         cells = self.bare
-        plain = pc.replace_substring(pc.replace_substring(cells, _OTHER[mark], ""), mark, ".")
+        plain = pc.replace_substring(pc.replace_substring(cells, OTHER_MARK[mark], ""), mark, ".")
         plain = pc.if_else(self.fits[mark], pc.if_else(self.column.stored, cells, plain), "nan")
         if pc.any(pc.match_substring_regex(plain, f"[{_GROUPING}]")).as_py():
             plain = pc.replace_substring_regex(plain, f"[{_GROUPING}]", "")
@@ -72,8 +79,8 @@ class Numerals:
         return np.where(self.fits["."], self.values("."), self.values(","))
 
 
-def _undecorated(column: Column) -> pa.Array:
-    """Undo a spreadsheet's display: a typeset minus, and a unit that every cell has."""
+def _undecorated(column: Column) -> tuple[pa.Array, str]:
+    """Undo a spreadsheet's display: a typeset minus, and the unit, if every cell has one."""
     cells = pc.replace_substring(column.plain, "−", "-")
     written = column.filled & ~column.stored
     for unit in _UNITS:
@@ -82,16 +89,31 @@ def _undecorated(column: Column) -> pa.Array:
         ):
             # A spreadsheet holds 12% as 0.12, so that is what its CSV file must give too.
             meaning = "e-2" if unit == "%" else ""
-            cells = pc.replace_substring_regex(cells, f" ?[{unit}] ?", meaning)
-    return cells
+            return pc.replace_substring_regex(cells, f" ?[{unit}] ?", meaning), unit
+    return cells, ""
 
 
-def number_values(columns: Sequence[Numerals], context: Context) -> list[NDArray[np.float64]]:
+def proven_marks(columns: Sequence[Numerals]) -> list[str]:
+    return [mark for mark in _MARKS if any(numerals.proof(mark).any() for numerals in columns)]
+
+
+def number_values(
+    columns: Sequence[Numerals], context: Context, settled: Mapping[str, str] | None = None
+) -> list[NDArray[np.float64]]:
+    """A second file's columns have the ``settled`` marks, unless their cells prove another."""
     for numerals in columns:
         _check_no_words(numerals, context)
-    proven = [mark for mark in _MARKS if any(numerals.proof(mark).any() for numerals in columns)]
-    marks = [context.options.decimal or _decimal_mark(each, proven, context) for each in columns]
-    context.decimal_marks = proven
+    proven, given = proven_marks(columns), context.options.decimal if settled is None else None
+    marks = []
+    for numerals in columns:
+        column = numerals.column
+        mark = given or _decimal_mark(numerals, (settled or {}).get(column.name), proven, context)
+        shown = (
+            given or len(proven) == 1 or numerals.proof(mark).any() or numerals.two_way(mark).any()
+        )
+        stored = bool(column.stored[column.filled].all())
+        context.notations[column.name] = Notation(mark if shown else "", numerals.unit, stored)
+        marks.append(mark)
     if "," in marks and "," in proven:
         context.form.append("decimal commas")
     if len(proven) > 1 and len(set(marks)) > 1:
@@ -121,22 +143,25 @@ def _check_no_words(numerals: Numerals, context: Context) -> None:
     )
 
 
-def _decimal_mark(numerals: Numerals, proven_in_table: list[str], context: Context) -> str:
-    """The mark that the column's own cells prove, else the one that the other columns prove."""
+def _decimal_mark(
+    numerals: Numerals, settled: str | None, proven_in_table: list[str], context: Context
+) -> str:
+    """The mark that the column's own cells prove, else the settled one, else the table's."""
     column = numerals.column
     proofs = {mark: numerals.proof(mark).sum() for mark in _MARKS}
     if any(proofs.values()):
         mark = max(proofs, key=proofs.__getitem__)
+    elif settled:
+        mark = settled
     elif len(proven_in_table) == 1:
         (mark,) = proven_in_table
     else:
         mark = "."
         doubtful = numerals.two_way(",")
-        if context.point_may_group or proven_in_table:
+        # Semicolons come from countries where 1.234 may be a thousand and more.
+        if context.separator == ";" or proven_in_table:
             doubtful = doubtful | numerals.two_way(".")
-        if doubtful.any() and len(context.decimal_marks) == 1:
-            (mark,) = context.decimal_marks
-        elif doubtful.any():
+        if doubtful.any():
             row, cell = column.first(doubtful)
             raise context.error(
                 f"in {quoted(cell)} the sign may mark decimals or thousands. "
@@ -147,9 +172,10 @@ def _decimal_mark(numerals: Numerals, proven_in_table: list[str], context: Conte
     (thousands,) = set(_MARKS) - {mark}
     if (grouped := numerals.two_way(thousands)).any():
         row, cell = column.first(grouped)
+        confirm = "" if context.expected else f" To confirm it, set {setting('decimal', mark)}."
         context.warn(
             f"{quoted(cell)} is read as {cell.replace(thousands, '')}, because other numbers "
-            f"have a decimal {_MARKS[mark]}. To confirm it, set {setting('decimal', mark)}.",
+            f"have a decimal {_MARKS[mark]}.{confirm}",
             row=row,
             column=column.name,
         )
@@ -160,9 +186,10 @@ def _values(numerals: Numerals, mark: str, context: Context) -> NDArray[np.float
     column = numerals.column
     if (misfits := numerals.numbers & ~numerals.fits[mark]).any():
         row, cell = column.first(misfits)
+        setting_too = "" if context.expected else f", or {setting('decimal')}"
         raise context.error(
             f"{quoted(cell)} does not fit a column read with a decimal {_MARKS[mark]}. "
-            f"Correct the cell, or {setting('decimal')}.",
+            f"Correct the cell{setting_too}.",
             row=row,
             column=column.name,
         )

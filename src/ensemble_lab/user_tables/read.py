@@ -1,7 +1,7 @@
 """Read a user's table as a data set, and say what was understood."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal
@@ -12,10 +12,18 @@ from numpy.typing import NDArray
 from ensemble_lab.data.datasets import Columns
 from ensemble_lab.data.table import Table
 from ensemble_lab.plurals import counted
-from ensemble_lab.user_tables.categories import Categories, classes_of, known_classes, labelled_rows
-from ensemble_lab.user_tables.column import Column, Mask, check_unique, find_columns
+from ensemble_lab.user_tables.categories import Categories, classes_of, labelled_rows
+from ensemble_lab.user_tables.column import Column, check_saved, check_unique, find_columns
 from ensemble_lab.user_tables.companion import Companion
-from ensemble_lab.user_tables.context import Context, Options, limit_passed, listed, quoted, setting
+from ensemble_lab.user_tables.context import (
+    PREDICT,
+    Context,
+    Options,
+    listed,
+    quoted,
+    setting,
+)
+from ensemble_lab.user_tables.expected import Expected
 from ensemble_lab.user_tables.features import (
     Feature,
     Kinds,
@@ -32,13 +40,18 @@ from ensemble_lab.user_tables.features import (
 from ensemble_lab.user_tables.formats import open_columns
 from ensemble_lab.user_tables.giveaways import giveaways
 from ensemble_lab.user_tables.levels import Codes, Levels, levels_of
-from ensemble_lab.user_tables.sides import check_not_training_file, kept_apart, with_test_rows
+from ensemble_lab.user_tables.sides import (
+    check_not_training_file,
+    kept_apart,
+    with_test_rows,
+)
+from ensemble_lab.user_tables.tested import Tested, stacked
 from ensemble_lab.user_tables.together import Asked, Together, find_together
 
 
 @dataclass(frozen=True)
 class Reading:
-    """``new_rows`` has the features to predict for."""
+    """``new_rows`` has the features to predict for, and ``new_names`` what names those rows."""
 
     table: Table
     summary: str
@@ -46,6 +59,7 @@ class Reading:
     columns: Columns
     together: Together
     new_rows: NDArray[np.float64] | None
+    new_names: dict[str, list[str]]
 
 
 def read_table(
@@ -83,14 +97,20 @@ def read_table(
 
     free = [column for column in kept if column.name not in (source, clock)]
     target = _label_column(free, named["label"], context)
-    tested = Companion(test, names, target.name, context) if test else None
-    labelled = labelled_rows(target, context, tested.column(target.name) if tested else None)
+    second = Companion(test, Expected(context, columns, target, needs_label=True)) if test else None
+    labelled = labelled_rows(
+        target, context, second.column(target.name, PREDICT) if second else None
+    )
     surely_classes = target.name in kinds.categorical or target.declared == "categories"
     classes = classes_of(target.only(labelled), context, surely_classes=surely_classes)
+    tested = Tested.of(second, target, labelled, classes) if second else None
     by_name = {column.name: column.only(labelled) for column in columns if column is not target}
     others = [by_name[column.name] for column in free if column is not target]
+    check_saved([by_name[column.name] for column in kept if column is not target], context)
     found, unused = features_of(others, kinds, len(labelled), context)
-    levels, together = _checked(by_name, found, unused, kinds, classes.codes, asked, context)
+    levels, together = _checked(
+        by_name, found, unused, kinds, classes.codes, asked, tested, context
+    )
     values = {name: found[name] for name in levels}
     warn_of_many_texts(values, kinds, context)
     features = ticked(values, values)
@@ -103,27 +123,30 @@ def read_table(
         f"{counted(len(table.features), 'feature')}, {len(table.classes)} classes"
     )
     if tested:
-        rows = labelled_rows(tested.column(target.name), tested.context, target)
-        more = tested.features(values, kinds, rows)
-        table = _with_test_file(table, tested, target.name, rows, more)
-        levels = levels_of({name: _stacked(features[name], more[name]) for name in features})
-        check_not_training_file(table, levels, tested.context)
-        table = with_test_rows(table, together, asked, by_name, tested, rows)
-    table, lines["Groups"] = kept_apart(table, levels, together, asked, tested)
+        more = tested.file.features(by_name, values, kinds, tested.rows)
+        table, levels = tested.added_to(table, more), levels_of(stacked(features, more))
+        check_not_training_file(table, levels, tested.file.context)
+        table = with_test_rows(table, together, asked, by_name, tested.file, tested.rows)
+    table, lines["Groups"] = kept_apart(table, levels, together, asked, second)
     if tested:
-        lines["Test"] = f"{counted(len(table.y) - len(X), 'row')} of {tested.context.file}"
-    new_rows = None
+        tested.check_classes(table)
+        lines["Test"] = tested.file.described(len(table.y) - len(X), more)
+    new_rows, new_names = None, {}
     if predict:
-        new = Companion(predict, names, target.name, context)
-        new_features = new.features(values, kinds, np.ones(new.rows, bool))
+        new = Companion(predict, Expected(context, columns, target, needs_label=False))
+        new_features = new.features(by_name, values, kinds, np.ones(new.rows, bool))
         new_rows = encoded(new_features, new.rows, new.context)[0]
-        lines["Predict"] = f"{counted(new.rows, 'row')} of {new.context.file}"
+        naming = [name for name in unused if unused[name].names_rows] + [*together.columns]
+        new_names = new.row_names([*values, target.name], naming)
+        lines["Predict"] = new.described(new.rows, new_features)
     summary = [title, *(f"  {key + ':':<10}{text}" for key, text in lines.items() if text)]
     sources: Columns = [
         (name, list(feature.names) if isinstance(feature, Categories) else [])
         for name, feature in features.items()
     ]
-    return Reading(table, "\n".join(summary), context.warnings, sources, together, new_rows)
+    return Reading(
+        table, "\n".join(summary), context.warnings, sources, together, new_rows, new_names
+    )
 
 
 def _named(
@@ -150,13 +173,15 @@ def _checked(
     kinds: Kinds,
     y: Codes,
     asked: Asked,
+    tested: Tested | None,
     context: Context,
 ) -> tuple[dict[str, Levels], Together]:
     """The features that neither give the class away nor say which rows belong together."""
     levels = levels_of(values)
     for name in giveaways({name: levels[name] for name in levels if name not in kinds}, y):
-        key = "numeric" if levels.pop(name).ordered else "categorical"
-        unused[name] = Unused("is the label under other names", key)
+        if not (tested and tested.refutes(columns[name], y)):
+            key = "numeric" if levels.pop(name).ordered else "categorical"
+            unused[name] = Unused("is the label under other names", key)
     dropped = {name: as_dropped(columns[name], context) for name in sorted(asked.dropped)}
     together = find_together(columns, levels, unused | dropped, kinds, y, asked, context)
     report_unused({name: unused[name] for name in unused if name not in together.columns}, context)
@@ -168,25 +193,6 @@ def _checked(
         ]
         raise context.error("\n".join(filter(None, reasons)))
     return levels, together
-
-
-def _with_test_file(
-    table: Table, file: Companion, label: str, rows: Mask, features: dict[str, Feature]
-) -> Table:
-    context = file.context
-    y = np.append(
-        table.y, known_classes(file.column(label).only(rows), table.classes, context).codes
-    )
-    if limit := limit_passed(len(y), len(table.features)):
-        raise context.error(f"with the training file, it passes the limit of {limit}.")
-    X = np.vstack([table.X, encoded(features, int(rows.sum()), context)[0]])
-    return replace(table, X=X, y=y, test=np.arange(len(y)) >= len(table.y))
-
-
-def _stacked(first: Feature, second: Feature) -> Feature:
-    if isinstance(first, Categories) and isinstance(second, Categories):
-        return Categories(first.names, np.append(first.codes, second.codes))
-    return np.append(np.asarray(first), np.asarray(second))
 
 
 def _label_column(columns: list[Column], labels: set[str], context: Context) -> Column:

@@ -10,14 +10,14 @@ from ensemble_lab.data.table import Table
 from ensemble_lab.errors import InputError
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import UNSEEN, as_written, categories_of, known_categories
-from ensemble_lab.user_tables.column import TEXT_MARKS, Column, Mask, marked_in_text
+from ensemble_lab.user_tables.column import TEXT_MARKS, Column, Mask, check_saved, marked_in_text
 from ensemble_lab.user_tables.companion import Companion
 from ensemble_lab.user_tables.context import INDEPENDENT, Context, quoted
 from ensemble_lab.user_tables.copies import originals
 from ensemble_lab.user_tables.groups import groups_of, joined, mostly_survive
 from ensemble_lab.user_tables.levels import Codes, Levels, equal_rows
 from ensemble_lab.user_tables.neighbours import Probe
-from ensemble_lab.user_tables.times import are_interleaved, stretches_of_test, times_of
+from ensemble_lab.user_tables.times import are_interleaved, named_times, stretches_of_test, times_of
 from ensemble_lab.user_tables.together import ORDINARY, Asked, Together
 
 _NO_NEW_ROWS = "it holds the training rows, so it cannot test. Name another file."
@@ -45,11 +45,13 @@ def with_test_rows(
 
     def column_of(name: str) -> Column:
         try:
-            return file.column(name).only(rows)
-        except InputError as error:
+            column = file.column(name, undoing).only(rows)
+        except InputError:
             if name in asked.dropped:
                 return file.blank(name).only(rows)
-            raise InputError(f"{error} {undoing}".strip()) from None
+            raise
+        check_saved([column], context)
+        return column
 
     partitions = []
     for name in together.sources:
@@ -62,7 +64,8 @@ def with_test_rows(
         _check_new_groups(column, trained_on[name], undoing, context)
     groups = partitions[0] if len(partitions) == 1 else joined(*partitions) if partitions else None
     if name := together.clock:
-        times = times_of(column_of(name), context)
+        read = named_times if name == asked.clock else times_of
+        times = read(column_of(name), context, trained_on[name])
         if are_interleaved(times_of(trained_on[name], context), times):
             raise context.error(
                 "its times are strewn among the training file's, and a stretch of time must stay "
@@ -149,7 +152,7 @@ def _described(together: Together, count: int) -> str:
 def _check_new_groups(column: Column, trained_on: Column, undoing: str, context: Context) -> None:
     # Its spellings were compared when the training file was read, with any warning.
     quiet = replace(context, warnings=[], options=replace(context.options, case_sensitive=True))
-    known = known_categories(column, categories_of(trained_on, quiet).names, context).codes
+    known = known_categories(column, trained_on, categories_of(trained_on, quiet), context).codes
     if (shared := (known != UNSEEN) & column.filled).any():
         row, cell = column.first(shared)
         raise context.error(

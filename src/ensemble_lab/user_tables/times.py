@@ -24,18 +24,34 @@ _STRETCHES, _FEWEST_STRETCHES = 10, 4
 _SAMPLED_FORMS = 20
 
 
-def times_of(column: Column, context: Context) -> Times:
-    """Numbers in the order of the column's dates or numbers; NaN where a cell is neither."""
+def times_of(column: Column, context: Context, trained: Column | None = None) -> Times:
+    """Numbers in the order of the column's dates or numbers; NaN where a cell is neither.
+
+    A second file's dates are read as the ``trained`` ones are, unless they cannot be.
+    """
+    readings = _readings(column, context)
+    settled = readings if trained is None else _readings(trained, context)
+
+    def doubt(way: int) -> tuple[float, ...]:
+        # Where 01/02/2024 could be either, the wrong reading jumps about.
+        both = readings[way], settled[way]
+        return *(np.isnan(each).sum() for each in both), *(
+            np.nansum(np.abs(np.diff(each))) for each in both[::-1]
+        )
+
+    return readings[min((0, 1), key=doubt)]
+
+
+def _readings(column: Column, context: Context) -> list[Times]:
+    """With the month first, and with the day first."""
     column = column.emptied(marked_missing(column, USUAL_MARKS, context))
     if column.mostly((numerals := Numerals.of(column)).numbers):
-        return numerals.loosely()
+        return [numerals.loosely()] * 2
     cells = column.plain.dictionary_encode()
     texts, places = pd.Series(cells.dictionary.to_pylist()), np.asarray(cells.indices)
     # pandas knows few zones by name, and an hour does not move a stretch.
     texts = texts.str.replace(r"(?i) [a-z]{2,3}t$", "", regex=True)
-    readings = [_seconds(texts, dayfirst)[places] for dayfirst in (False, True)]
-    # Where 01/02/2024 could be either, the wrong reading jumps about.
-    return min(readings, key=lambda each: (np.isnan(each).sum(), np.nansum(np.abs(np.diff(each)))))
+    return [_seconds(texts, dayfirst)[places] for dayfirst in (False, True)]
 
 
 def may_be_clock(name: str, values: Levels) -> bool:
@@ -46,9 +62,9 @@ def may_be_clock(name: str, values: Levels) -> bool:
     )
 
 
-def named_times(column: Column, context: Context) -> Times:
+def named_times(column: Column, context: Context, trained: Column | None = None) -> Times:
     """Of the column that the user has named."""
-    if (lacking := np.isnan(times := times_of(column, context))).any():
+    if (lacking := np.isnan(times := times_of(column, context, trained))).any():
         row, cell = column.first(lacking)
         raise context.error(
             f"{f'{quoted(cell)} is no date or number' if cell else 'this row has no time'}, so "

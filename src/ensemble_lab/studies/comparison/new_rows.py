@@ -30,7 +30,7 @@ def label_new_rows(
     """It runs the code that was scored. ``content`` is what the files held as the run began."""
     reading = read_table(**source)
     table, new_rows = reading.table, reading.new_rows
-    if [table.fingerprint(), digest(table.classes), new_fingerprint(new_rows)] != content:
+    if [table.fingerprint(), digest(table.classes), new_fingerprint(reading)] != content:
         raise InputError(f"{source['path']} or {source['predict']} changed. Start the run again.")
     scaling = Scaling.of(table.X)
     X, X_new = (prepare.load()(scaling, rows, **prepare_options) for rows in (table.X, new_rows))
@@ -38,11 +38,15 @@ def label_new_rows(
     result = fit.load()(X, table.y, X_new, seed=seed, **options)
     predicted = np.array(table.classes, dtype=object)[result.predictions[setting]]
     labels = pd.DataFrame({"row": np.arange(len(predicted)) + 1, "predicted": predicted})
-    if result.scores is None or not result.probabilities[setting]:
-        return labels
-    clash = {*labels.columns} & {*table.classes}
-    names = [f"class {name}" if clash else name for name in table.classes]
-    return labels.join(pd.DataFrame(result.scores[setting], columns=names))
+    if result.scores is not None and result.probabilities[setting]:
+        clash = {*labels.columns} & {*table.classes}
+        names = [f"class {name}" if clash else name for name in table.classes]
+        labels = labels.join(pd.DataFrame(result.scores[setting], columns=names))
+    for place, (name, cells) in enumerate(reading.new_names.items(), start=1):
+        while name in labels:
+            name = f"file {name}"
+        labels.insert(place, name, cells)
+    return labels
 
 
 def _narrowed(
