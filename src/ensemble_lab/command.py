@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from ensemble_lab.files import SCRATCH, require_writable, write
 from ensemble_lab.imports import PACKAGE
 from ensemble_lab.keys import digest
 from ensemble_lab.names import folder_name
+from ensemble_lab.report.owner import folder_for
 from ensemble_lab.user_tables.folder import table_name, tables_in
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
@@ -199,11 +200,13 @@ def _with_data(ours: argparse.Namespace, entry: dict[str, Any], targets: list[st
     else:
         run = table_name(data)
         tables = {run: data}
+    given.append(dict(each.split("=", 1) for each in ours.config))
+    unnamed = _setting(given, "run") is None
     config = {
         "preset": _DATA_PRESET,
-        "run": folder_name(run),
+        "run": _own_run(folder_name(run), tables.values()) if unnamed else folder_name(run),
         "datasets": {name: {"path": file} | entry for name, file in tables.items()},
-        **{study: {"datasets": list(tables)} for study in _studies_of(given, ours.config, targets)},
+        **{study: {"datasets": list(tables)} for study in _studies_of(given, targets)},
     }
     # A list in a later file would replace the columns of --drop.
     both = {
@@ -212,6 +215,13 @@ def _with_data(ours: argparse.Namespace, entry: dict[str, Any], targets: list[st
         if (drop := _setting(given, "datasets", name, "drop")) is not None
     }
     return [_written(config), *ours.configfile, *([_written({"datasets": both})] if both else [])]
+
+
+def _own_run(name: str, files: Collection[str]) -> str:
+    folder = folder_for(wanted := Path("results", name), files)
+    if folder != wanted:
+        print(f"{wanted} holds another table's run, so this one is {folder}.", file=sys.stderr)
+    return folder.name
 
 
 def _written(config: dict[str, Any]) -> Path:
@@ -239,9 +249,8 @@ def _setting(configs: Sequence[Any], *keys: str) -> Any:
     return configs[-1] if configs else None
 
 
-def _studies_of(configs: Sequence[Any], settings: Sequence[str], targets: list[str]) -> list[str]:
+def _studies_of(given: Sequence[Any], targets: list[str]) -> list[str]:
     """Those of the preset, and the strength study if it is asked for by name or by its settings."""
-    given = [*configs, dict(each.split("=", 1) for each in settings)]
     presets = _loaded([PIPELINE / "config.yaml"])[0]["presets"]
     named = _setting(given, "preset")
     studies = presets[named if named in list(presets) else _DATA_PRESET]["studies"]

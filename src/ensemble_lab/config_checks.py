@@ -82,7 +82,9 @@ def coerce(value: Any, schema: Schema) -> Any:
             str(key): coerce(item, schema.get("properties", {}).get(str(key), other or {}))
             for key, item in value.items()
         }
-    if kinds == {"array"} and value is not None:
+    if "boolean" in kinds and str(value).lower() in ("true", "false"):
+        return str(value).lower() == "true"
+    if "array" in kinds and value is not None:
         items = value if isinstance(value, list) else [value]
         return [coerce(item, schema.get("items", {})) for item in items]
     if (
@@ -92,8 +94,6 @@ def coerce(value: Any, schema: Schema) -> Any:
         and value in ("null", "None")
     ):
         return None
-    if "boolean" in kinds and isinstance(value, str):
-        return {"true": True, "false": False}.get(value.lower(), value)
     if kinds - {"null"} in ({"integer"}, {"number"}) and isinstance(value, str | float):
         with suppress(ValueError):
             number = int(value) if re.fullmatch(r"\d+", str(value)) else float(value)
@@ -127,9 +127,8 @@ def _explain(error: ValidationError) -> list[str]:
             if key not in known
         ]
     if error.validator == "not":
-        return [
-            f"{'.'.join(place)} takes a column's name, or false. Put a name such as yes in quotes."
-        ]
+        what = "a list of files" if "items" in schema else "a column's name"
+        return [f"{'.'.join(place)} takes {what}, or false. Put a name such as yes in quotes."]
     hint = ""
     if error.validator == "type" and isinstance(value, bool) and "string" in schema["type"]:
         hint = " YAML reads yes, no, on and off as true or false: put the word in quotes."

@@ -1,5 +1,6 @@
 """Files that appear whole or not at all, and locks that end with their holder."""
 
+import hashlib
 import logging
 import os
 import uuid
@@ -36,6 +37,15 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 def write(path: Path, content: str | bytes) -> None:
     with atomic_write(path) as file:
         file.write(content.encode() if isinstance(content, str) else content)
+
+
+def content_of(path: Path) -> str:
+    """The SHA-256 of a user's file."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def remove(paths: Iterable[Path]) -> None:

@@ -16,6 +16,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ensemble_lab import imports
+from ensemble_lab.files import content_of
 
 # Under --sdm conda it holds a digest of the environment's file, which stands for all versions.
 CONDA_VARIABLE = "ENSEMBLE_LAB_CONDA"
@@ -35,8 +36,15 @@ class Code:
         return resolve_name(self.name)
 
 
+@dataclass(frozen=True)
+class Content:
+    """A user's file, or a folder's files. In a key it stands for their bytes."""
+
+    path: str
+
+
 def digest(*parts: object) -> str:
-    """Twelve hex digits that identify JSON-like values, paths, dataclasses and ``Code``."""
+    """Twelve hex digits that identify JSON-like values, paths, dataclasses, code and content."""
     text = json.dumps(parts, sort_keys=True, default=_describe)
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
@@ -51,16 +59,19 @@ def job_key(script: Path, inputs: Iterable[str], params: Mapping[str, Any]) -> s
 
 
 def read_code_anew(*, search_again: bool = True) -> None:
-    """Forget the code and the versions that were read, so that later keys see any change."""
+    """Forget the code, contents and versions that were read, so that later keys see any change."""
     if search_again:
         imports.places.cache_clear()
     _software.cache_clear()
+    _contents.cache_clear()
     imports.requirements.cache_clear()
 
 
 def _describe(value: Any) -> object:
     if isinstance(value, Code):
         return _software(value.name)
+    if isinstance(value, Content):
+        return _contents(Path(value.path).expanduser())
     if is_dataclass(value):
         return vars(value)
     if isinstance(value, Path):
@@ -72,3 +83,9 @@ def _describe(value: Any) -> object:
 def _software(*names: str) -> str:
     sources, libraries = imports.trace(*names)
     return digest(sources, os.environ.get(CONDA_VARIABLE) or imports.versions(libraries))
+
+
+@cache
+def _contents(path: Path) -> dict[str, str]:
+    files = filter(Path.is_file, path.rglob("*")) if path.is_dir() else [path]
+    return {file.relative_to(path).as_posix(): content_of(file) for file in files}

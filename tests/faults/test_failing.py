@@ -15,6 +15,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from ensemble_lab.files import write
 from project import TIMEOUT, Project, kill, wait_until
 
 METHODS = """
@@ -80,6 +81,14 @@ def test_keep_going_names_a_study_that_fails_whole_and_leaves_its_tables(finishe
     assert list(json.loads((finished.results / "run.json").read_text())["studies"]) == ["strength"]
     assert "the whole comparison study" in (finished.results / "report.html").read_text()
     assert len(pd.read_csv(finished.results / "tables/errors.csv")) == 3
+
+
+def test_a_failed_run_does_not_leave_earlier_labels_to_pass_for_its_own(finished):
+    write(finished.results / "predicted/flowers.csv", "earlier labels")
+    predicting = {"flowers": {"predict": "flowers.csv"}}
+    add_method(finished, "Quitter", comparison={"methods": ["Quitter"]}, datasets=predicting)
+    assert "The earlier labels are in results/tiny/earlier/" in finished.run(succeeds=False)
+    assert [file.parts[-4] for file in finished.results.rglob("flowers.csv")] == ["earlier"]
 
 
 def test_a_roaming_method_trains_and_once_forced_copies_nothing(finished):

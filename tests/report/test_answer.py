@@ -164,7 +164,12 @@ def test_a_small_lead_does_not_read_as_none():
 def test_after_a_failure_the_answer_says_that_no_rows_were_labelled(seven):
     context = replace(seven.context, missing={"comparison": "the method x"})
     run = seven.run | {"predicted": {"set 0": "predicted/a.csv"}}
-    assert "is from an earlier run" in answer(seven.tables, context, run).sentences[-1]
+    assert "No new rows of set 0 were" in answer(seven.tables, context, run).sentences[-1]
+
+
+def test_an_earlier_releases_labels_are_not_credited_to_todays_winner(seven):
+    run = seven.run | {"predicted": {"set 0": "predicted/a.csv"}, "format": 4}
+    assert "perhaps with another method" in answer(seven.tables, seven.context, run).sentences[-1]
 
 
 def test_across_sets_the_answer_reports_the_controls_tests_and_each_sets_winner(seven):

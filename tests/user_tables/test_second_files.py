@@ -148,6 +148,7 @@ def test_a_column_unlike_the_training_files_is_refused_with_advice_that_works(
     ("trained", "text", "values"),
     [
         (SIZES, "1250", [1250]),
+        (SIZES, "77\n77", [77, 77]),
         (SIZES, "1250\n12.5\n13.5", [1250, 12.5, 13.5]),
         (SIZES, "36\n38\n40", [36, 38, 40]),
         (SIZES, "-999999\n12.5", [GAP, 12.5]),

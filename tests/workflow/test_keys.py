@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from ensemble_lab import imports
+from ensemble_lab.files import write
 from ensemble_lab.keys import job_key
 from project import ROOT, merged, shipped_table
 
@@ -161,3 +162,32 @@ def test_editing_a_file_that_a_method_imports_reruns_that_method_alone(plan):
     assert stored(plan(**own)) == first
     Path("keyed_depth.py").write_text("DEPTH = 3")
     assert kinds(stored(plan(**own)) - first) == {"predictions/mine", "votes", *SEARCHES}
+
+
+@pytest.mark.parametrize(
+    ("entry", "rerun"),
+    [
+        ({"files": "tables/depths.txt"}, True),
+        ({"files": ["tables"]}, True),
+        ({"params": {"source": {"at": ["x" * 300, "~nobody here", "tables/depths.txt"]}}}, True),
+        ({"grid": {"source": ["tables/depths.txt"]}}, True),
+        ({"params": {"source": "tables/depths.txt"}, "files": False}, False),
+    ],
+)
+def test_editing_a_file_that_a_method_opens_reruns_that_method_alone(plan, entry, rerun):
+    methods = {"mine": {"estimator": "opening_method.make", **entry}}
+    own = {"methods": methods, "strength": {"ensemble": "mine"}}
+    Path("opening_method.py").write_text(
+        "from sklearn.ensemble import BaggingClassifier\n"
+        "def make(source=None): return BaggingClassifier(n_estimators=50)"
+    )
+    write(Path("tables/depths.txt"), "2")
+    first = stored(plan(**own))
+    write(Path("tables/depths.txt"), "3")
+    expected = {"predictions/mine", "votes", *SEARCHES} if rerun else set()
+    assert kinds(stored(plan(**own)) - first) == expected
+
+
+def test_a_named_file_that_is_not_there_is_refused(plan):
+    with pytest.raises(SystemExit, match=r"methods\.mine\.files: there is no depths\.txt"):
+        plan(methods={"mine": {"estimator": "sklearn.svm.SVC", "files": ["depths.txt"]}})

@@ -9,9 +9,11 @@ import shutil
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 from ensemble_lab.files import write
 from ensemble_lab.report.run_file import FORMAT
+from ensemble_lab.report.style import DPI
 from ensemble_lab.report.table_files import read_csv, to_csv
 from project import ROOT, Project
 
@@ -63,6 +65,19 @@ def test_figures_that_were_published_in_format_3_are_redrawn_from_the_tables_tha
     project.run("redraw", configured=False)
     now, then = ({p.stem for p in f.glob("figures/*.png")} for f in (project.results, tmp_path))
     assert now - then == {"choice", "search_null"}
+
+
+def test_another_style_is_honoured_and_leaves_the_published_figures_alone(tmp_path):
+    project, narrow = stored_run("format-5", tmp_path), "style={width: 3.4}"
+    project.run("reanalyse", "--config", "run=tiny", narrow, configured=False)
+    assert Image.open(project.results / "figures/fig2_errors.png").width == 3.4 * DPI
+    shutil.copytree(project.results / "tables", tmp_path / "figures/tables")
+    shutil.copy(project.results / "run.json", tmp_path / "figures")
+    published = {path: path.stat().st_ino for path in tmp_path.glob("figures/**/*")}
+    terminal = project.run("redraw", "--config", "style={width: 3}", configured=False)
+    assert terminal.endswith("Wrote the figures in results/quick/redrawn/\n")
+    assert Image.open(tmp_path / "results/quick/redrawn/fig2_errors.png").width == 3 * DPI
+    assert {path: path.stat().st_ino for path in tmp_path.glob("figures/**/*")} == published
 
 
 def test_a_newer_format_is_refused_and_left_as_it_is(tmp_path):

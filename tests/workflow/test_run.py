@@ -110,7 +110,7 @@ def test_one_study_alone_leaves_no_outdated_results_of_the_other(finished):
     figures = {path.stem for path in (finished.results / "figures").iterdir()}
     assert {"strength_4", "my_notes"} <= figures
     assert not {"strength_5", "fig2_errors"} & figures
-    assert not (finished.results / "tables/errors.csv").exists()
+    assert [file.parts[-4] for file in finished.results.rglob("errors.csv")] == ["earlier"]
 
 
 def test_one_study_alone_updates_the_other_if_that_needs_no_training(finished):

@@ -3,9 +3,12 @@
 from ensemble_lab.errors import did_you_mean
 from ensemble_lab.imports import PACKAGE
 from ensemble_lab.methods.training import can_be_copied
+from ensemble_lab.report.owner import require_own_folder
 from ensemble_lab.studies.protocol import BRIEF_PRESETS, require_unchanged_preset
 
 PUBLISHED = Path("figures")
+# The published figures keep the default style.
+REDRAWN = PUBLISHED if SETTINGS["style"] == DEFAULTS["style"] else FOLDER / "redrawn"
 
 
 @refusing_plainly()
@@ -46,14 +49,27 @@ def results_of(*names):
         raise InputError(f"The {name} study is turned off: {name}.datasets is empty.")
     # Snakemake passes over a fault in a rule's input functions if its outputs exist; not here.
     keyed.key("summarise")
+    if CONFIG["run"] is None and workflow.is_main_process:
+        require_own_folder(FOLDER, own_files(), config_name())
     if "comparison" in names:
         say_what_cannot_be_tested()
     return [*tables_and_figures(*names), *made_by("summarise")]
 
 
+def own_files():
+    names = {name for study in studies() for name in available(SETTINGS, study)}
+    return [entry["path"] for name, entry in SETTINGS["datasets"].items() if name in names]
+
+
+def config_name():
+    """The config file after which a run of the user's tables is named."""
+    named = CONFIG_FILES and CONFIG["run"] is None and own_files()
+    return os.path.relpath(CONFIG_FILES[-1]) if named else ""
+
+
 def run_record(wildcards):
     """What goes into run.json."""
-    facts = ("rows", "features", "classes", "fingerprint", "credit", "summary")
+    facts = ("rows", "features", "classes", "fingerprint", "credit", "content", "summary")
     sets = {}
     for study in reported():
         for name in datasets_of(study):
@@ -66,6 +82,7 @@ def run_record(wildcards):
             sets[data.name]["warnings"] = list(dict.fromkeys(warnings))
     return {
         "settings": SETTINGS,
+        "config": config_name(),
         "protocol": protocol(*studies()),
         "datasets": sets,
         "predicted": TO_PREDICT if "comparison" in reported() else {},

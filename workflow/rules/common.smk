@@ -48,6 +48,8 @@ from ensemble_lab.workflow.paths import Keyed
 from ensemble_lab.workflow.terminal import Terminal, say
 
 terminal = Terminal(workflow, ROOT / "workflow/scripts")
+# Before the defaults join them.
+ASKED = deepcopy(config)
 
 
 configfile: ROOT / "config.yaml"

@@ -51,6 +51,8 @@ rule reanalyse:
     resources:
         mem_mb=memory(drawing),
         runtime=minutes(drawing),
+    params:
+        style={key: SETTINGS["style"][key] for key in ASKED.get("style") or ()},
     script:
         "../scripts/reanalyse.py"
 
@@ -72,7 +74,7 @@ rule publish:
 
 
 rule redraw:
-    """Draw figures/ again from its tables."""
+    """Draw figures/ again from its tables; in another style, into the run's folder."""
     input:
         records=published_runs,
     log:
@@ -83,5 +85,9 @@ rule redraw:
     resources:
         mem_mb=memory(drawing),
         runtime=minutes(drawing),
+    params:
+        published=PUBLISHED,
+        destination=REDRAWN,
+        style=SETTINGS["style"],
     script:
         "../scripts/redraw.py"

@@ -26,6 +26,7 @@ properties:
         estimator: *name
         method: *name # in place of `estimator`; the built-in method then says which keys there are
         params: {type: object}
+        files: {type: [array, boolean], items: *name, not: {const: true}}
         input: {enum: [scaled, raw]}
         splits_per_job: {type: integer, minimum: 1}
         grid: {type: object, additionalProperties: {type: array, minItems: 1}}

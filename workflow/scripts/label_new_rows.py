@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from ensemble_lab.files import write
+from ensemble_lab.report.earlier import set_aside
 from ensemble_lab.report.table_files import read_tables, to_csv
 from ensemble_lab.seeds import derive_seed
 from ensemble_lab.studies.comparison.new_rows import label_new_rows
@@ -21,4 +22,7 @@ if __name__ == "__main__":
                 setting=setting,
                 seed=derive_seed(params.seed, "predict", name, method),
             )
-            write(Path(file), to_csv(labels))
+            path, content = Path(file), to_csv(labels).encode()
+            if path.exists() and path.read_bytes() != content:
+                set_aside(params.folder, [path])
+            write(path, content)

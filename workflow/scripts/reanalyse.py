@@ -4,4 +4,4 @@ from ensemble_lab.report.rebuild import reanalyse
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
-    reanalyse(Path(snakemake.input.record).parent)
+    reanalyse(Path(snakemake.input.record).parent, snakemake.params.style)

@@ -4,5 +4,6 @@ from ensemble_lab.report.published import redraw
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
-    for record in snakemake.input.records:
-        redraw(Path(record).parent)
+    params = snakemake.params
+    for folder in (Path(record).parent for record in snakemake.input.records):
+        redraw(folder, params.destination / folder.relative_to(params.published), params.style)

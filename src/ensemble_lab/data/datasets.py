@@ -19,6 +19,8 @@ class Dataset:
     fingerprint: str
     columns: Columns = field(default_factory=list)
     credit: str = ""
+    content: str = ""
+    """A digest of its file."""
     summary: str = ""
     """How it was understood."""
     warnings: list[str] = field(default_factory=list)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ensemble_lab.costs import Cost
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.splits import REPEATS_PER_BLOCK
-from ensemble_lab.keys import Code
+from ensemble_lab.keys import Code, Content
 
 Options = Mapping[str, Any]
 
@@ -94,8 +94,8 @@ class Method:
     """From its options, the same method as an entry of ``methods:``, with the grid in order."""
     kernel: str = ""
     """The module of its compiled kernels, which one job compiles before the others start."""
-    uses: tuple[Code, ...] = ()
-    """Code that ``fit`` loads by name, which its key must cover too."""
+    uses: tuple[Code | Content, ...] = ()
+    """Code and files that ``fit`` loads by name, which its key must cover too."""
     balances: bool = False
     """Whether ``fit`` takes ``balanced=True``, and then decides for balanced accuracy."""
 

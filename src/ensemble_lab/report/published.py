@@ -1,7 +1,8 @@
 """What ``publish`` keeps of a preset's run, and how ``redraw`` draws it again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from ensemble_lab.files import write
 from ensemble_lab.report.context import Context
@@ -32,13 +33,14 @@ def publish(folder: Path, files: Iterable[Path], destination: Path) -> None:
     write_run(destination, run)
 
 
-def redraw(folder: Path) -> None:
+def redraw(folder: Path, destination: Path, style: Mapping[str, Any]) -> None:
     """Draw published figures again, from the tables beside them."""
     from ensemble_lab.report.figures import write_figures
     from ensemble_lab.report.verdict_figure import write_verdicts
 
     run = upgraded(read_run(folder))
-    context = Context.of(run["protocol"])
+    protocol = {**run["protocol"], **style}
+    context = Context.of(protocol)
     for name, record in run["studies"].items():
         study = studies()[name]
         figures, texts = study.figures(record, context), study.texts(record)
@@ -49,6 +51,8 @@ def redraw(folder: Path) -> None:
         if run["format"] == 1:
             # It has no intervals in its scores, and at first had no scores.
             texts = [each for each in texts if "scores" not in each.tables]
-        write_figures(folder, folder, name, figures, texts, run["protocol"])
+        if destination != folder:
+            texts = []
+        write_figures(folder, destination, name, figures, texts, protocol)
     if context.paper_protocol:
-        write_verdicts(folder, folder, context)
+        write_verdicts(folder, destination, context)

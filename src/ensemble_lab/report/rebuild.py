@@ -16,9 +16,10 @@ from ensemble_lab.studies.study import studies
 log = logging.getLogger(__name__)
 
 
-def reanalyse(folder: Path) -> None:
-    """Rebuild a finished run from its ``run.json`` and its stored files."""
+def reanalyse(folder: Path, style: dict[str, Any]) -> None:
+    """Rebuild a finished run from its ``run.json`` and its stored files, with ``style`` on top."""
     run = upgraded(read_run(folder))
+    run["protocol"] |= style
     for name, record in run["studies"].items():
         _rebuild(folder, name, record, run["protocol"])
     write_summary(folder, run)

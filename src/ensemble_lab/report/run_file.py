@@ -30,3 +30,12 @@ def read_run(folder: Path) -> dict[str, Any]:
             " Upgrade ensemble-lab to open it."
         )
     return run
+
+
+def finished_run(folder: Path) -> dict[str, Any]:
+    """Empty if the folder has no record that can be read."""
+    try:
+        run = read_run(folder)
+    except (InputError, OSError):
+        return {}
+    return run if {"settings", "datasets", "studies", "protocol"} <= run.keys() else {}

@@ -2,7 +2,6 @@
 
 import platform
 import re
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -10,15 +9,17 @@ from typing import Any
 import llvmlite.binding
 
 from ensemble_lab import __version__
-from ensemble_lab.errors import InputError
 from ensemble_lab.files import remove, write
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.metrics import METRICS
+from ensemble_lab.names import slug
 from ensemble_lab.report.claims import claims_markdown, claims_table
 from ensemble_lab.report.context import Context, showing
+from ensemble_lab.report.earlier import place_in, set_aside
 from ensemble_lab.report.older_formats import upgraded
+from ensemble_lab.report.owner import lacks_a_table
 from ensemble_lab.report.page import report_page
-from ensemble_lab.report.run_file import read_run, write_run
+from ensemble_lab.report.run_file import finished_run, write_run
 from ensemble_lab.report.table_files import read_tables, to_csv
 from ensemble_lab.studies.study import studies
 
@@ -30,12 +31,17 @@ def close_run(folder: Path, run: dict[str, Any]) -> None:
     versions |= {library: version(library) for library in _LIBRARIES}
     processor = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}"
     run = {"versions": versions, "processor": processor, **run}
-    earlier = set()
-    with suppress(InputError, KeyError):
-        earlier = _files_of(upgraded(read_run(folder)))
+    earlier = finished_run(folder)
+    outdated = _outdated(folder, run, _files_of(upgraded(earlier)) if earlier else set())
+    ended = [path for path, study in outdated.items() if study not in run["studies"]]
+    ended += _stale_labels(folder, run, earlier)
+    if ended or (earlier and lacks_a_table(run, earlier)):
+        set_aside(folder, ended)
+    if (place := place_in(folder)).exists():
+        run["earlier"] = place.relative_to(folder).as_posix()
     write_summary(folder, run)
     write_run(folder, run)
-    _remove_outdated(folder, run, earlier)
+    remove(outdated)
 
 
 def write_summary(folder: Path, run: dict[str, Any]) -> None:
@@ -62,6 +68,8 @@ def write_summary(folder: Path, run: dict[str, Any]) -> None:
         write_verdicts(folder, folder / "figures", context)
     else:
         remove(folder / f"figures/verdicts.{kind}" for kind in ("pdf", "png"))
+    if "earlier" in run:
+        ending.append(f"What this run does not make again is in {folder / run['earlier']}.\n")
     write(folder / "summary.md", "\n".join(ending))
     write(folder / "report.html", page)
 
@@ -79,8 +87,22 @@ def _files_of(run: dict[str, Any]) -> set[tuple[str, str]]:
     return files
 
 
-def _remove_outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) -> None:
-    """Tables and figures that earlier settings made and these do not. Users' own files stay."""
+def _stale_labels(folder: Path, run: dict[str, Any], earlier: dict[str, Any]) -> list[Path]:
+    """Those of any set that has run here, unless this run has made them."""
+    return [
+        path
+        for path in folder.glob("predicted/*.csv")
+        if (file := f"predicted/{path.name}") not in run["predicted"].values()
+        if file in earlier.get("predicted", {}).values()
+        or (folder / "data" / slug(path.stem)).exists()
+    ]
+
+
+def _outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) -> dict[Path, str]:
+    """The study of each table and figure that earlier settings made and these do not.
+
+    Users' own files are not among them.
+    """
     # For what a run made that never got as far as its record.
     anything: dict[str, Any] = {"methods": list(built_in_methods()), "metrics": list(METRICS)}
     anything |= {"sizes": [0], "forests": {"repeats": 1}}
@@ -88,15 +110,14 @@ def _remove_outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, 
     ours = earlier | _files_of(
         {"protocol": protocol, "studies": dict.fromkeys(studies(), anything)}
     )
-    current = _files_of(run)
+    current, found = _files_of(run), {}
     for name in studies():
-        if name not in run["studies"]:
-            if name in run["protocol"].get("missing", {}):
-                # It failed, and keeps what it had.
-                continue
-            remove(folder.glob(f"stamps/{name}-*"))
+        if name not in run["studies"] and name in run["protocol"].get("missing", {}):
+            # It failed, and keeps what it had.
+            continue
         for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:
             file = path.relative_to(folder).as_posix()
             spellings = {(name, file), (name, re.sub(r"_\d+(?=\.)", "_0", file))}
             if (name, file) not in current and spellings & ours:
-                path.unlink()
+                found[path] = name
+    return found

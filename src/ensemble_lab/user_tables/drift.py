@@ -11,7 +11,7 @@ from ensemble_lab.user_tables.features import Values, gaps, is_tick, known_of
 
 Floats = NDArray[np.float64]
 
-# This many rows, or all of two, are more than a slip.
+# This many rows are more than a slip.
 FEWEST_ROWS = 3
 # Up to this many, rows with a gap may just be those that had one in the training file.
 _FEW_GAPS = 20
@@ -68,7 +68,7 @@ def _check_range(column: Column, values: Floats, trained: Floats, context: Conte
         return
     row, cell = column.first(far)
     span = f"the {np.nanmin(trained):g} to {np.nanmax(trained):g} of {_first(context)}"
-    if _is_common(far, ~np.isnan(values)):
+    if _is_common(column, far, ~np.isnan(values)):
         problem = f"most values, such as {quoted(cell)}, lie far outside {span}."
         _refuse(problem, "Is it in another unit? Convert it.", column, context, row)
     context.warn(
@@ -88,14 +88,20 @@ def _check_unseen(column: Column, unseen: Mask, trained: Values, context: Contex
     )
     # As many new values are to be expected as the training file has rows with a value of their own.
     counts = np.unique(known_of(trained), return_counts=True)[1]
-    if _is_common(unseen, column.filled) and _exceeds(unseen, np.sum(counts == 1) / counts.sum()):
+    if _is_common(column, unseen, column.filled) and _exceeds(
+        unseen, np.sum(counts == 1) / counts.sum()
+    ):
         _refuse(found, "Spell its values as they are spelled there.", column, context, row)
     context.warn(f"{found} That counts as none of its categories.", row=row, column=column.name)
 
 
 def _check_gaps(column: Column, lacking: Mask, trained: Mask, context: Context) -> None:
-    many = _are_many(lacking) and lacking.sum() > min(trained.sum(), _FEW_GAPS)
-    if many and _exceeds(lacking, float(trained.mean())):
+    many = lacking.sum() >= FEWEST_ROWS or (len(lacking) > 1 and lacking.all())
+    if (
+        many
+        and lacking.sum() > min(trained.sum(), _FEW_GAPS)
+        and _exceeds(lacking, float(trained.mean()))
+    ):
         problem = (
             f"it has no value in {lacking.sum():,} of its {len(lacking):,} rows, against "
             f"{trained.sum():,} of {len(trained):,} in {_first(context)}."
@@ -103,12 +109,9 @@ def _check_gaps(column: Column, lacking: Mask, trained: Mask, context: Context) 
         _refuse(problem, "Fill it in.", column, context, column.first(lacking)[0])
 
 
-def _are_many(odd: Mask) -> bool:
-    return bool(odd.sum() >= FEWEST_ROWS or (len(odd) > 1 and odd.all()))
-
-
-def _is_common(odd: Mask, among: Mask) -> bool:
-    return _are_many(odd[among]) and bool(odd[among].mean() > 0.5)
+def _is_common(column: Column, odd: Mask, among: Mask) -> bool:
+    """In two rows, one odd value may still be a single new code."""
+    return bool(odd[among].mean() > 0.5 and (odd.sum() >= FEWEST_ROWS or column.distinct(odd) > 1))
 
 
 def _exceeds(odd: Mask, usual: float) -> bool:

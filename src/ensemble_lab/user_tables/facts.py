@@ -1,6 +1,5 @@
 """What the workflow must know of a user's table before any job starts."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
@@ -13,8 +12,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.table import Table
-from ensemble_lab.errors import InputError
-from ensemble_lab.files import SCRATCH, write
+from ensemble_lab.files import SCRATCH, content_of, write
 from ensemble_lab.keys import Code, digest
 
 if TYPE_CHECKING:
@@ -28,10 +26,11 @@ def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
     ]
     if not all(file.is_file() for file in files):
         return _read(name, source)
-    note = SCRATCH / "tables" / digest(name, source, [*map(_content, files)], Code(__name__))
+    contents = [*map(content_of, files)]
+    note = SCRATCH / "tables" / digest(name, source, contents, Code(__name__))
     with suppress(OSError, ValueError):
         return Dataset(**json.loads(note.read_bytes()))
-    write(note, facts := json.dumps(asdict(_read(name, source))))
+    write(note, facts := json.dumps(asdict(_read(name, source)) | {"content": contents[0]}))
     # As it will be recalled, with lists for tuples, or Snakemake would see its params change.
     return Dataset(**json.loads(facts))
 
@@ -41,14 +40,6 @@ def new_fingerprint(reading: "Reading") -> str:
         return ""
     rows = Table(reading.new_rows, np.zeros(0, int), (), ())
     return digest(rows.fingerprint(), [*reading.new_names.items()])
-
-
-def _content(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
 def _read(name: str, source: Mapping[str, Any]) -> Dataset:

@@ -11,6 +11,7 @@ from packaging.specifiers import SpecifierSet
 from ensemble_lab.errors import InputError, refusing_plainly
 from ensemble_lab.files import PARTIALS, locked, remove, require_writable, write
 from ensemble_lab.methods.training import overlapping
+from ensemble_lab.report.earlier import set_aside
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.interrupts import ending_jobs_on_signals
 from ensemble_lab.workflow.terminal import Terminal, say
@@ -68,8 +69,8 @@ class Hooks:
         self._terminal.close()
         self._terminal.succeeded = True
         self._held.close()
-        if self._jobs("publish") or self._jobs("redraw"):
-            say("Wrote the figures in figures/", sys.stdout)
+        if drawn := self._jobs("publish") or self._jobs("redraw"):
+            say(f"Wrote the figures in {drawn[0].params.destination}/", sys.stdout)
         elif self._jobs("summarise") or self._jobs("reanalyse"):
             self._show_results()
 
@@ -80,6 +81,7 @@ class Hooks:
             for path, content in self._earlier.items():
                 if not path.exists():
                     write(path, content)
+            self._set_stale_labels_aside()
             waiting = self._jobs("summarise", unfinished=True)
             if self._terminal.stopping:
                 advice = "Interrupted. The same command resumes the run."
@@ -92,6 +94,12 @@ class Hooks:
     def _jobs(self, name: str, *, unfinished: bool = False) -> list[Any]:
         rule = getattr(self._rules, name).rule
         return [job for job in self._workflow.dag.needrun_jobs(unfinished) if job.rule is rule]
+
+    def _set_stale_labels_aside(self) -> None:
+        jobs = self._jobs("label_new_rows", unfinished=True)
+        if stale := [Path(file) for job in jobs for file in job.output if Path(file).exists()]:
+            place = set_aside(self._folder, stale)
+            say(f"No new rows were labelled. The earlier labels are in {place}.", sys.stderr)
 
     def _report_what_finished(self, run: dict[str, Any]) -> None:
         from ensemble_lab.report.rebuild import report_what_finished

@@ -74,8 +74,9 @@ def running() -> Iterator[Any]:
 def _require(unchanged: bool) -> None:
     if not unchanged:
         raise InputError(
-            "The settings, the code or a library changed while this run was under way, so this"
-            " file's key is out of date. Start the run again."
+            "The settings, the code, a library or a method's file changed while this run was under"
+            " way, so this file's key is out of date. Start the run again. If a method itself"
+            " writes to a file that its `params` name, give it `files: false`."
         )
 
 

@@ -2,8 +2,11 @@
 
 import logging
 import math
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
+from pathlib import Path
 from time import process_time
 from typing import Any
 
@@ -13,7 +16,7 @@ from numpy.typing import NDArray
 from ensemble_lab.costs import Cost
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.errors import InputError
-from ensemble_lab.keys import Code
+from ensemble_lab.keys import Code, Content
 from ensemble_lab.methods.method import Method, Options
 from ensemble_lab.methods.own.build import (
     Spec,
@@ -38,7 +41,8 @@ def own_method(name: str, spec: Spec) -> Method:
     """Build the estimator of every setting first, to find its faults before anything is trained."""
     key, spec = f"methods.{name}", dict(spec)
     batch = spec.pop("splits_per_job", _LARGEST_BATCH)
-    given = spec.pop("input", "scaled")
+    given, files = spec.pop("input", "scaled"), files_of(spec, key)
+    spec.pop("files", None)
     if (count := _grid_size(spec)) > MAX_SETTINGS:
         raise InputError(
             f"{key}.grid has {count:,} settings, and the limit is {MAX_SETTINGS:,}. Shorten it."
@@ -52,7 +56,8 @@ def own_method(name: str, spec: Spec) -> Method:
             )
     entry = spec | {"tuples": tuple_parameters(spec, key)}
     method = method_of(name, spec, key)
-    return replace(method, largest_batch=batch, input=given, entry=lambda options: entry)
+    uses = (*method.uses, *files)
+    return replace(method, largest_batch=batch, input=given, uses=uses, entry=lambda _: entry)
 
 
 def method_of(name: str, spec: Spec, key: str) -> Method:
@@ -73,6 +78,34 @@ def code_of(spec: Spec) -> tuple[Code, ...]:
     """Each estimator of an entry, and its module."""
     paths = sorted(import_paths(spec))
     return tuple(Code(name) for path in paths for name in (path, path.rpartition(".")[0]))
+
+
+def files_of(spec: Spec, key: str) -> tuple[Content, ...]:
+    """Those under ``files``, and any that a value of ``params`` or ``grid`` points to."""
+    if (named := spec.get("files", [])) is False:
+        return ()
+    for name in named:
+        if not Path(name).expanduser().exists():
+            raise InputError(
+                f"{key}.files: there is no {name}. A relative path starts from the working folder."
+            )
+    found = filter(_is_file, _texts([spec.get("params"), spec.get("grid")]))
+    return tuple(map(Content, sorted({*named, *found})))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(item)
+
+
+def _is_file(text: str) -> bool:
+    # Any text may stand here, also one that no path could be.
+    with suppress(OSError, RuntimeError):
+        return Path(text).expanduser().is_file()
+    return False
 
 
 def fit(

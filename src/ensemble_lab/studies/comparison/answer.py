@@ -11,6 +11,7 @@ from ensemble_lab.methods.own.expression import python_of
 from ensemble_lab.metrics import METRICS
 from ensemble_lab.plurals import counted
 from ensemble_lab.report.context import Context
+from ensemble_lab.report.run_file import FORMAT
 from ensemble_lab.report.text_tables import Answer, Shown, TextTable
 from ensemble_lab.report.verdicts import SIGNIFICANCE
 from ensemble_lab.report.wording import (
@@ -47,7 +48,7 @@ def answer(tables: Tables, context: Context, run: dict[str, Any]) -> Answer | No
         joined(race.control(record["control"]), race.unranked()),
         _across_sets(race, record["control"]) if race.sets > 1 and race.is_won else "",
         _protocol(tables, record),
-        *_new_rows(tables, context, run.get("predicted", {})),
+        *_new_rows(tables, context, run),
         f"Read this with the report's {counted(warnings, 'warning')} on the data." * bool(warnings),
     ]
     groups = [each.get("tested_groups", 0) for each in facts]
@@ -112,10 +113,12 @@ def _protocol(tables: Tables, record: dict[str, Any]) -> str:
     )
 
 
-def _new_rows(tables: Tables, context: Context, files: dict[str, str]) -> Iterator[str]:
-    for name, file in files.items():
+def _new_rows(tables: Tables, context: Context, run: dict[str, Any]) -> Iterator[str]:
+    for name, file in run.get("predicted", {}).items():
         if context.lack("comparison"):
-            yield f"No new rows were labelled, as a job failed. Any {file} is from an earlier run."
+            yield f"No new rows of {name} were labelled, as a job failed."
+        elif run.get("format", FORMAT) < FORMAT:
+            yield f"An earlier release made {file}, perhaps with another method than the best here."
         else:
             best = method_name(winner(tables, name)[0])
             text = f"{best}, fitted on all rows of {name}, labelled the new rows: see {file}."

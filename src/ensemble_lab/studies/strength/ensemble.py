@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from ensemble_lab.costs import Cost, tree_seconds
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.errors import InputError
-from ensemble_lab.keys import Code
+from ensemble_lab.keys import Code, Content
 from ensemble_lab.methods.method import Options, built_in_methods
-from ensemble_lab.methods.own.method import code_of, forest_seconds
+from ensemble_lab.methods.own.method import code_of, files_of, forest_seconds
 from ensemble_lab.settings import Settings
 
 _FOREST = Code(f"{__package__}.members:forest_members")
@@ -20,7 +20,7 @@ class Ensemble(NamedTuple):
     grow: Code
     options: dict[str, Any]
     input: str = "filled"
-    uses: tuple[Code, ...] = ()
+    uses: tuple[Code | Content, ...] = ()
     note: str = ""
     """What it is fitted with, beyond its entry's ``params``."""
     is_guess: bool = False
@@ -61,7 +61,7 @@ def ensemble_of(settings: Settings) -> Ensemble:
         Code(f"{__package__}.estimators:estimator_members"),
         options | ({"sized": sized} if sized else {"fewest": fewest}),
         entry.get("input", "scaled"),
-        code_of(spec | {"grid": setting}),
+        (*code_of(spec | {"grid": setting}), *files_of({**entry, "grid": setting}, key)),
         f'Note: the strength study fits "{name}"{_with(whole)}.' if whole else "",
         is_guess=name in settings["methods"],
     )
