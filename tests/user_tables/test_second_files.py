@@ -103,6 +103,7 @@ def test_rs_row_names_are_known_in_a_single_row(new):
         [[12.5, 0, 1, 0]],
         {"column 1": ["17"]},
     )
+    assert new(trained, "size,site\n12.5,Metz,").new_rows.tolist() == [[12.5, 0, 1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -257,12 +258,71 @@ def test_a_copy_of_the_label_stays_only_if_the_test_file_shows_that_it_is_none(n
 
 @pytest.mark.parametrize(
     ("last", "rows"),
-    [("Total,26,", 2), ("Source: the lab\n```", 2), ("S3,,", 3), ("Ada Lovelace,,", 3)],
+    [
+        *(
+            (last, 2)
+            for last in ("Total,26,", "Mean,13,\nSD,1,", "Source: lab, 2024\n```", "(2 rows)")
+        ),
+        *((last, 3) for last in ("S3,,", "Ada Lovelace,,", "Sum,14.5,Metz")),
+    ],
 )
 def test_totals_and_notes_below_new_rows_get_no_label(new, last, rows):
     reading = new(PLAIN, f"id,size,site\nS1,12.5,Lyon\nS2,13.5,Nice\n{last}")
     assert len(reading.new_rows) == len(reading.new_names["id"]) == rows
     assert ("below the table" in reading.summary) == (rows == 2)
+
+
+def test_apostrophes_in_two_cells_of_a_row_are_no_quotes(new):
+    reading = new(PLAIN, "name,size,site,height\n't Hart,12.5,Metz,5'")
+    assert reading.new_rows.tolist() == [[12.5, 0, 1, 0]]
+
+
+@pytest.mark.parametrize("title", ["Size and site of the new leaves", "# columns: size site"])
+def test_a_title_that_mentions_the_columns_is_no_header(new, title):
+    assert new(PLAIN, f"{title}\nsize,site\n12.5,Metz").new_rows.tolist() == [[12.5, 0, 1, 0]]
+
+
+@pytest.mark.parametrize("first", ["T1,Paris,", "T1,Lyon", "T1,Paris,12.5"])
+def test_without_names_a_first_row_of_new_words_is_no_title(new, first):
+    trained = table(
+        header=False,
+        id=[f"S{row}x" for row in ROWS],
+        site=["Lyon", "Nice"] * 2 + ["Nice"],
+        size=SIZES,
+    )
+    assert len(new(trained, f"{first}\nT2,Lyon,12.5", header=False).new_rows) == 2
+
+
+def test_without_names_an_index_does_not_push_a_feature_into_the_labels_place(new, refusal):
+    found = new(HEADLESS, "0,12.5,2,3\n1,13.5,4,5", reader=refusal, header=False)
+    assert "no classes where that has the label" in found
+
+
+def test_groups_that_have_lost_their_zeros_are_still_those_of_the_training_file(new, refusal):
+    trained = table(who=["001", "002", "010"], size=SIZES)
+    found = new(trained, "who,size,kind\n2,12.25,ash", "test", refusal, group="who")
+    assert 'the group "2" is in the training file too' in found
+
+
+@pytest.mark.parametrize("months", ["Nov Dec Dec", "Nov Nov Nov", "Apr May Jun Jul Aug"])
+def test_the_categories_of_a_later_period_only_draw_a_warning(new, months):
+    trained = table(month=["Jan", "Feb", "Mar", "Apr", "Sep"], size=SIZES)
+    reading = new(trained, "month,size\n" + "".join(f"{m},12.5\n" for m in months.split()))
+    assert "counts as none of its categories" in reading.warnings[-1]
+
+
+def test_a_word_among_durations_is_named(refusal):
+    assert '"DNF" is not a number' in refusal(table(x=["26:03:04", "1:30:00", "DNF", "2:00:00"]))
+
+
+def test_formulas_count_in_the_table_to_its_last_row_and_not_beside_it(read, refusal):
+    rows = [["x", "kind"], [1.5, "a", None, "=SUM(A:A)"], [2, "b"], [4, "a"], [3, "b"]]
+    workbook("a.xlsx", rows)
+    assert read(name="a.xlsx").table.X.tolist() == [[1.5], [2], [4], [3]]
+    workbook("b.xlsx", [*rows, ["=A2+1", "=B2"]])
+    message = refusal(name="b.xlsx")
+    assert 'row 6, column "kind": this formula' in message
+    assert not advised(message)
 
 
 def test_a_missing_column_may_be_dropped(new, refusal):
@@ -333,6 +393,7 @@ def test_a_pair_in_the_style_of_ucis_adult(new):
         ([r'"a \"b\", c"', r'"5\""', r"C:\new"], ['5"', 'a "b", c', r"C:\new"]),
         ([r'"C:\temp\"', '"a ""b"""', "x"], ['a "b"', "C:\\temp\\", "x"]),
         (["'t Hart", "'s'", "boys'"], ["'s'", "'t Hart", "boys'"]),
+        (["'t Hart", "Lee", "boys'"], ["'t Hart", "boys'", "Lee"]),
     ],
 )
 @pytest.mark.parametrize("separator", ",;")
@@ -377,7 +438,7 @@ def test_formulas_without_values_are_named_and_may_be_dropped(read, refusal, col
 
     message = refusal(name=with_values("a.xlsx", value))
     assert 'row 2, column "twice": this formula was saved without its value' in message
-    assert read(name="a.xlsx", **advised(message)[0]).table.features == ("x",)
+    assert read(name="a.xlsx", drop=["twice"]).table.features == ("x",)
     assert read(name=with_values("b.xlsx", "<v>3</v>"), label="kind").table.X[0].tolist() == [
         1.5,
         3,

@@ -64,6 +64,12 @@ def test_a_table_that_is_edited_or_moved_keeps_its_run():
     assert run_of(str(Path("old/january/data.csv").absolute())) == "data"
 
 
+def test_a_copy_that_may_be_edited_next_does_not_take_over_the_run():
+    finish("data", "jan/data.csv")
+    shutil.copy("jan/data.csv", "mar")
+    assert run_of("mar/data.csv") == "data-2"
+
+
 def test_a_table_named_like_a_preset_leaves_that_presets_run_alone():
     finish("data", "jan/data.csv", settings={"datasets": {}})
     assert run_of("jan/data.csv") == "data-2"
@@ -71,7 +77,12 @@ def test_a_table_named_like_a_preset_leaves_that_presets_run_alone():
 
 @pytest.mark.parametrize(
     ("config", "run", "refused"),
-    [("jan/tiny.yaml", None, True), ("tiny.yaml", None, False), ("jan/tiny.yaml", "tiny", False)],
+    [
+        ("jan/tiny.yaml", None, True),
+        ("jan.yaml tiny.yaml", None, True),
+        ("tiny.yaml", None, False),
+        ("jan/tiny.yaml", "tiny", False),
+    ],
 )
 def test_another_config_of_the_same_name_must_name_the_run_to_replace_it(config, run, refused):
     finish("tiny", "jan/data.csv", config=config)

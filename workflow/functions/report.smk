@@ -62,9 +62,9 @@ def own_files():
 
 
 def config_name():
-    """The config file after which a run of the user's tables is named."""
-    named = CONFIG_FILES and CONFIG["run"] is None and own_files()
-    return os.path.relpath(CONFIG_FILES[-1]) if named else ""
+    """The config files, where a run of the user's tables takes its name from them."""
+    named = CONFIG["run"] is None and own_files()
+    return " ".join(map(os.path.relpath, CONFIG_FILES)) if named else ""
 
 
 def run_record(wildcards):

@@ -19,10 +19,12 @@ def own_tables(run: Mapping[str, Any]) -> dict[str, str | None]:
 
 
 def is_of(run: Mapping[str, Any], files: Collection[str]) -> bool:
-    """An edited table keeps its place, and one that has moved keeps its content."""
+    """An edited table keeps its place, and one that has moved keeps its content. A copy is new."""
     tables = own_tables(run)
     if {*map(_place, tables)} & {*map(_place, files)}:
         return True
+    if any(_place(file).exists() for file in tables):
+        return False
     # A file that cannot be read is for the reader to refuse.
     with suppress(InputError):
         return {*tables.values()} == {content_of(_place(file)) for file in files}
@@ -44,7 +46,7 @@ def folder_for(wanted: Path, files: Collection[str]) -> Path:
 
 
 def require_own_folder(folder: Path, files: Collection[str], config: str) -> None:
-    """For a run that is named after its ``config`` file, or its preset. That file may change."""
+    """For a run that is named after its ``config`` files, or its preset. Those may be edited."""
     run = finished_run(folder)
     if not (run and files and own_tables(run)) or is_of(run, files):
         return

@@ -99,10 +99,14 @@ def known_categories(
     """The cells as the categories ``known`` of ``trained``. One that is none of them is ``UNSEEN``.
 
     Another spelling counts if it could only be one of them. Codes such as 3.1 and 3.10 differ,
-    unless a file holds them as numbers, and so has lost their spelling.
+    unless a file has lost their spelling: it holds them as numbers, or lacks the zeros to which
+    the other pads them all.
     """
     sensitive = context.options.case_sensitive
-    by_value = is_label or column.stored.any() or trained.stored.any()
+    by_value = is_label or any(
+        one.stored.any() or (_is_padded(one) and not other.matches(r"0\d+").any())
+        for one, other in ((column, trained), (trained, column))
+    )
 
     def loosely(cell: str) -> str:
         form = _compatible(cell) if sensitive else _compatible(cell).casefold()
@@ -131,6 +135,11 @@ def known_categories(
             ):
                 codes[place] = alike.get(key(cell), UNSEEN)
     return Categories(known.names, np.array([*codes, -1], dtype=np.int64)[ours.codes])
+
+
+def _is_padded(column: Column) -> bool:
+    padded = column.matches(r"0\d+")
+    return bool(padded.any()) and len({*map(len, column.texts(column.matches(r"[\d.]+")))}) == 1
 
 
 def _spelling(cell: str) -> str:
@@ -235,7 +244,7 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
 
     A class that it names may be in the ``other`` file's label alone.
     """
-    check_saved([label], context)
+    check_saved([label], context, advice="")
     trained = context.expected.label if context.expected else label
     classes = trained.filled & ~marked_in_text(trained, TEXT_MARKS, context)
     # Among words, NA may be a class, such as a continent.

@@ -33,7 +33,8 @@ TEXT_MARKS = SURE_MARKS | {"na", "n/a", "#n/a", "<na>", "nan", "null", "<null>"}
 USUAL_MARKS = TEXT_MARKS | {"none"}
 
 # In place of a workbook's formula that has no value.
-UNSAVED = "=(no value)"
+UNSAVED = "(a formula without its value)"
+DROPPING = "To leave the column out, name it in `drop`."
 
 
 class StoredNumber(str):
@@ -194,12 +195,12 @@ def check_unique(names: Sequence[str], context: Context) -> None:
         )
 
 
-def check_saved(columns: Iterable[Column], context: Context) -> None:
+def check_saved(columns: Iterable[Column], context: Context, advice: str = DROPPING) -> None:
     for column in columns:
         if (unsaved := as_mask(pc.equal(column.cells, UNSAVED))).any():
             raise context.error(
                 "this formula was saved without its value. Open the workbook in a spreadsheet "
-                "program, recalculate it and save it. To leave the column out, name it in `drop`.",
+                f"program, recalculate it and save it. {advice}".strip(),
                 row=column.first(unsaved)[0],
                 column=column.name,
             )

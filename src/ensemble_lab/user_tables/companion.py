@@ -10,6 +10,7 @@ from ensemble_lab.errors import did_you_mean
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import UNSEEN, Categories, known_categories
 from ensemble_lab.user_tables.column import (
+    DROPPING,
     TEXT_MARKS,
     USUAL_MARKS,
     Column,
@@ -43,7 +44,9 @@ class Companion:
             marks_met=first.marks_met,
         )
         self._expected = expected
-        self._columns = expected.without_footer(open_columns(path, self.context), self.context)
+        self._columns = open_columns(path, self.context)
+        if not expected.needs_label:
+            self._columns = expected.without_footer(self._columns, self.context)
         self.rows = len(self._columns[0].rows)
         self._by_name = {column.name: column for column in self._columns}
         self._trained_names = {column.name for column in expected.columns}
@@ -69,9 +72,9 @@ class Companion:
         self, columns: Mapping[str, Column], trained_on: dict[str, Values], kinds: Kinds, rows: Mask
     ) -> dict[str, Feature]:
         """Those of these rows, read as ``trained_on`` was from the training file's ``columns``."""
-        context, dropping = self.context, "Or leave it out of both files: name it in `drop`."
+        context = self.context
         own = {
-            name: replace(self.column(name, dropping).only(rows), name=name) for name in trained_on
+            name: replace(self.column(name, DROPPING).only(rows), name=name) for name in trained_on
         }
         check_saved(own.values(), context)
         found: dict[str, Values] = {}

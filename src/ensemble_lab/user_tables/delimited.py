@@ -184,10 +184,9 @@ def _names(cells: list[str], below: list[list[str]], quotes: bool, context: Cont
     if cells[0].startswith("# ") and all(_NUMERAL.fullmatch(row[-1]) for row in below):
         cells = [cells[0][2:], *cells[1:]]
     # R gives each row a name of its own, and leaves that column out of the header.
-    if {len(row) for row in below} == {len(cells) + 1}:
-        full = len(below) > 1 and max(map(width_of, below)) > len(cells)
+    if {len(row) for row in below} == {len(cells) + 1} == {max(map(width_of, below), default=0)}:
         context.row_names = bool(context.expected and context.expected.first.row_names) or (
-            full and _are_row_names([row[0] for row in below], separator, quotes)
+            len(below) > 1 and _are_row_names([row[0] for row in below], separator, quotes)
         )
     if context.row_names:
         cells = ["", *cells]

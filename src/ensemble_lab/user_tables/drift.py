@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import UNSEEN, Categories
-from ensemble_lab.user_tables.column import Column, Mask
+from ensemble_lab.user_tables.column import DROPPING, Column, Mask
 from ensemble_lab.user_tables.context import Context, Notation, listed, quoted, setting
 from ensemble_lab.user_tables.features import Values, gaps, is_tick, known_of
 
@@ -20,10 +20,10 @@ _FEW_GAPS = 20
 def check_drift(column: Column, values: Values, trained: Values, context: Context) -> None:
     """A few odd rows only draw a warning."""
     if isinstance(values, Categories):
-        _check_unseen(column, values.codes == UNSEEN, trained, context)
+        _check_unseen(column, values.codes == UNSEEN, values, trained, context)
     elif is_tick(trained):
         other = ~np.isnan(values) & (values != 0) & (values != known_of(trained)[0])
-        _check_unseen(column, other, trained, context)
+        _check_unseen(column, other, values, trained, context)
     else:
         _check_range(column, values, np.asarray(trained), context)
     if not is_tick(trained):
@@ -68,7 +68,9 @@ def _check_range(column: Column, values: Floats, trained: Floats, context: Conte
         return
     row, cell = column.first(far)
     span = f"the {np.nanmin(trained):g} to {np.nanmax(trained):g} of {_first(context)}"
-    if _is_common(column, far, ~np.isnan(values)):
+    # In two rows, one far value may still be a single new code.
+    several = far.sum() >= FEWEST_ROWS or column.distinct(far) > 1
+    if several and far[~gaps(values)].mean() > 0.5:
         problem = f"most values, such as {quoted(cell)}, lie far outside {span}."
         _refuse(problem, "Is it in another unit? Convert it.", column, context, row)
     context.warn(
@@ -78,7 +80,9 @@ def _check_range(column: Column, values: Floats, trained: Floats, context: Conte
     )
 
 
-def _check_unseen(column: Column, unseen: Mask, trained: Values, context: Context) -> None:
+def _check_unseen(
+    column: Column, unseen: Mask, values: Values, trained: Values, context: Context
+) -> None:
     if not unseen.any():
         return
     row, _ = column.first(unseen)
@@ -86,37 +90,23 @@ def _check_unseen(column: Column, unseen: Mask, trained: Values, context: Contex
         f"{_first(context)} has no {listed([*map(quoted, column.texts(unseen))])} "
         f"({counted(unseen.sum(), 'row')})."
     )
-    # As many new values are to be expected as the training file has rows with a value of their own.
-    counts = np.unique(known_of(trained), return_counts=True)[1]
-    if _is_common(column, unseen, column.filled) and _exceeds(
-        unseen, np.sum(counts == 1) / counts.sum()
-    ):
+    # A few new ones are ordinary, as in a later month. Here the old ones seem to be renamed.
+    renamed = column.distinct(unseen) >= (len(np.unique(known_of(trained))) + 1) / 2
+    if renamed and unseen.sum() >= FEWEST_ROWS and unseen[~gaps(values)].all():
         _refuse(found, "Spell its values as they are spelled there.", column, context, row)
     context.warn(f"{found} That counts as none of its categories.", row=row, column=column.name)
 
 
 def _check_gaps(column: Column, lacking: Mask, trained: Mask, context: Context) -> None:
-    many = lacking.sum() >= FEWEST_ROWS or (len(lacking) > 1 and lacking.all())
-    if (
-        many
-        and lacking.sum() > min(trained.sum(), _FEW_GAPS)
-        and _exceeds(lacking, float(trained.mean()))
-    ):
+    count, usual = lacking.sum(), trained.mean()
+    many = count >= FEWEST_ROWS or (count > 1 and lacking.all())
+    by_chance = usual + 3 * np.sqrt(usual * (1 - usual) / len(lacking))
+    if many and count > min(trained.sum(), _FEW_GAPS) and lacking.mean() > by_chance + 0.25:
         problem = (
-            f"it has no value in {lacking.sum():,} of its {len(lacking):,} rows, against "
+            f"it has no value in {count:,} of its {len(lacking):,} rows, against "
             f"{trained.sum():,} of {len(trained):,} in {_first(context)}."
         )
         _refuse(problem, "Fill it in.", column, context, column.first(lacking)[0])
-
-
-def _is_common(column: Column, odd: Mask, among: Mask) -> bool:
-    """In two rows, one odd value may still be a single new code."""
-    return bool(odd[among].mean() > 0.5 and (odd.sum() >= FEWEST_ROWS or column.distinct(odd) > 1))
-
-
-def _exceeds(odd: Mask, usual: float) -> bool:
-    """Whether a quarter more of the rows are odd than chance could make so."""
-    return bool(odd.mean() > usual + 0.25 + 3 * np.sqrt(usual * (1 - usual) / len(odd)))
 
 
 def _refuse(
@@ -124,8 +114,8 @@ def _refuse(
 ) -> None:
     if not context.options.accept_drift:
         raise context.error(
-            f"{problem} {remedy} To leave the column out, name it in `drop`. If it is right as it "
-            f"is, set {setting('accept_drift', True)}.",
+            f"{problem} {remedy} {DROPPING} If it is right as it is, "
+            f"set {setting('accept_drift', True)}.",
             row=row,
             column=column.name,
         )

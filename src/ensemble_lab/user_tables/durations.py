@@ -23,11 +23,11 @@ def duration_text(duration: timedelta) -> str:
 
 
 def seconds_of(column: Column, *, expected: bool) -> pa.Array | None:
-    """As text, if all cells are durations. Unless numbers are ``expected``, one must show that."""
-    if ":" not in column.first(column.filled)[1] or not (
-        column.matches(_DURATION)[column.filled].all()
-        and (expected or column.matches(_NO_TIME_OF_DAY).any())
-    ):
+    """As text, if most cells are durations. Unless numbers are ``expected``, one must show that."""
+    if not pc.any(pc.match_substring(column.cells, ":")).as_py():
+        return None
+    fits = column.matches(_DURATION)
+    if not (column.mostly(fits) and (expected or column.matches(_NO_TIME_OF_DAY)[fits].any())):
         return None
     parts = pc.extract_regex(column.plain, f"(?i)^{_DURATION}$")
     days, hours, minutes, seconds = (
@@ -36,4 +36,5 @@ def seconds_of(column: Column, *, expected: bool) -> pa.Array | None:
     )
     sign = np.where(np.asarray(pc.equal(parts.field("minus"), "-")), -1, 1)
     total = 86400 * days + sign * (3600 * hours + 60 * minutes + seconds)
-    return pc.if_else(column.filled, pa.array(total.round(9)).cast(pa.string()), "")
+    # Among them, even a bare number has no known unit, and so is none.
+    return pc.if_else(fits, pa.array(total.round(9)).cast(pa.string()), "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 
 from ensemble_lab.plurals import counted
 from ensemble_lab.user_tables.categories import look_of
@@ -17,8 +17,11 @@ _SAMPLED = 200
 # With any unit that is read.
 _NUMBER = re.compile(r"(?i)[-+−$€£¥ ]*(\d+ days?,? )?[\d.,:'’]*\d\.?(e[-+]?\d+)? ?[%$€£¥]?")
 _WORDS = re.compile(r"(?![-+−$€£¥.,]*\d).*[^\W\d]")
-_TOTAL = re.compile(r"(?i)((grand |sub)?totals?|sum|mean|average):?")
-_NOTE = re.compile(r"\W+|(\S+:|\S+ \S+) .*")
+_FOOTER = re.compile(
+    r"(?i)((grand |sub)?totals?|sum|mean|average|median|sd|std|sem?)(:| \(.*\))?"
+    r"|(source|notes?): .*"
+)
+_NOTE = re.compile(r"[^\w?]+|\(.*\)|(\S+:|\S+ \S+) .*")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,9 @@ class Expected:
             familiar = sum(map(self._is_familiar, chain(*wide)))
             return sum(map(self._is_like_a_row, wide)), familiar, len(wide)
         start, names = self.header_of(rows)
-        return names, sum(width_of(cells) <= len(rows[start]) for cells in rows[start:])
+        width = width_of(rows[start]) if rows else 0
+        # A title cut at its spaces may hold the names too, among other words.
+        return names, -width, sum(width_of(cells) <= width for cells in rows[start:])
 
     def header_of(self, rows: Rows) -> tuple[int, int]:
         """The place of the row with the most of the columns' names, and how many it has."""
@@ -55,14 +60,18 @@ class Expected:
 
     def title_length(self, records: Sequence[tuple[int, Sequence[str]]], context: Context) -> int:
         """Without names: how many rows at the top cannot be data. Gaps alone are no reason."""
-        numeric = [name in self._numeric for name in self.first.places if name]
+        places = self.first.places
+        unlabelled = [name for name in places if name != self.label.name]
+        numeric = [
+            {*names} - {""} <= self._numeric for names in zip(places, unlabelled, strict=False)
+        ]
         for place, (row, cells) in enumerate(records):
             first, *others = filter(None, cells)
-            short = len(cells) < len(self.columns) - 1
-            telling = [first] if short else [first, *others]
-            if not _WORDS.match(first) or any(map(self._is_familiar, telling)):
+            words = [bool(_WORDS.match(cell)) and not self._is_familiar(cell) for cell in cells]
+            short, misplaced = len(cells) < len(self.columns) - 1, any(compress(words, numeric))
+            if not words[cells.index(first)]:
                 return place
-            if short or numeric[0] or (others and any(numeric)):
+            if (misplaced and (short or sum(words) > len(others))) or (short and not others):
                 continue
             if others or len(self.columns) == 2:
                 return place
@@ -82,10 +91,10 @@ class Expected:
         for given, places in ((columns, self.first.places), (columns, names), (filled, names)):
             whole = _placed(given, places)
             rest = _placed(given, [name for name in places if name != self.label.name])
-            if whole and (self.needs_label or not rest or self._has_label(whole, context)):
-                return whole
-            if rest:
-                return rest
+            if whole and not self.needs_label:
+                whole = whole if self._has_label(whole, bool(rest), context) else []
+            if whole or rest:
+                return whole or rest
         raise context.error(
             f"it has {counted(len(columns), 'column')}, and {self.first.file} has {len(names)}. "
             "Without column names, they must be the same but for the label."
@@ -97,19 +106,28 @@ class Expected:
         for end in range(len(rows), 0, -1):
             first, *others = filter(None, (each.cells[end - 1].as_py() for each in columns))
             lone = len(columns) > 1 and not others
-            odd = _TOTAL.fullmatch(first) or (lone and _NOTE.fullmatch(first))
-            if not odd or self._is_familiar(first):
+            odd = _FOOTER.fullmatch(first) or (lone and _NOTE.fullmatch(first))
+            if not odd or any(_WORDS.match(c) and self._is_familiar(c) for c in (first, *others)):
                 break
         if end < len(rows):
             context.left_out.append(f"{counted(len(rows) - end, 'row')} below the table")
             context.warn(f"left out totals or notes, in the rows {listed(rows[end:].tolist())}.")
         return [each.only(rows <= rows[end - 1]) for each in columns]
 
-    def _has_label(self, columns: list[Column], context: Context) -> bool:
-        """Only in text does a last column that is empty show that it is there."""
+    def _has_label(self, columns: list[Column], fits_without: bool, context: Context) -> bool:
         (label,) = (each for each in columns if each.name == self.label.name)
         found = _looks(label.texts(label.filled))
-        return found <= self._classes and bool(found or context.separator)
+        if fits_without:
+            # Only in text does a last column that is empty show that it is there.
+            return found <= self._classes and bool(found or context.separator)
+        # One value may be a placeholder.
+        if len(found - self._classes) > max(1, len(found & self._classes)):
+            raise context.error(
+                f"it has as many columns as {self.first.file}, but no classes where that has the "
+                "label. Remove the column that is no feature, such as the rows' numbers.",
+                column=label.name,
+            )
+        return True
 
     def _is_like_a_row(self, cells: Sequence[str]) -> bool:
         """So 3,5 is one number, unless either half is a class."""

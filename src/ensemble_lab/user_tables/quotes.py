@@ -1,6 +1,7 @@
 """Weka's and Spark's ways to quote a cell, rewritten in the usual way."""
 
 import re
+from collections import Counter
 
 _ESCAPED = {"n": " ", "r": " ", "t": " "}
 
@@ -8,21 +9,27 @@ _ESCAPED = {"n": " ", "r": " ", "t": " "}
 def usually_quoted(lines: list[str], separator: str) -> list[str]:
     """Weka quotes with apostrophes, and both put a backslash before a quote inside.
 
-    Either counts only if it explains every quote that opens a cell, and the usual way does not.
+    Either counts only if it explains every opening quote, and the usual way does no better.
     So ``'t Hart`` and ``"C:\\temp\\"`` stay as they are.
     """
-    for quote, sign in (("'", "'"), ('"', '\\"')):
-        if not any(sign in line for line in lines):
-            continue
-        text, escaping = "\n".join(lines), rf"[^{quote}\\]++|\\.|{quote}{quote}"
-        cell, usual = _cell(quote, escaping, separator), _cell('"', '[^"]++|""', separator)
-        rest, found = cell.subn("", text)
-        explained = found and not re.search(
-            _opening("['\"]" if quote == "'" else quote, separator), rest
-        )
-        if explained and (quote == "'" or '"' in usual.sub("", text)):
+    if any("'" in line for line in lines):
+        cell = _cell("'", r"[^'\\\n]++|\\.|''", separator)
+        rest = [cell.sub("", line) for line in lines]
+        opens = re.compile(_opening("['\"]", separator))
+        even = _evenness(rest, separator) >= _evenness(lines, separator)
+        if even and not any(map(opens.search, rest)):
+            return [cell.sub(_rewritten, line) for line in lines]
+    if any('\\"' in line for line in lines):
+        text, cell = "\n".join(lines), _cell('"', r'[^"\\]++|\\.|""', separator)
+        unusual = '"' in _cell('"', '[^"]++|""', separator).sub("", text)
+        if unusual and not re.search(_opening('"', separator), cell.sub("", text)):
             return cell.sub(_rewritten, text).split("\n")
     return lines
+
+
+def _evenness(lines: list[str], separator: str) -> int:
+    """How many lines have the commonest number of cells."""
+    return max(Counter(line.count(separator) for line in lines).values(), default=0)
 
 
 def _opening(quote: str, separator: str) -> str:

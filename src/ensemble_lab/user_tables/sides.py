@@ -50,7 +50,7 @@ def with_test_rows(
             if name in asked.dropped:
                 return file.blank(name).only(rows)
             raise
-        check_saved([column], context)
+        check_saved([column], context, advice="")
         return column
 
     partitions = []

@@ -32,22 +32,27 @@ def workbook_columns(file: IO[bytes], context: Context) -> list[Column]:
         return []
     context.form.append(f"sheet {quoted(sheet.name)}")
     context.check_outline(sheet.height, sheet.width)
-    unsaved = _unsaved_formulas(file, sheet.name)
-    # A sheet ends with its last value, so it may be narrower than its table.
+    rows = sheet.to_python(skip_empty_area=False)
+    # A sheet ends with its last value, so it may be smaller than its table.
     width = max(
-        len(context.expected.first.places) if context.expected else 0,
-        sheet.end[1] + 1 if sheet.end else 0,
-        *(max(columns) + 1 for columns in unsaved.values()),
+        len(rows[0]) if rows else 0, len(context.expected.first.places) if context.expected else 0
     )
+    unsaved: dict[int, list[int]] = {}
+    for column, numbers in _unsaved_formulas(file, sheet.name).items():
+        # A few beside the table are no column of it.
+        if column < width or 2 * len(numbers) > len(rows):
+            width = max(width, column + 1)
+            for row in numbers:
+                unsaved.setdefault(row, []).append(column)
 
-    def texts(row: int, cells: list[object]) -> tuple[int, list[str]]:
+    def texts(row: int) -> tuple[int, list[str]]:
+        cells = rows[row - 1] if row <= len(rows) else []
         found = [*map(_cell_text, cells), *[""] * (width - len(cells))]
         for column in unsaved.get(row, ()):
             found[column] = UNSAVED
         return row, found
 
-    rows = enumerate(sheet.to_python(skip_empty_area=False), start=1)
-    return headed_columns((texts(row, [*cells]) for row, cells in rows), context)
+    return headed_columns(map(texts, sorted({*range(1, len(rows) + 1), *unsaved})), context)
 
 
 def _chosen_sheet(workbook: CalamineWorkbook, context: Context) -> CalamineSheet | None:
@@ -87,22 +92,25 @@ def _cell_text(cell: object) -> str:
 
 
 def _unsaved_formulas(file: IO[bytes], sheet: str) -> dict[int, list[int]]:
-    """By row, the columns of the formulas that nothing has worked out. calamine shows none.
+    """By column, the rows of the formulas that nothing has worked out. calamine shows none.
 
     Libraries that write .xlsx files leave such a value out, or write 0 and ask for a calculation.
     """
-    found: dict[int, list[int]] = {}
+    found: dict[bytes, list[int]] = {}
     with suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError):
         archive = zipfile.ZipFile(file)
         book = archive.read("xl/workbook.xml")
         cells = _FORMULA.findall(archive.read(_part_of(sheet, book, archive)))
-        zeros = b'fullCalcOnLoad="1"' in book and all(each[3] == b"<v>0</v>" for each in cells)
+        worked_out = {letters for letters, *_, value in cells if value != b"<v>0</v>"}
+        calculate = b'fullCalcOnLoad="1"' in book
         for letters, row, attributes, value in cells:
             empty = value in (b"<v/>", b"<v />", b"<v></v>") and b't="str"' not in attributes
-            if zeros or empty or not value:
-                column = sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1]))
-                found.setdefault(int(row), []).append(column - 1)
-    return found
+            if empty or not value or (calculate and letters not in worked_out):
+                found.setdefault(letters, []).append(int(row))
+    return {
+        sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1])) - 1: rows
+        for letters, rows in found.items()
+    }
 
 
 def _part_of(sheet: str, book: bytes, archive: zipfile.ZipFile) -> str:
