@@ -293,6 +293,11 @@ def test_without_names_a_first_row_of_new_words_is_no_title(new, first):
     assert len(new(trained, f"{first}\nT2,Lyon,12.5", header=False).new_rows) == 2
 
 
+def test_without_names_a_first_row_with_a_word_for_a_gap_is_not_lost(new, refusal):
+    found = new(HEADLESS, "missing,,unknown\n12.5,2,1", reader=refusal, header=False)
+    assert 'row 1, column "column 1": "missing" is not a number' in found
+
+
 def test_without_names_an_index_does_not_push_a_feature_into_the_labels_place(new, refusal):
     found = new(HEADLESS, "0,12.5,2,3\n1,13.5,4,5", reader=refusal, header=False)
     assert "no classes where that has the label" in found

@@ -19,14 +19,15 @@ _FEW_GAPS = 20
 
 def check_drift(column: Column, values: Values, trained: Values, context: Context) -> None:
     """A few odd rows only draw a warning."""
+    ticks = is_tick(trained)
     if isinstance(values, Categories):
         _check_unseen(column, values.codes == UNSEEN, values, trained, context)
-    elif is_tick(trained):
+    elif ticks:
         other = ~np.isnan(values) & (values != 0) & (values != known_of(trained)[0])
         _check_unseen(column, other, values, trained, context)
     else:
         _check_range(column, values, np.asarray(trained), context)
-    if not is_tick(trained):
+    if not ticks:
         _check_gaps(column, gaps(values), gaps(trained), context)
 
 

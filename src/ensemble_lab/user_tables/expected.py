@@ -71,7 +71,7 @@ class Expected:
             short, misplaced = len(cells) < len(self.columns) - 1, any(compress(words, numeric))
             if not words[cells.index(first)]:
                 return place
-            if (misplaced and (short or sum(words) > len(others))) or (short and not others):
+            if (misplaced and (short or not others or all(words))) or (short and not others):
                 continue
             if others or len(self.columns) == 2:
                 return place
