@@ -40,7 +40,8 @@ def workbook_columns(file: IO[bytes], context: Context) -> list[Column]:
     unsaved: dict[int, list[int]] = {}
     for column, numbers in _unsaved_formulas(file, sheet.name).items():
         # A few beside the table are no column of it.
-        if column < width or 2 * len(numbers) > len(rows):
+        inside = any(cell != "" for cells in rows for cell in cells[column:])
+        if inside or 2 * len(numbers) > len(rows):
             width = max(width, column + 1)
             for row in numbers:
                 unsaved.setdefault(row, []).append(column)
