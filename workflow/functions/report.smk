@@ -57,7 +57,7 @@ def results_of(*names):
 
 
 def own_files():
-    names = {name for study in studies() for name in available(SETTINGS, study)}
+    names = set(DATASET_NAMES.values())
     return [entry["path"] for name, entry in SETTINGS["datasets"].items() if name in names]
 
 

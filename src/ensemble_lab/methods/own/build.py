@@ -60,13 +60,17 @@ def seed_estimator(estimator: Any, seed: int) -> None:
         estimator.set_params(**unset)
 
 
-def import_paths(value: Any) -> Iterator[str]:
-    """The import path of every estimator in a method's entry, at any depth."""
-    if is_spec(value):
-        yield value["estimator"]
+def parts_of(value: Any) -> Iterator[Any]:
+    """A value of the config, and all that it holds at any depth."""
+    yield value
     if isinstance(value, Mapping | list):
         for item in value.values() if isinstance(value, Mapping) else value:
-            yield from import_paths(item)
+            yield from parts_of(item)
+
+
+def import_paths(value: Any) -> Iterator[str]:
+    """The import path of every estimator in a method's entry."""
+    return (part["estimator"] for part in parts_of(value) if is_spec(part))
 
 
 def tuple_parameters(spec: Spec, key: str) -> list[str]:

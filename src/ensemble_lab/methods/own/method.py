@@ -2,7 +2,6 @@
 
 import logging
 import math
-from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from operator import itemgetter
@@ -25,6 +24,7 @@ from ensemble_lab.methods.own.build import (
     grid_settings,
     import_paths,
     parameters_of,
+    parts_of,
     seed_estimator,
     tuple_parameters,
 )
@@ -89,16 +89,9 @@ def files_of(spec: Spec, key: str) -> tuple[Content, ...]:
             raise InputError(
                 f"{key}.files: there is no {name}. A relative path starts from the working folder."
             )
-    found = filter(_is_file, _texts([spec.get("params"), spec.get("grid")]))
+    values = parts_of([spec.get("params"), spec.get("grid")])
+    found = (each for each in values if isinstance(each, str) and _is_file(each))
     return tuple(map(Content, sorted({*named, *found})))
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(item)
 
 
 def _is_file(text: str) -> bool:
