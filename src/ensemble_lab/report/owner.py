@@ -33,8 +33,9 @@ def is_of(run: Mapping[str, Any], files: Collection[str]) -> bool:
 
 def lacks_a_table(run: Mapping[str, Any], earlier: Mapping[str, Any]) -> bool:
     now = own_tables(run)
+    places = {*map(_place, now)}
     return any(
-        _place(file) not in map(_place, now) and content not in now.values()
+        _place(file) not in places and content not in now.values()
         for file, content in own_tables(earlier).items()
     )
 

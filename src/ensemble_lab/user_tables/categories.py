@@ -103,10 +103,6 @@ def known_categories(
     the other pads them all.
     """
     sensitive = context.options.case_sensitive
-    by_value = is_label or any(
-        one.stored.any() or (_is_padded(one) and not other.matches(r"0\d+").any())
-        for one, other in ((column, trained), (trained, column))
-    )
 
     def loosely(cell: str) -> str:
         form = _compatible(cell) if sensitive else _compatible(cell).casefold()
@@ -120,6 +116,7 @@ def known_categories(
     meant[theirs.codes] = known.codes
     spelled = dict(zip(theirs.names, meant.tolist(), strict=False)) | {"": -1}
     codes = [spelled.get(cell, UNSEEN) for cell in ours.names]
+    by_value = UNSEEN in codes and (is_label or _has_lost_spelling(column, trained))
     keys: list[Callable[[str], object]] = [_spelling, loosely, value]
     if is_label and not sensitive:
         keys.append(lambda cell: look_of(loosely(cell)))
@@ -135,6 +132,14 @@ def known_categories(
             ):
                 codes[place] = alike.get(key(cell), UNSEEN)
     return Categories(known.names, np.array([*codes, -1], dtype=np.int64)[ours.codes])
+
+
+def _has_lost_spelling(*columns: Column) -> bool:
+    """Either of the two."""
+    return any(
+        one.stored.any() or (_is_padded(one) and not other.matches(r"0\d+").any())
+        for one, other in (columns, columns[::-1])
+    )
 
 
 def _is_padded(column: Column) -> bool:
@@ -277,16 +282,12 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
 def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
     """Its spellings are those that would be merged with it, or else those in any letter case."""
     cells = label.texts(label.filled)
-    found = [cell for cell in cells if _compatible(cell).casefold() == _compatible(name).casefold()]
     sensitive = context.options.case_sensitive
+    look: Callable[[str], str] = str if sensitive or label.literal else look_of
+    wanted = look(_compatible(name)).casefold()
+    found = [cell for cell in cells if look(_compatible(cell)).casefold() == wanted]
     if sensitive or (sensitive is None and label.literal):
         found = [cell for cell in found if _compatible(cell) == _compatible(name)] or found
-    elif not label.literal:
-        found = [
-            cell
-            for cell in cells
-            if len({look_of(_compatible(each)).casefold() for each in (cell, name)}) == 1
-        ]
     if not found and _NUMBER.fullmatch(name):
         # A config file has 1.5 where the table has 1.50 or 1.5e+00.
         found = label.texts(Numerals.of(label).loosely() == float(name.replace(",", ".")))

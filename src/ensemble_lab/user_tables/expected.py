@@ -109,9 +109,10 @@ class Expected:
             odd = _FOOTER.fullmatch(first) or (lone and _NOTE.fullmatch(first))
             if not odd or any(_WORDS.match(c) and self._is_familiar(c) for c in (first, *others)):
                 break
-        if end < len(rows):
-            context.left_out.append(f"{counted(len(rows) - end, 'row')} below the table")
-            context.warn(f"left out totals or notes, in the rows {listed(rows[end:].tolist())}.")
+        if end == len(rows):
+            return columns
+        context.left_out.append(f"{counted(len(rows) - end, 'row')} below the table")
+        context.warn(f"left out totals or notes, in the rows {listed(rows[end:].tolist())}.")
         return [each.only(rows <= rows[end - 1]) for each in columns]
 
     def _has_label(self, columns: list[Column], fits_without: bool, context: Context) -> bool:

@@ -12,7 +12,7 @@ def usually_quoted(lines: list[str], separator: str) -> list[str]:
     Either counts only if it explains every opening quote, and the usual way does no better.
     So ``'t Hart`` and ``"C:\\temp\\"`` stay as they are.
     """
-    if any("'" in line for line in lines):
+    if any(map(re.compile(_opening("'", separator)).search, lines)):
         cell = _cell("'", r"[^'\\\n]++|\\.|''", separator)
         rest = [cell.sub("", line) for line in lines]
         opens = re.compile(_opening("['\"]", separator))
