@@ -11,6 +11,8 @@ import pandas as pd
 
 from benchmarks.markdown import header, row
 from ensemble_lab import load_dataset
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.scaling import Parts, Scaling
 from ensemble_lab.data.splits import inner_folds, stratified_split
 from ensemble_lab.methods.method import Method, built_in_methods
@@ -18,10 +20,8 @@ from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.own.variants import variant, written_out
 from ensemble_lab.methods.training import fit_parts
 from ensemble_lab.methods.tuning import inner_tallies
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import Arrays
-from ensemble_lab.studies.comparison.choice import best
+from ensemble_lab.stats.choice import best
+from ensemble_lab.stats.metrics import METRICS
 
 SETS = (
     *("gamma", "letter", "mfeat-fou", "mfeat-kar", "mfeat-zer"),

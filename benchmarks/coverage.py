@@ -24,8 +24,8 @@ from benchmarks.drawn_tables import (
     trained,
 )
 from benchmarks.markdown import header, row
+from ensemble_lab.base.store import Arrays
 from ensemble_lab.data import splits
-from ensemble_lab.store import Arrays
 from ensemble_lab.studies.comparison.analysis import analyse_dataset
 from ensemble_lab.studies.comparison.winner_tables import winner
 

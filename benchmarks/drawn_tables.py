@@ -9,13 +9,13 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from ensemble_lab import load_dataset
+from ensemble_lab.base.store import Arrays
 from ensemble_lab.data import splits
 from ensemble_lab.data.scaling import Parts, Scaling
 from ensemble_lab.methods import forest
 from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.methods.training import Fit, SplitFit, fit_parts
 from ensemble_lab.methods.tuning import inner_tallies
-from ensemble_lab.store import Arrays
 from ensemble_lab.studies.comparison.analysis import MethodFits, Rows
 
 NOISE = "noise"

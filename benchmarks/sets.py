@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_lab import load_dataset
+from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.data.scaling import Scaling
 from ensemble_lab.data.splits import stratified_split
-from ensemble_lab.seeds import derive_seed
 
 COMPARISON_SETS = (
     *("dermatology", "ecoli", "glass", "iris", "segment", "soybean"),

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ensemble_lab import load_dataset, select_trees
+from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.data.splits import stratified_split
 from ensemble_lab.models.tree_batch import forest_votes
-from ensemble_lab.seeds import derive_seed
 
 SIZE = 50
 

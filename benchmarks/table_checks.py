@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.markdown import header, row
-from ensemble_lab.user_tables.read import read_table
+from ensemble_lab.data.user_tables.read import read_table
 
 SHAPES = ((1_000, 20), (10_000, 50), (100_000, 50))
 # All that `read_table` calls for them.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ensemble_lab.report.table_files import make_tables
+from ensemble_lab.display.table_files import make_tables
 from ensemble_lab.studies.comparison import analysis
 from ensemble_lab.studies.study import studies
 

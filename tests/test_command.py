@@ -7,7 +7,7 @@ import pytest
 from snakemake.cli import get_argument_parser, parse_args
 
 from ensemble_lab import __version__
-from ensemble_lab.command import PIPELINE, snakemake_command
+from ensemble_lab.workflow.command import PIPELINE, snakemake_command
 
 
 @pytest.fixture(autouse=True)

@@ -13,7 +13,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ensemble_lab.imports import read_source
+from ensemble_lab.base.imports import read_source
 from ensemble_lab.methods.method import built_in_methods
 from project import ROOT
 

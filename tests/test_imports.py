@@ -1,6 +1,6 @@
 import pytest
 
-from ensemble_lab.imports import read_source, trace
+from ensemble_lab.base.imports import read_source, trace
 from project import ROOT
 
 SCHEMES = """

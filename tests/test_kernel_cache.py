@@ -4,8 +4,8 @@ import numba
 import pytest
 from numba.core.caching import IndexDataCacheFile
 
-from ensemble_lab import kernel_cache
-from ensemble_lab.kernel_cache import cache_folder, cached_kernel
+from ensemble_lab.models import kernel_cache
+from ensemble_lab.models.kernel_cache import cache_folder, cached_kernel
 
 
 def double(number):

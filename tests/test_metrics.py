@@ -4,8 +4,8 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from analysed import analyse_dataset, comparison_tables, fits
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.tallies import tally
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.tallies import tally
 
 COUNTED = {
     "error": metrics.zero_one_loss,

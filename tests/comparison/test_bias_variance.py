@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ensemble_lab import bias_variance
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error")
 

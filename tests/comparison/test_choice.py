@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.studies.comparison import choice
-from ensemble_lab.studies.comparison.bias_variance import error_rate
-from ensemble_lab.studies.comparison.choice import Grid
-from ensemble_lab.studies.comparison.halves import draw_halves, tally_parts
-from ensemble_lab.tallies import tally
+from ensemble_lab.stats import choice
+from ensemble_lab.stats.bias_variance import error_rate
+from ensemble_lab.stats.choice import Grid
+from ensemble_lab.stats.halves import draw_halves, tally_parts
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.tallies import tally
 
 ROWS = 200
 ERROR = METRICS["error"]

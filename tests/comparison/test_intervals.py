@@ -5,15 +5,15 @@ import pytest
 from scipy import stats
 
 from ensemble_lab import bias_variance
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.studies.comparison.choice import Picked
-from ensemble_lab.studies.comparison.influence import (
-    Linear,
+from ensemble_lab.stats.choice import Picked
+from ensemble_lab.stats.influence import (
+    Influence,
     decomposition,
     mean_measures,
     of_metrics,
 )
-from ensemble_lab.studies.comparison.intervals import Design, Estimate, mean_over_sets
+from ensemble_lab.stats.intervals import Design, Estimate, mean_over_sets
+from ensemble_lab.stats.metrics import METRICS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -107,7 +107,7 @@ def test_the_variance_on_new_rows_is_the_literal_formula(folds, grouped):
     carrying = np.sum(sums**2) ** 2 / np.sum(sums**4)
     freedom = (of_rows + of_splits) ** 2 / (of_rows**2 / carrying + of_splits**2 / (R - 1))
 
-    design, measure = Design(splits, units), Linear(mu, tested * (d - mu) / count)
+    design, measure = Design(splits, units), Influence(mu, tested * (d - mu) / count)
     expected = stats.t.interval(0.95, freedom, mu, np.sqrt(of_rows + of_splits))
     assert design.estimate(measure).on_new_rows() == pytest.approx(expected)
 
@@ -129,7 +129,7 @@ def test_the_variance_among_splits_is_found_without_that_of_rows_and_cells(repea
         of_split = np.take_along_axis(rng.normal(0, 0.5, (repeats, 5)), splits.clip(0), 1)
         d, tested = of_split + rng.normal(size=100) + rng.normal(size=splits.shape), splits >= 0
         cells = tested * (d - d[tested].mean()) / tested.sum()
-        found.append(Design(splits).estimate(Linear(0, cells)).parts[1, 0])
+        found.append(Design(splits).estimate(Influence(0, cells)).parts[1, 0])
     assert np.mean(found) / (1 / repeats + 0.2) == pytest.approx(0.25, rel=0.15)
 
 
@@ -141,7 +141,7 @@ def test_with_folds_the_width_is_steady_and_still_shows_fits_that_vary(repeats):
         splits = np.array([rng.permutation(200) % 5 for _ in range(repeats)])
         d = rng.normal(size=splits.shape) + rng.normal(size=200)
         d += np.take_along_axis(rng.normal(0, among_folds, (repeats, 5)), splits, 1)
-        return np.ptp(Design(splits).estimate(Linear(0, (d - d.mean()) / d.size)).on_new_rows())
+        return np.ptp(Design(splits).estimate(Influence(0, (d - d.mean()) / d.size)).on_new_rows())
 
     steady, varying = (np.array([width(luck) for _ in range(100)]) for luck in (0, 1))
     assert np.divide(*np.percentile(steady, [95, 5])) < 1.3
@@ -194,7 +194,7 @@ def test_a_difference_in_very_few_rows_is_covered_by_a_narrow_interval(folds):
     rows, counts = 200, np.arange(30)
     design = Design(np.arange(rows)[None] % folds)
     differing = [1.0 * (np.arange(rows)[None] < count) for count in counts]
-    found = [design.estimate(Linear(d.mean(), (d - d.mean()) / rows)) for d in differing]
+    found = [design.estimate(Influence(d.mean(), (d - d.mean()) / rows)) for d in differing]
     low, high = rows * np.array([each.on_new_rows() for each in found]).T
     assert (np.diff(high) > 0).all()
     assert high[1] == pytest.approx(stats.chi2.isf(0.025, 4) / 2, rel=0.2)

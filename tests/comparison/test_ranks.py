@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ensemble_lab.stats.pairs import too_few_sets
+from ensemble_lab.stats.ranks import mean_ranks, rank_tests
+from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.studies.comparison.figures.critical_difference import joined_runs
-from ensemble_lab.studies.comparison.pairs import too_few_sets
-from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
-from ensemble_lab.studies.signed_rank import signed_rank_test
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -7,12 +7,12 @@ import pytest
 from scipy import stats
 
 from analysed import analyse_dataset, comparison_tables, fits
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.studies.comparison.choice import best
-from ensemble_lab.studies.comparison.choosing import best_blind_score
-from ensemble_lab.studies.comparison.single_scores import Score
+from ensemble_lab.stats.choice import best
+from ensemble_lab.stats.choosing import best_blind_score
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.single_scores import Score
+from ensemble_lab.stats.tallies import tally
 from ensemble_lab.studies.comparison.winner_tables import winner
-from ensemble_lab.tallies import tally
 
 Y = np.arange(200) % 2
 

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.files import PARTIAL_SUFFIX
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.files import PARTIAL_SUFFIX
 from loopback import ARCHIVE
 
 PARTS = [f"/tiny/part{i}.data" for i in (1, 2, 3)]

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from loopback import Server, write_catalogue
 
 pytestmark = pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl command")

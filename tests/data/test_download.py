@@ -5,8 +5,8 @@ import traceback
 
 import pytest
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.data import download
-from ensemble_lab.errors import InputError
 from loopback import ARCHIVE, Server
 
 FIRST, ZIP = "/tiny/part1.data", "/tiny.zip"

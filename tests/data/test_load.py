@@ -1,8 +1,8 @@
 import pytest
 
 from ensemble_lab import load_dataset
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.data.catalogue import catalogue
-from ensemble_lab.errors import InputError
 
 
 def test_load_dataset_gives_named_classes_and_shares_the_runs_cache(

@@ -7,9 +7,9 @@ from dataclasses import replace
 import ncompress
 import pytest
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.data.sources import obtain
-from ensemble_lab.errors import InputError
 from loopback import zipped
 
 PARTS, ZIP = [f"/tiny/part{i}.data" for i in (1, 2, 3)], "/tiny.zip"

@@ -4,7 +4,7 @@ from pathlib import Path
 import ncompress
 import pytest
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from loopback import ARCHIVE
 
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.split_checks import check_splits
 from ensemble_lab.data.splits import holdout, k_fold, stratified_split
-from ensemble_lab.errors import InputError
 
 
 @settings(derandomize=True, deadline=None)

@@ -15,7 +15,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from ensemble_lab.files import write
+from ensemble_lab.base.files import write
 from project import TIMEOUT, Project, kill, wait_until
 
 METHODS = """

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris, make_classification
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.build import build_estimator, grid_settings, seed_estimator
 from ensemble_lab.methods.own.expression import python_of

@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 import pytest
 
+from ensemble_lab.base.store import load
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.scaling import Parts, Scaling
 from ensemble_lab.data.splits import inner_folds, scheme_of
 from ensemble_lab.methods.method import INPUTS
 from ensemble_lab.methods.training import SplitFit, train_batch
 from ensemble_lab.methods.tuning import inner_tallies
-from ensemble_lab.store import load
 
 ROWS = np.arange(120)
 

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 import pytest
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.store import load, save
 from ensemble_lab.data.scaling import Parts, Scaling, scaled_parts
 from ensemble_lab.data.splits import stratified_split
-from ensemble_lab.errors import InputError
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.training import SplitFit, fit_parts, train_batch
-from ensemble_lab.store import load, save
 from ensemble_lab.studies.comparison.stored import finished_part, read
 
 X, Y = np.zeros((50, 1)), np.arange(50) % 2

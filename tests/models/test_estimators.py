@@ -18,7 +18,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted
 
 from ensemble_lab import ECOCClassifier, ForestRIClassifier, GuidedForestClassifier, LMNetClassifier
-from ensemble_lab.imports import trace
+from ensemble_lab.base.imports import trace
 
 IRIS = load_iris(as_frame=True)
 X, y = IRIS.data[50:], IRIS.target[50:].map(dict(enumerate(IRIS.target_names)))

@@ -5,7 +5,7 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from ensemble_lab.report.context import Context
+from ensemble_lab.run.context import Context
 from ensemble_lab.studies.study import studies
 
 BUILT_IN = ("forest", "ecoc", "ecoc-bw")

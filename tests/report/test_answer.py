@@ -9,12 +9,12 @@ import pytest
 from matplotlib.text import Text
 
 from analysed import analyse_dataset, comparison_tables, fits
-from ensemble_lab.report.context import showing
-from ensemble_lab.report.figures import build_figures
-from ensemble_lab.report.wording import method_name, p_value
+from ensemble_lab.display.rendering import build_figures
+from ensemble_lab.display.wording import method_name, p_value
+from ensemble_lab.run.context import showing
 from ensemble_lab.studies.comparison.answer import answer
 from ensemble_lab.studies.comparison.figures.sensitivity import over_grid
-from ensemble_lab.studies.comparison.race import Race
+from ensemble_lab.studies.comparison.race import Leaderboard
 from ensemble_lab.studies.comparison.score_tables import score_table, scores_latex, scores_markdown
 from ensemble_lab.studies.comparison.standings import winner
 from ensemble_lab.studies.study import studies
@@ -262,7 +262,9 @@ def test_a_built_in_label_never_stands_for_a_users_method(own, shown):
     ("low", "shown"), [(0.0003, "0.03 to 2.80"), (-0.00004, "−0.004 to 2.800")]
 )
 def test_an_interval_shows_on_which_side_of_zero_it_starts(low, shown):
-    race = Race(Run({"a": {"near": wrong_on(range(22)), "best": wrong_on(range(20))}}).tables)
+    race = Leaderboard(
+        Run({"a": {"near": wrong_on(range(22)), "best": wrong_on(range(20))}}).tables
+    )
     race.gaps["near"] = 0.014, low, 0.028
     assert f"(95% interval {shown})" in race.lead()
     assert f"({shown})" in race.table([]).table.rows[1][2]
@@ -272,7 +274,7 @@ def test_an_interval_shows_on_which_side_of_zero_it_starts(low, shown):
 def test_a_score_that_just_beats_guessing_does_not_read_as_reaching_it():
     tables = Run({"a": {"m": wrong_on(range(20))}}).tables
     tables["choosing"]["high"] = 0.4998
-    said = Race(tables).score()
+    said = Leaderboard(tables).score()
     assert "to 49.98). That beats always guessing the commonest class, which gets 50.00%" in said
 
 

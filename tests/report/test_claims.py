@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab.report.claims import claims_markdown, claims_table
-from ensemble_lab.report.table_files import read_csv, to_csv
+from ensemble_lab.display.table_files import read_csv, to_csv
+from ensemble_lab.run.claims import claims_markdown, claims_table
 from ensemble_lab.studies.comparison.paper import TABLE2, WINNERS
 from ensemble_lab.studies.strength.claims import PUBLIC_SETS
 from report.made_up import comparison_tables, own_run, paper_run, quick_run, strength_tables

@@ -12,12 +12,12 @@ from matplotlib.colors import to_rgba
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.text import Text
 
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import fit_name
+from ensemble_lab.display.rendering import build_figures, draw_figures
+from ensemble_lab.display.table_files import to_csv
 from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import fit_name
-from ensemble_lab.report.figures import build_figures, draw_figures
-from ensemble_lab.report.table_files import to_csv
-from ensemble_lab.report.verdict_figure import verdict_tiles
+from ensemble_lab.run.verdict_figure import verdict_tiles
 from ensemble_lab.studies.comparison.figures.ablation import ablation
 from ensemble_lab.studies.comparison.figures.choice import choice
 from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference
@@ -48,8 +48,8 @@ REDRAW = """
 import hashlib, pathlib, sys
 import matplotlib
 from report.made_up import figures_of
-from ensemble_lab.report.table_files import read_csv
-from ensemble_lab.report.figures import draw_figures
+from ensemble_lab.display.table_files import read_csv
+from ensemble_lab.display.rendering import draw_figures
 
 matplotlib.rcParams.update({"font.size": 30, "axes.facecolor": "pink", "savefig.bbox": "tight"})
 tables = {path.stem: read_csv(path) for path in pathlib.Path(sys.argv[1]).glob("*.csv")}

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab.report.claims import claims_table
-from ensemble_lab.report.means import comparable
-from ensemble_lab.report.text_tables import text_table
+from ensemble_lab.display.text_tables import text_table
+from ensemble_lab.run.claims import claims_table
+from ensemble_lab.stats.means import comparable
 from ensemble_lab.studies.comparison import claims as comparison
 from ensemble_lab.studies.comparison.figures.ablation import ablation
 from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference

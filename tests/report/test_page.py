@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
-from ensemble_lab.report.claims import claims_table
-from ensemble_lab.report.page import report_page
+from ensemble_lab.run.claims import claims_table
+from ensemble_lab.run.page import report_page
 from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.strength.claims import PUBLIC_SETS
 from report.made_up import (

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ensemble_lab.report import figures, style
-from ensemble_lab.report.canvas import paged
-from ensemble_lab.report.figures import build_figures, draw_figures
+from ensemble_lab.display import rendering as figures
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import paged
+from ensemble_lab.display.rendering import build_figures, draw_figures
 from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference
 from ensemble_lab.studies.comparison.figures.differences import differences
 from ensemble_lab.studies.comparison.figures.fig2_errors import fig2_errors

@@ -9,10 +9,10 @@ import pytest
 from analysed import analyse_dataset, comparison_tables
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.data.scaling import Parts
-from ensemble_lab.report.claims import claims_markdown, claims_table
-from ensemble_lab.report.figures import build_figures
-from ensemble_lab.report.page import report_page
-from ensemble_lab.report.table_files import make_tables
+from ensemble_lab.display.rendering import build_figures
+from ensemble_lab.display.table_files import make_tables
+from ensemble_lab.run.claims import claims_markdown, claims_table
+from ensemble_lab.run.page import report_page
 from ensemble_lab.studies.comparison.analysis import MethodFits
 from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.strength.checks import check_relation, check_selection

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ensemble_lab.report.markup import latex_text, markdown_text
+from ensemble_lab.display.markup import latex_text, markdown_text
 from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.comparison.table2 import table2_latex, table2_markdown
 from report.made_up import AWKWARD, BUILT_IN, comparison_tables, own_run, paper_run, quick_run

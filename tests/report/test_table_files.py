@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.report.table_files import read_csv, to_csv
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.display.table_files import read_csv, to_csv
 
 
 @pytest.fixture(scope="module")

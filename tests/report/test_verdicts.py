@@ -2,8 +2,8 @@ from math import nan
 
 import pytest
 
-from ensemble_lab.report import verdicts
-from ensemble_lab.report.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED, WEAKER
+from ensemble_lab.stats import verdicts
+from ensemble_lab.stats.verdicts import FAILS, HOLDS, INCONCLUSIVE, NOT_TESTED, WEAKER
 
 NOISE = 1e-16
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ensemble_lab import strength_correlation
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.studies.strength import measures
 from ensemble_lab.studies.strength.breeding import random_subforests
 from ensemble_lab.studies.strength.measures import Scorer, error_bound, ratio

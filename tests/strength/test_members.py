@@ -7,8 +7,8 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import BaggingClassifier
 
 from ensemble_lab import ForestRIClassifier, GuidedForestClassifier, strength_correlation
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.data.scaling import Parts
-from ensemble_lab.errors import InputError
 from ensemble_lab.methods.own.build import seed_estimator
 from ensemble_lab.models import tree_batch
 from ensemble_lab.studies.strength import estimators

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from ensemble_lab import select_trees, strength_correlation
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.studies.strength import search
 from ensemble_lab.studies.strength.measures import ratio
 from ensemble_lab.studies.strength.search import best_first

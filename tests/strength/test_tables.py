@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ensemble_lab.report.table_files import make_tables
-from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.display.table_files import make_tables
+from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.studies.strength.regression import fit_line
 from ensemble_lab.studies.strength.tables import Results, StrengthResults
 from ensemble_lab.studies.study import studies

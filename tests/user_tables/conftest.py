@@ -1,7 +1,7 @@
 import pytest
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.user_tables.read import read_table
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.data.user_tables.read import read_table
 
 
 @pytest.fixture

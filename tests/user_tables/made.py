@@ -5,10 +5,10 @@ import pandas as pd
 
 from ensemble_lab.data.scaling import Parts, Scaling
 from ensemble_lab.data.splits import scheme_of
+from ensemble_lab.data.user_tables.facts import own_dataset
+from ensemble_lab.data.user_tables.read import read_table
 from ensemble_lab.methods import forest
 from ensemble_lab.methods.training import fit_parts
-from ensemble_lab.user_tables.facts import own_dataset
-from ensemble_lab.user_tables.read import read_table
 
 
 def frame(X, y, **more):

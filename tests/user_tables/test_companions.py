@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from ensemble_lab.data.raw import as_read
-from ensemble_lab.user_tables.facts import own_dataset
+from ensemble_lab.data.user_tables.facts import own_dataset
 
 LEAVES = """\
 length,site,hairy,tree,species

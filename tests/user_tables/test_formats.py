@@ -14,8 +14,8 @@ import pytest
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
 
-from ensemble_lab.data.table import Table
-from ensemble_lab.user_tables.context import PACKINGS
+from ensemble_lab.data.table import LabelledRows
+from ensemble_lab.data.user_tables.context import PACKINGS
 
 CLEAN = """\
 length,mass,site,species
@@ -28,7 +28,7 @@ length,mass,site,species
 """
 HEADER, BODY = CLEAN.split("\n", 1)
 FRAME = pd.read_csv(io.StringIO(CLEAN))
-EXPECTED = Table(
+EXPECTED = LabelledRows(
     np.array(
         [
             [5.1, 1200.5, 0, 1],

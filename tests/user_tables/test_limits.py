@@ -3,7 +3,7 @@ import gzip
 import pandas as pd
 import pytest
 
-from ensemble_lab.user_tables import categories, context, formats
+from ensemble_lab.data.user_tables import categories, context, formats
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import yaml
 
-from ensemble_lab.user_tables.context import Options
-from ensemble_lab.user_tables.read import read_table
+from ensemble_lab.data.user_tables.context import Options
+from ensemble_lab.data.user_tables.read import read_table
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/dataset.schema.yaml").read_bytes())

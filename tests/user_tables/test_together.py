@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from ensemble_lab.data.splits import inner_folds
-from ensemble_lab.user_tables.groups import joined
-from ensemble_lab.user_tables.levels import Levels, levels_of
-from ensemble_lab.user_tables.neighbours import Probe
+from ensemble_lab.data.user_tables.groups import joined
+from ensemble_lab.data.user_tables.levels import Levels, levels_of
+from ensemble_lab.data.user_tables.neighbours import Probe
 from user_tables.made import clustered, drifting, error_of, frame, noise, splits_of
 
 DAYS = pd.date_range("2021-03-01", periods=600)

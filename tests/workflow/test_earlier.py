@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ensemble_lab.command import snakemake_command
-from ensemble_lab.files import content_of, write
-from ensemble_lab.report.earlier import set_aside
-from ensemble_lab.report.run_file import write_run
+from ensemble_lab.base.files import content_of, write
+from ensemble_lab.run.earlier import set_aside
+from ensemble_lab.run.run_file import write_run
+from ensemble_lab.workflow.command import snakemake_command
 from project import TINY, Project, shipped_table
 
 

@@ -18,7 +18,7 @@ def table_of(monkeypatch):
 
     def table_of(rows, features):
         facts = Dataset("own", rows, features, 3, "0")
-        monkeypatch.setattr("ensemble_lab.user_tables.facts.own_dataset", lambda *_: facts)
+        monkeypatch.setattr("ensemble_lab.data.user_tables.facts.own_dataset", lambda *_: facts)
 
     return table_of
 

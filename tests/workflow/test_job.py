@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from ensemble_lab.keys import job_key
+from ensemble_lab.base.keys import job_key
 
 SCRIPT = """
 import os

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from ensemble_lab import imports
-from ensemble_lab.files import write
-from ensemble_lab.keys import job_key
+from ensemble_lab.base import imports
+from ensemble_lab.base.files import write
+from ensemble_lab.base.keys import job_key
 from project import ROOT, merged, shipped_table
 
 ECOC = {"predictions/ecoc", "predictions/ecoc-bw"}

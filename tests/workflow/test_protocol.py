@@ -1,10 +1,10 @@
 import pytest
 import yaml
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.report.context import Context
-from ensemble_lab.settings import resolve_settings
-from ensemble_lab.studies.protocol import departures, describe_protocol, require_unchanged_preset
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.run.context import Context
+from ensemble_lab.run.protocol import departures, describe_protocol, require_unchanged_preset
+from ensemble_lab.run.settings import resolve_settings
 from project import ROOT, Project, merged
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from ensemble_lab.files import write
-from ensemble_lab.report.run_file import FORMAT
-from ensemble_lab.report.style import DPI
-from ensemble_lab.report.table_files import read_csv, to_csv
+from ensemble_lab.base.files import write
+from ensemble_lab.display.style import DPI
+from ensemble_lab.display.table_files import read_csv, to_csv
+from ensemble_lab.run.run_file import FORMAT
 from project import ROOT, Project
 
 FIXTURES = ROOT / "tests/fixtures/results"

@@ -98,7 +98,7 @@ def test_a_deleted_figure_is_only_drawn_again(finished):
     ("module", "edit", "rerun"),
     [
         (
-            "report/style.py",
+            "display/style.py",
             "COLOUR = '#123456'",
             {"draw_comparison": 1, "draw_strength": 1, "summarise": 1},
         ),

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ensemble_lab.files import remove
-from ensemble_lab.report.published import publish
-from ensemble_lab.report.run_file import read_run, write_run
+from ensemble_lab.base.files import remove
+from ensemble_lab.run.published import publish
+from ensemble_lab.run.run_file import read_run, write_run
 from project import ROOT, TABLES, Project, shipped_table
 
 SVM = {"estimator": "sklearn.svm.SVC"}

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ensemble_lab.names import slug
-from ensemble_lab.settings import resolve_settings, unused
+from ensemble_lab.base.names import slug
+from ensemble_lab.run.settings import resolve_settings, unused
 from project import ROOT, merged
 
 FLOWERS = {"path": "flowers.csv"}

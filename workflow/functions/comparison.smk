@@ -7,9 +7,10 @@ from ensemble_lab.methods.method import YARDSTICK, appearances, built_in_methods
 from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.own.variants import variant
 from ensemble_lab.methods.training import repeats_of, span
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.studies.comparison.declaration import HALVINGS, WINNER_TABLES
-from ensemble_lab.studies.comparison.pairs import too_few_sets
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.halves import HALVINGS
+from ensemble_lab.studies.comparison.declaration import WINNER_TABLES
+from ensemble_lab.stats.pairs import too_few_sets
 
 COMPARISON = SETTINGS["comparison"]
 METHOD_NAMES = {slug(name): name for name in COMPARISON["methods"]}

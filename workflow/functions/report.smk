@@ -1,10 +1,10 @@
 # Which studies a report covers, its record, and what the targets refuse.
 
-from ensemble_lab.errors import did_you_mean
-from ensemble_lab.imports import PACKAGE
+from ensemble_lab.base.errors import did_you_mean
+from ensemble_lab.base.imports import PACKAGE
 from ensemble_lab.methods.training import can_be_copied
-from ensemble_lab.report.owner import require_own_folder
-from ensemble_lab.studies.protocol import BRIEF_PRESETS, require_unchanged_preset
+from ensemble_lab.run.owner import require_own_folder
+from ensemble_lab.run.protocol import BRIEF_PRESETS, require_unchanged_preset
 
 PUBLISHED = Path("figures")
 # The published figures keep the default style.

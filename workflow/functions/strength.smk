@@ -1,6 +1,6 @@
 # The strength study's files, limits and costs.
 
-from ensemble_lab.costs import tree_seconds
+from ensemble_lab.base.costs import tree_seconds
 from ensemble_lab.studies.strength.ensemble import ensemble_of
 
 STRENGTH = SETTINGS["strength"]

@@ -20,18 +20,18 @@ if (ROOT / "src").is_dir():
     folders = [sys.path[0], *os.getenv("PYTHONPATH", "").split(os.pathsep)]
     os.environ.update(PYTHONPATH=os.pathsep.join(dict.fromkeys(filter(None, folders))))
 
-from ensemble_lab.config_checks import check_config_file
-from ensemble_lab.costs import Cost, Priority
+from ensemble_lab.run.config_checks import check_config_file
+from ensemble_lab.base.costs import Cost, Priority
 from ensemble_lab.data.datasets import catalogue_dataset
 from ensemble_lab.data.split_checks import check_splits
 from ensemble_lab.data.splits import scheme_of
-from ensemble_lab.errors import InputError, refusing_plainly
-from ensemble_lab.files import SCRATCH, require_writable, write
-from ensemble_lab.keys import CONDA_VARIABLE, Code, digest, read_code_anew
+from ensemble_lab.base.errors import InputError, refusing_plainly
+from ensemble_lab.base.files import SCRATCH, require_writable, write
+from ensemble_lab.base.keys import CONDA_VARIABLE, Code, digest, read_code_anew
 from ensemble_lab.methods.method import input_of
-from ensemble_lab.names import folder_name, slug
-from ensemble_lab.report.context import Context
-from ensemble_lab.settings import (
+from ensemble_lab.base.names import folder_name, slug
+from ensemble_lab.run.context import Context
+from ensemble_lab.run.settings import (
     available,
     merge,
     mind_rare_classes,
@@ -39,10 +39,10 @@ from ensemble_lab.settings import (
     scaling_of,
     unused,
 )
-from ensemble_lab.store import leaves, relative
-from ensemble_lab.studies.protocol import describe_protocol
+from ensemble_lab.base.store import leaves, relative
+from ensemble_lab.run.protocol import describe_protocol
 from ensemble_lab.studies.study import studies
-from ensemble_lab.user_tables.facts import own_dataset
+from ensemble_lab.data.user_tables.facts import own_dataset
 from ensemble_lab.workflow.hooks import Hooks
 from ensemble_lab.workflow.paths import Keyed
 from ensemble_lab.workflow.terminal import Terminal, say

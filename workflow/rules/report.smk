@@ -28,7 +28,7 @@ rule summarise:
         run=run_record,
         code=[(s.findings, s.headlines, s.lead, s.answer) for s in studies().values()],
         citations={name: (study.authors, study.title) for name, study in studies().items()},
-        templates=digest([f.read_text("utf-8") for f in sorted(PACKAGE.glob("report/templates/*"))]),
+        templates=digest([f.read_text("utf-8") for f in sorted(PACKAGE.glob("run/templates/*"))]),
         figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in reported()],
         folder=FOLDER,
         stamp=FOLDER / "stamps/summary",

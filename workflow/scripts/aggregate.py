@@ -1,4 +1,4 @@
-from ensemble_lab.report.table_files import write_tables
+from ensemble_lab.display.table_files import write_tables
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

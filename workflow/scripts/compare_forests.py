@@ -1,8 +1,8 @@
 import logging
 
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import load, save
 from ensemble_lab.data.scaling import Scaling, scaled_parts
-from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import load, save
 from ensemble_lab.studies.strength.guidance import compare_forests
 from ensemble_lab.workflow.job import running
 

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ensemble_lab.files import write
+from ensemble_lab.base.files import write
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

@@ -1,4 +1,4 @@
-from ensemble_lab.report.figures import write_figures
+from ensemble_lab.display.rendering import write_figures
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

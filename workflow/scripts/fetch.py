@@ -1,14 +1,14 @@
 from pathlib import Path
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.keys import digest
-from ensemble_lab.store import save
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.keys import digest
+from ensemble_lab.base.store import save
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
     params = snakemake.params
     if params.own_table:
-        from ensemble_lab.user_tables.read import read_table
+        from ensemble_lab.data.user_tables.read import read_table
 
         table = read_table(**params.own_table).table
     else:

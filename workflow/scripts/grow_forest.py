@@ -1,9 +1,9 @@
 import logging
 from functools import partial
 
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import load, save
 from ensemble_lab.data.scaling import scaled_parts
-from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import load, save
 from ensemble_lab.workflow.job import running
 
 # A user's ensemble may start processes, which import this file again.

@@ -1,9 +1,9 @@
 from pathlib import Path
 
-from ensemble_lab.files import write
-from ensemble_lab.report.earlier import set_aside
-from ensemble_lab.report.table_files import read_tables, to_csv
-from ensemble_lab.seeds import derive_seed
+from ensemble_lab.base.files import write
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.display.table_files import read_tables, to_csv
+from ensemble_lab.run.earlier import set_aside
 from ensemble_lab.studies.comparison.new_rows import label_new_rows
 from ensemble_lab.studies.comparison.standings import winner
 from ensemble_lab.workflow.job import running

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ensemble_lab.report.rebuild import reanalyse
+from ensemble_lab.run.rebuild import reanalyse
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from ensemble_lab.report.published import redraw
+from ensemble_lab.run.published import redraw
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

@@ -1,5 +1,5 @@
-from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import load, save
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import load, save
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

@@ -1,4 +1,4 @@
-from ensemble_lab.report.summary import close_run
+from ensemble_lab.run.summary import close_run
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:

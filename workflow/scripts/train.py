@@ -1,9 +1,9 @@
 from functools import partial
 from pathlib import Path
 
+from ensemble_lab.base.store import load
 from ensemble_lab.data.scaling import scaled_parts
 from ensemble_lab.methods.training import train_batch
-from ensemble_lab.store import load
 from ensemble_lab.workflow.job import running
 
 # A user's method may start processes, which import this file again.

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import ncompress
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.files import PARTIALS, locked, write
 from ensemble_lab.data.catalogue import File
-from ensemble_lab.errors import InputError
-from ensemble_lab.files import PARTIALS, locked, write
 
 _UNIX_COMPRESS = b"\x1f\x9d"
 

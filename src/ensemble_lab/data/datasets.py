@@ -1,11 +1,15 @@
 """What the workflow must know of a data set before any job starts."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ensemble_lab.data.catalogue import catalogue
 
 # The columns that became features, in order, each with its categories; one of numbers has none.
 Columns = list[tuple[str, list[str]]]
+
+# Where one class has this share of the rows, always naming it has an error that looks good.
+_LOPSIDED = 0.8
 
 
 @dataclass(frozen=True)
@@ -61,3 +65,7 @@ def catalogue_dataset(name: str) -> Dataset:
     names = entry.feature_names or [f"x{index + 1}" for index in range(entry.features)]
     columns: Columns = [(feature, []) for feature in names]
     return Dataset(name, *shape, entry.fingerprint, columns, entry.credit)
+
+
+def is_lopsided(class_rows: Collection[int]) -> bool:
+    return max(class_rows, default=0) >= _LOPSIDED * sum(class_rows) > 0

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ensemble_lab.base.errors import InputError, did_you_mean
 from ensemble_lab.data.catalogue import Entry, catalogue
 from ensemble_lab.data.parse import parse_table, read_members
 from ensemble_lab.data.sources import SOURCES, obtain
-from ensemble_lab.data.table import Table
-from ensemble_lab.errors import InputError, did_you_mean
+from ensemble_lab.data.table import LabelledRows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +54,9 @@ def mirror_folder(setting: str | None = None) -> Path | None:
     return Path(mirror).expanduser() if mirror else None
 
 
-def load_table(name: str, *, sources: Sequence[str], mirror: Path | None, cache: Path) -> Table:
+def load_table(
+    name: str, *, sources: Sequence[str], mirror: Path | None, cache: Path
+) -> LabelledRows:
     """The set with its rows in canonical order, checked against the catalogue's fingerprint."""
     entry = _public_entry(name)
     copy, contents = obtain(entry, sources, mirror, cache)

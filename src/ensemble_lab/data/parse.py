@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ensemble_lab.data.catalogue import Layout
 from ensemble_lab.data.digit_features import FEATURE_NAMES, density_features
-from ensemble_lab.data.table import Table
+from ensemble_lab.data.table import LabelledRows
 
 _MISSING = {"", "?"}
 _GZIP = b"\x1f\x8b"
@@ -26,7 +26,9 @@ def read_members(archive: bytes, members: Sequence[str]) -> list[bytes]:
         return [file.read() for file in map(tarred.extractfile, members) if file]
 
 
-def parse_table(contents: Sequence[bytes], layout: Layout, names: Sequence[str] = ()) -> Table:
+def parse_table(
+    contents: Sequence[bytes], layout: Layout, names: Sequence[str] = ()
+) -> LabelledRows:
     """Parse a copy's files. Without ``names``, the features are x1, x2 and so on."""
     contents = [gzip.decompress(raw) if raw.startswith(_GZIP) else raw for raw in contents]
     if layout.format == "idx":
@@ -110,7 +112,7 @@ def _class_name(label: str) -> str:
         return label
 
 
-def _canonical(X: NDArray[np.float64], labels: list[str], names: Sequence[str]) -> Table:
+def _canonical(X: NDArray[np.float64], labels: list[str], names: Sequence[str]) -> LabelledRows:
     """Sort the rows by class and then by value, as copies differ in their order."""
     numbered = all(label.lstrip("-").isdigit() for label in set(labels))
     classes = sorted(set(labels), key=int) if numbered else sorted(set(labels))
@@ -118,4 +120,4 @@ def _canonical(X: NDArray[np.float64], labels: list[str], names: Sequence[str]) 
     y = np.array([index[label] for label in labels], dtype=np.int64)
     order = np.lexsort([*X.T[::-1], y])
     # Adding 0 turns −0, which only some copies write, into 0.
-    return Table(X[order] + 0.0, y[order], tuple(names), tuple(classes))
+    return LabelledRows(X[order] + 0.0, y[order], tuple(names), tuple(classes))

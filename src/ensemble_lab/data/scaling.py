@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.tails import Tails
-from ensemble_lab.store import Arrays
 
 # A deviation this small beside the values themselves is rounding noise.
 _NEARLY_CONSTANT = 1e-12

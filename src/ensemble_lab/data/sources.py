@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from ensemble_lab.base.errors import InputError, did_you_mean
 from ensemble_lab.data.cache import Corrupt, Unavailable, read_or_fetch, read_stored
 from ensemble_lab.data.catalogue import Copy, Entry, File
-from ensemble_lab.errors import InputError, did_you_mean
 
 logger = logging.getLogger(__name__)
 

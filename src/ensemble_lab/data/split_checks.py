@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.words import counted, listed, quoted
+from ensemble_lab.data.datasets import Dataset, is_lopsided
 from ensemble_lab.data.splits import folds_for
-from ensemble_lab.errors import InputError
-from ensemble_lab.metrics import is_lopsided
-from ensemble_lab.plurals import counted
-from ensemble_lab.user_tables.context import INDEPENDENT, listed, quoted
+from ensemble_lab.data.user_tables.context import INDEPENDENT
 
 
 def check_splits(

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.base.keys import Code
+from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.grouping import deal_groups, deal_stretches
-from ensemble_lab.keys import Code
-from ensemble_lab.store import Arrays
 
 # Stored splits come in blocks of repeats, so that more repeats change no earlier key.
 REPEATS_PER_BLOCK = 100

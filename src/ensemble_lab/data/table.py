@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
-class Table:
+class LabelledRows:
     """``X`` is rows × features, NaN where missing; ``y`` holds indices into ``classes``.
 
     ``groups`` numbers each row's group from 0, and ``test`` marks the rows of a test file.

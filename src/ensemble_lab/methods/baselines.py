@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ensemble_lab.costs import Cost
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.base.keys import Code
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.keys import Code
 from ensemble_lab.methods.method import CLASS_SHARES, YARDSTICK, Method, Options
 from ensemble_lab.methods.own import method as own
 from ensemble_lab.methods.own.build import Spec, grid_settings

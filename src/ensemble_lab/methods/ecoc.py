@@ -8,10 +8,10 @@ from time import process_time
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.costs import Cost
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.keys import Code
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.errors import InputError
-from ensemble_lab.keys import Code
 from ensemble_lab.methods.method import COUNT, COUNTS, Method, Options
 from ensemble_lab.methods.training import SplitFit
 from ensemble_lab.models.codes import (

@@ -8,9 +8,9 @@ from time import process_time
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.costs import Cost, tree_seconds
+from ensemble_lab.base.costs import Cost, tree_seconds
+from ensemble_lab.base.keys import Code
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.keys import Code
 from ensemble_lab.methods.method import CLASS_SHARES, COUNTS, REPEATS, Method, Options
 from ensemble_lab.methods.training import SplitFit
 

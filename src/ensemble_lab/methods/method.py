@@ -7,10 +7,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ensemble_lab.costs import Cost
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.base.keys import Code, Content
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.splits import REPEATS_PER_BLOCK
-from ensemble_lab.keys import Code, Content
 
 Options = Mapping[str, Any]
 

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import Arrays, key_of, load, save
 from ensemble_lab.data.scaling import Parts
-from ensemble_lab.errors import InputError
-from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import Arrays, key_of, load, save
 
 log = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ It stores tallies and not a choice, so that any metric can choose later without 
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.scaling import Parts, Prepare
-from ensemble_lab.errors import InputError
 from ensemble_lab.methods.training import Fit, fit_parts
-from ensemble_lab.seeds import derive_seed
-from ensemble_lab.store import Arrays
-from ensemble_lab.tallies import tally
+from ensemble_lab.stats.tallies import tally
 
 
 def inner_tallies(

@@ -15,8 +15,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.parallel import Parallel, delayed
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.plurals import counted
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.words import counted
 
 
 @dataclass(frozen=True)

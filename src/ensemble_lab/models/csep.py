@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ensemble_lab.class_indices import whole_numbers
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.models.class_indices import whole_numbers
 
 
 def csep_weights(outputs: ArrayLike, y: ArrayLike, code: ArrayLike) -> NDArray[np.float64]:

@@ -9,7 +9,7 @@ from sklearn.utils import Tags, assert_all_finite, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.models.classifier_batch import (
     Classifiers,
     numbers_as_floats,

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.older_trees import Tree as Tree  # Pickles look for it here.
 from ensemble_lab.models.older_trees import from_scikit_learn

@@ -13,7 +13,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from ensemble_lab.kernel_cache import cached_kernel
+from ensemble_lab.models.kernel_cache import cached_kernel
 from ensemble_lab.models.marquardt import workspace
 from ensemble_lab.models.marquardt.dual import prepare_dual
 from ensemble_lab.models.marquardt.forward import propagate

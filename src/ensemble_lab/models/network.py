@@ -9,7 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.network_batch import STOPPING_RULES, train_networks
 from ensemble_lab.models.parameters import RandomState, check_choice, check_count, generator

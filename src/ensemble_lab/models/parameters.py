@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 
 RandomState = int | np.random.RandomState | None
 

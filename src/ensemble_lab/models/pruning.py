@@ -4,7 +4,7 @@ import numpy as np
 from numba import int8, int64, void
 from numpy.typing import NDArray
 
-from ensemble_lab.kernel_cache import cached_kernel
+from ensemble_lab.models.kernel_cache import cached_kernel
 
 
 def choose_members(marks: NDArray[np.int8], size: int) -> NDArray[np.int64]:

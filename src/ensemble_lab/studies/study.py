@@ -10,8 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
-from ensemble_lab.keys import Code
-from ensemble_lab.report.context import Context
+from ensemble_lab.base.keys import Code
+from ensemble_lab.run.context import Context
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Study:
     remark: Code | None = None
     """``remark(settings)`` says what the results are of, if a reader would assume otherwise."""
     lead: Code | None = None
-    """``lead(tables, context)`` gives the ``Shown`` that is the page's first table."""
+    """``lead(tables, context)`` gives the ``CaptionedTable`` that is the page's first table."""
     answer: Code | None = None
     """``answer(tables, context, run)`` gives an ``Answer``, or None for a plain rerun."""
 

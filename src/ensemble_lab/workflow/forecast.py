@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from ensemble_lab.costs import Cost, Priority
+from ensemble_lab.base.costs import Cost, Priority
 
 _LONG_SECONDS = 4 * 3600
 # For Python and the libraries to load.

@@ -8,10 +8,10 @@ from typing import Any
 import snakemake
 from packaging.specifiers import SpecifierSet
 
-from ensemble_lab.errors import InputError, refusing_plainly
-from ensemble_lab.files import PARTIALS, locked, remove, require_writable, write
+from ensemble_lab.base.errors import InputError, refusing_plainly
+from ensemble_lab.base.files import PARTIALS, locked, remove, require_writable, write
 from ensemble_lab.methods.training import overlapping
-from ensemble_lab.report.earlier import set_aside
+from ensemble_lab.run.earlier import set_aside
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.interrupts import ending_jobs_on_signals
 from ensemble_lab.workflow.terminal import Terminal, say
@@ -102,7 +102,7 @@ class Hooks:
             say(f"No new rows were labelled. The earlier labels are in {place}.", sys.stderr)
 
     def _report_what_finished(self, run: dict[str, Any]) -> None:
-        from ensemble_lab.report.rebuild import report_what_finished
+        from ensemble_lab.run.rebuild import report_what_finished
 
         unfinished = [s for s in run["studies"] if self._jobs(f"draw_{s}", unfinished=True)]
         try:

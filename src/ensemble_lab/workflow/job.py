@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ensemble_lab.errors import InputError
-from ensemble_lab.files import locked, remove, write
-from ensemble_lab.keys import job_key, read_code_anew
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.files import locked, remove, write
+from ensemble_lab.base.keys import job_key, read_code_anew
 
 _THREAD_LIMITS = (
     "LOKY_MAX_CPU_COUNT",

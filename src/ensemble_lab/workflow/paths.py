@@ -8,7 +8,7 @@ from snakemake.io import flag
 from snakemake.iocontainers import Wildcards
 from snakemake.ioflags import before_update
 
-from ensemble_lab.keys import digest, job_key
+from ensemble_lab.base.keys import digest, job_key
 
 
 class _Job(NamedTuple):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, TextIO
 
-from ensemble_lab.costs import URGENT
+from ensemble_lab.base.costs import URGENT
 from ensemble_lab.workflow.forecast import duration
 
 # What a job takes beyond its expected cost, to start.

@@ -10,7 +10,7 @@ from typing import Any, TextIO
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from ensemble_lab.errors import did_you_mean
+from ensemble_lab.base.errors import did_you_mean
 from ensemble_lab.workflow.forecast import forecast
 from ensemble_lab.workflow.progress import Progress
 

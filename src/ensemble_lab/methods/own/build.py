@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ensemble_lab.errors import InputError, did_you_mean
+from ensemble_lab.base.errors import InputError, did_you_mean
 
 Spec = Mapping[str, Any]
 

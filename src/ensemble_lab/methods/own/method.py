@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.costs import Cost
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.keys import Code, Content
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.errors import InputError
-from ensemble_lab.keys import Code, Content
 from ensemble_lab.methods.method import Method, Options
 from ensemble_lab.methods.own.build import (
     Spec,

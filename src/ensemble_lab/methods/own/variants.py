@@ -5,9 +5,9 @@ from dataclasses import replace
 from inspect import signature
 from typing import Any
 
-from ensemble_lab.costs import Cost
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.base.errors import InputError, did_you_mean
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.errors import InputError, did_you_mean
 from ensemble_lab.methods.method import Method, Options, built_in_methods
 from ensemble_lab.methods.own.build import import_object
 from ensemble_lab.methods.own.method import own_method

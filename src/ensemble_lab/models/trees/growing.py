@@ -8,7 +8,7 @@ from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.nodes import LEAF, Nodes, pop, push
 from ensemble_lab.models.trees.sampling import uniform
 from ensemble_lab.models.trees.splitting import best_cut
-from ensemble_lab.models.trees.table import Table
+from ensemble_lab.models.trees.table import RankedRows
 from ensemble_lab.models.trees.workspace import (
     NEVER,
     NO_CUT,
@@ -23,7 +23,7 @@ from ensemble_lab.models.trees.workspace import (
 @inlined
 def grow_tree(
     X: Any,
-    table: Table,
+    table: RankedRows,
     work: Workspace,
     drawn: int,
     state: np.uint64,
@@ -64,7 +64,7 @@ def grow_tree(
 
 
 @inlined
-def _list_sample(table: Table, work: Workspace, rows: int) -> int:
+def _list_sample(table: RankedRows, work: Workspace, rows: int) -> int:
     size = 0
     for row in range(rows):
         work.counts[row] = count = work.draws[table.order[row]]
@@ -75,7 +75,7 @@ def _list_sample(table: Table, work: Workspace, rows: int) -> int:
 
 @inlined
 def _best_split(
-    table: Table, work: Workspace, node: Node, rows: int, features: int, drawn: int, state: Any
+    table: RankedRows, work: Workspace, node: Node, rows: int, features: int, drawn: int, state: Any
 ) -> tuple[np.uint64, int, int]:
     """Try ``drawn`` features, and more while all were constant. The first wins a tie."""
     best, chosen, cut = NEVER, LEAF, NO_CUT
@@ -93,7 +93,7 @@ def _best_split(
 
 
 @inlined
-def _majority(table: Table, work: Workspace, node: Node) -> int:
+def _majority(table: RankedRows, work: Workspace, node: Node) -> int:
     first = 0
     for i in range(node.size):
         if work.totals[work.classes[i]] > work.totals[work.classes[first]]:
@@ -102,7 +102,9 @@ def _majority(table: Table, work: Workspace, node: Node) -> int:
 
 
 @inlined
-def _partition(table: Table, work: Workspace, node: Node, column: int, cut: int) -> tuple[int, int]:
+def _partition(
+    table: RankedRows, work: Workspace, node: Node, column: int, cut: int
+) -> tuple[int, int]:
     """Move the rows up to ``cut`` first, in order. Return their end, and the cut's neighbours."""
     middle, rights = node.start, 0
     below, above = 0, NEVER
@@ -122,7 +124,7 @@ def _partition(table: Table, work: Workspace, node: Node, column: int, cut: int)
 
 
 @inlined
-def _threshold(X: Any, table: Table, feature: int, neighbours: int) -> float:
+def _threshold(X: Any, table: RankedRows, feature: int, neighbours: int) -> float:
     below = X[table.order[neighbours >> ROW_BITS], feature]
     above = X[table.order[neighbours & ROW_MASK], feature]
     # Halves cannot overflow. Between adjacent floats, the middle rounds to one of them.

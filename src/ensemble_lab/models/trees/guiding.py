@@ -7,7 +7,7 @@ import numpy as np
 from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.nodes import LEAF, Nodes
 from ensemble_lab.models.trees.sampling import Chances, cut_by_weight
-from ensemble_lab.models.trees.table import Numbers, Table
+from ensemble_lab.models.trees.table import Numbers, RankedRows
 
 # The weight of a row that has not been out of bag. The rule is fixed: do not tune it to any set.
 TOP_WEIGHT = 1.1
@@ -25,7 +25,7 @@ def new_guide(rows: int) -> Guide:
 
 
 @inlined
-def judge_tree(X: Any, table: Table, nodes: Nodes, root: int, work: Any, guide: Guide) -> None:
+def judge_tree(X: Any, table: RankedRows, nodes: Nodes, root: int, work: Any, guide: Guide) -> None:
     """Count the votes of a tree that has just grown, on the rows outside its sample."""
     count, walking, at, votes = 0, work.rows, work.spare, work.ranks
     for place in range(len(X)):

@@ -13,14 +13,14 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from ensemble_lab.kernel_cache import cached_kernel
+from ensemble_lab.models.kernel_cache import cached_kernel
 from ensemble_lab.models.native import OPTIONS
 from ensemble_lab.models.trees.growing import grow_tree
 from ensemble_lab.models.trees.guiding import TOP_WEIGHT, Guide, judge_tree, new_guide, reweigh
 from ensemble_lab.models.trees.machine import addresses
 from ensemble_lab.models.trees.nodes import Nodes
 from ensemble_lab.models.trees.sampling import Chances, draw_sample, even_chances
-from ensemble_lab.models.trees.table import Table, rank_table
+from ensemble_lab.models.trees.table import RankedRows, rank_table
 from ensemble_lab.models.trees.voting import vote_tree
 from ensemble_lab.models.trees.workspace import Workspace, allocate
 
@@ -97,7 +97,7 @@ _NODES = types.NamedTuple([types.int32[::1], types.float64[::1], types.int32[::1
 )
 def _grow(
     X: NDArray[np.float64],
-    table: Table,
+    table: RankedRows,
     sampler: Sampler,
     workspace: Workspace,
     drawn: int,

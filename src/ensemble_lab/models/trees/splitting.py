@@ -29,12 +29,14 @@ from ensemble_lab.models.trees.machine import (
     store,
 )
 from ensemble_lab.models.trees.sorting import sort_keys
-from ensemble_lab.models.trees.table import Table
+from ensemble_lab.models.trees.table import RankedRows
 from ensemble_lab.models.trees.workspace import NO_CUT, ROW_BITS, ROW_MASK, Node, Workspace
 
 
 @inlined
-def best_cut(table: Table, work: Workspace, node: Node, column: int, best: int) -> tuple[int, int]:
+def best_cut(
+    table: RankedRows, work: Workspace, node: Node, column: int, best: int
+) -> tuple[int, int]:
     """The least score and its cut, or ``best`` and ``NO_CUT`` if none is less than ``best``.
 
     ``column`` is where the feature starts in ``table.ranks``.
@@ -67,7 +69,7 @@ def best_cut(table: Table, work: Workspace, node: Node, column: int, best: int) 
 
 
 @inlined
-def _gather_ranks(table: Table, work: Workspace, node: Node, column: int) -> tuple[int, int]:
+def _gather_ranks(table: RankedRows, work: Workspace, node: Node, column: int) -> tuple[int, int]:
     """Copy the node's ranks side by side, and return the least and the greatest."""
     for i in range(node.size):
         work.ranks[i] = table.ranks[column + work.rows[node.start + i]]

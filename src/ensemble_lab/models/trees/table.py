@@ -15,7 +15,7 @@ _RANKED_CELLS = 1 << 18
 Numbers = Any
 
 
-class Table(NamedTuple):
+class RankedRows(NamedTuple):
     """The rows in order of class, so that those of any node are too."""
 
     order: Numbers
@@ -29,7 +29,7 @@ class Table(NamedTuple):
     """The first few, for light nodes. They wrap around at 32 bits, but scores come out right."""
 
 
-def rank_table(X: NDArray[np.float64], y: NDArray[np.integer]) -> Table:
+def rank_table(X: NDArray[np.float64], y: NDArray[np.integer]) -> RankedRows:
     """From rows × features, and a class index for each row."""
     rows, features = X.shape
     order = np.argsort(y, kind="stable")
@@ -42,7 +42,7 @@ def rank_table(X: NDArray[np.float64], y: NDArray[np.integer]) -> Table:
     unit = min(2.0**30, 2.0**60 / (n_log_n[-1] + 1))
     fixed = np.rint(n_log_n * unit).astype(np.int64)
     short = np.rint(n_log_n[:SHORT_TABLE] * 2**22).astype(np.int64).astype(np.int32)
-    return Table(order.astype(np.int32), y[order].astype(np.int32), ranks, fixed, short)
+    return RankedRows(order.astype(np.int32), y[order].astype(np.int32), ranks, fixed, short)
 
 
 def _ranks(columns: NDArray[np.float64]) -> NDArray[np.int32]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.machine import LANES, SHORT_TABLE, keep_loop_plain
-from ensemble_lab.models.trees.table import Numbers, Table
+from ensemble_lab.models.trees.table import Numbers, RankedRows
 
 # A key has a rank above these bits and a row within them, so that keys sort by rank.
 ROW_BITS = 32
@@ -31,7 +31,7 @@ _FEWEST_BUCKETS = 8
 
 
 class Workspace(NamedTuple):
-    """Rows are counted as in the ``Table``."""
+    """Rows are counted as in the ``RankedRows``."""
 
     # Of the tree.
     draws: Numbers
@@ -95,7 +95,7 @@ def allocate(rows: int, features: int, classes: int) -> Workspace:
 
 
 @inlined
-def open_node(table: Table, work: Workspace, start: int, size: int) -> Node:
+def open_node(table: RankedRows, work: Workspace, start: int, size: int) -> Node:
     """Number the classes of a stretch of rows, and total their weights."""
     last_class, weight, last_label = 0, 0, table.labels[work.rows[start]]
     for i in range(size):

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from ensemble_lab.metrics import METRICS, Metric
-from ensemble_lab.studies.comparison.choice import Choice, Grid
-from ensemble_lab.studies.comparison.influence import mean_measures
-from ensemble_lab.studies.comparison.intervals import Design, Estimate
-from ensemble_lab.tallies import Classes
+from ensemble_lab.stats.choice import Choice, Grid
+from ensemble_lab.stats.influence import mean_measures
+from ensemble_lab.stats.intervals import Design, Estimate
+from ensemble_lab.stats.metrics import METRICS, Metric
+from ensemble_lab.stats.tallies import Classes
 
 # The method whose networks each variant has, and whether it takes their other weighting.
 VARIANTS = {

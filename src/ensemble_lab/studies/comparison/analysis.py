@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.metrics import METRICS, Metric
-from ensemble_lab.seeds import derive_seed
+from ensemble_lab.stats.bias_variance import Decomposition
+from ensemble_lab.stats.choice import Choice, Grid, Picked, best
+from ensemble_lab.stats.choosing import as_one_grid, best_blind_score
+from ensemble_lab.stats.halves import Masks, draw_halves
+from ensemble_lab.stats.influence import Influence, mean_measures
+from ensemble_lab.stats.intervals import Design, Estimate
+from ensemble_lab.stats.metrics import METRICS, Metric
+from ensemble_lab.stats.single_scores import Score
+from ensemble_lab.stats.tallies import Classes, Floats, Tally, confusion
 from ensemble_lab.studies.comparison.ablation import VARIANTS, ablate
-from ensemble_lab.studies.comparison.bias_variance import Decomposition
-from ensemble_lab.studies.comparison.choice import Choice, Grid, Picked, best
-from ensemble_lab.studies.comparison.choosing import as_one_grid, best_blind_score
-from ensemble_lab.studies.comparison.halves import Masks, draw_halves
-from ensemble_lab.studies.comparison.influence import Linear, mean_measures
-from ensemble_lab.studies.comparison.intervals import Design, Estimate
-from ensemble_lab.studies.comparison.single_scores import Score
-from ensemble_lab.tallies import Classes, Floats, Tally, confusion
 
 
 class Rows(NamedTuple):
@@ -122,12 +122,12 @@ def analyse_dataset(
     variants = ablate(_weightings(fits, grids), choose, first, rows.groups)
     guess = mean_measures([_guesses(rows, repeats, first)], y, classes, metrics[:1])[metrics[0]]
     compared = list(dict.fromkeys([*Decomposition._fields, metrics[0]]))
-    earlier: dict[str, dict[str, Linear]] = {}
+    earlier: dict[str, dict[str, Influence]] = {}
 
-    def estimate(measure: str, linear: Linear) -> Estimate:
+    def estimate(measure: str, linear: Influence) -> Estimate:
         return design.estimate(linear, of_pairs=measure in ("bias2", "variance"))
 
-    def score(name: str, linear: Linear) -> Score:
+    def score(name: str, linear: Influence) -> Score:
         return design.score(linear, None if name == "error" else y)
 
     contenders = [grid for method, grid in grids.items() if method != YARDSTICK]

@@ -5,23 +5,19 @@ from typing import Any
 
 import pandas as pd
 
+from ensemble_lab.base.words import counted, joined, series
+from ensemble_lab.display.text_tables import Answer, CaptionedTable, TextTable
+from ensemble_lab.display.wording import method_name, percent
 from ensemble_lab.methods.method import YARDSTICK, input_of
 from ensemble_lab.methods.own.build import grid_settings
 from ensemble_lab.methods.own.expression import python_of
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.plurals import counted
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.run_file import FORMAT
-from ensemble_lab.report.text_tables import Answer, Shown, TextTable
-from ensemble_lab.report.verdicts import SIGNIFICANCE
-from ensemble_lab.report.wording import (
-    joined,
-    method_name,
-    percent,
-    series,
-)
+from ensemble_lab.run.context import Context
+from ensemble_lab.run.run_file import FORMAT
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.signed_rank import signed_rank_test
+from ensemble_lab.stats.verdicts import SIGNIFICANCE
 from ensemble_lab.studies.comparison.declaration import is_answered
-from ensemble_lab.studies.comparison.race import Race
+from ensemble_lab.studies.comparison.race import Leaderboard
 from ensemble_lab.studies.comparison.score_tables import score_tables
 from ensemble_lab.studies.comparison.standings import (
     Tables,
@@ -29,7 +25,6 @@ from ensemble_lab.studies.comparison.standings import (
     standings,
     winner,
 )
-from ensemble_lab.studies.signed_rank import signed_rank_test
 
 # Of confusion matrices, which the page holds as text.
 _MOST_CELLS = 20_000
@@ -39,7 +34,7 @@ def answer(tables: Tables, context: Context, run: dict[str, Any]) -> Answer | No
     record = run["studies"]["comparison"]
     if not is_answered(record, context):
         return None
-    race = Race(tables)
+    race = Leaderboard(tables)
     facts = [run["datasets"][name] for name in race.standings.values.index]
     warnings = sum(len(each.get("warnings", [])) for each in facts)
     sentences = [
@@ -61,7 +56,7 @@ def answer(tables: Tables, context: Context, run: dict[str, Any]) -> Answer | No
     )
 
 
-def _across_sets(race: Race, control: str | None) -> str:
+def _across_sets(race: Leaderboard, control: str | None) -> str:
     """What the tests across sets say of the control, or else of the leader."""
     tables, losses = race.tables, METRICS[race.metric].sign * race.standings.values
     tests, ranks = tables["rank_tests"], tables["ranks"].set_index("method")["rank"].dropna()
@@ -140,7 +135,7 @@ def _code(tables: Tables, record: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield caption, f"{python_of(entry, grid_settings(entry)[setting])}\n{given}".strip()
 
 
-def _matrices(confusion: pd.DataFrame) -> Iterator[Shown]:
+def _matrices(confusion: pd.DataFrame) -> Iterator[CaptionedTable]:
     if len(confusion) > _MOST_CELLS:
         return
     for (name, method), cells in confusion.groupby(["dataset", "method"], sort=False):
@@ -149,7 +144,7 @@ def _matrices(confusion: pd.DataFrame) -> Iterator[Shown]:
             [label, *(f"{count:,}" for count in counts.loc[label]), percent(recall[label])]
             for label in counts.index
         ]
-        yield Shown(
+        yield CaptionedTable(
             f"{method_name(str(method))} on {name}",
             TextTable.of_numbers(["True \\ predicted", *counts.columns, "Recall (%)"], rows),
             ["The counts are summed over the repeats."],

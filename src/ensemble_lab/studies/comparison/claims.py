@@ -6,21 +6,21 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ensemble_lab.plurals import counted
-from ensemble_lab.report import verdicts
-from ensemble_lab.report.claims import OTHER_SETS, Finding, noted, out_of
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.means import comparable, notes_of
-from ensemble_lab.report.wording import (
+from ensemble_lab.base.words import counted, joined
+from ensemble_lab.display.wording import (
     MEASURE_NAMES,
     MISSING,
     decimal,
-    joined,
     method_name,
     more_places,
     p_value,
     percent,
 )
+from ensemble_lab.run.claims import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.run.context import Context
+from ensemble_lab.stats import verdicts
+from ensemble_lab.stats.means import comparable, notes_of
+from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.studies.comparison.paper import (
     ECOC_TIME_OVER_FOREST,
     TABLE2,
@@ -29,7 +29,6 @@ from ensemble_lab.studies.comparison.paper import (
     table2_difference,
 )
 from ensemble_lab.studies.comparison.standings import difference
-from ensemble_lab.studies.signed_rank import signed_rank_test
 
 
 def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ensemble_lab.keys import Code
+from ensemble_lab.base.keys import Code
+from ensemble_lab.base.names import slug
 from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.names import slug
-from ensemble_lab.report.context import Context
-from ensemble_lab.studies.comparison.pairs import bars_mean
+from ensemble_lab.run.context import Context
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.pairs import bars_mean
 from ensemble_lab.studies.study import Figure, Study, Table, Text
 
 
@@ -35,9 +35,6 @@ PROTOCOL: dict[str, Any] = {
     "ecoc.code": "random",
     "ecoc.stopping": "errors",
 }
-
-# For cross-fitting. On a small set, a single halving can move the fair error by a point.
-HALVINGS = 50
 
 TABLES = (
     Table(

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.keys import Code, digest
 from ensemble_lab.data.scaling import Scaling
-from ensemble_lab.errors import InputError
-from ensemble_lab.keys import Code, digest
+from ensemble_lab.data.user_tables.facts import new_fingerprint
+from ensemble_lab.data.user_tables.read import read_table
 from ensemble_lab.methods.own.build import grid_settings
-from ensemble_lab.user_tables.facts import new_fingerprint
-from ensemble_lab.user_tables.read import read_table
 
 
 def label_new_rows(

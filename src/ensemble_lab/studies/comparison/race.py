@@ -3,21 +3,20 @@
 import math
 from functools import partial
 
-from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.report.means import comparable, notes_of
-from ensemble_lab.report.text_tables import Shown, TextTable
-from ensemble_lab.report.verdicts import exceeds
-from ensemble_lab.report.wording import (
+from ensemble_lab.base.words import joined, series
+from ensemble_lab.display.text_tables import CaptionedTable, TextTable
+from ensemble_lab.display.wording import (
     MISSING,
-    joined,
     method_name,
     metric_title,
     metric_value,
     more_places,
     percent,
-    series,
 )
+from ensemble_lab.methods.method import YARDSTICK
+from ensemble_lab.stats.means import comparable, notes_of
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.verdicts import exceeds
 from ensemble_lab.studies.comparison.standings import (
     Tables,
     beats_guessing,
@@ -29,7 +28,7 @@ from ensemble_lab.studies.comparison.standings import (
 Gap = tuple[float, float, float]
 
 
-class Race:
+class Leaderboard:
     """The methods by their mean over the sets. A gap is positive where the leader does better."""
 
     def __init__(self, tables: Tables) -> None:
@@ -150,7 +149,7 @@ class Race:
         found = f"only {percent(recall.min())}%" if recall.min() else "none"
         return f'{method_name(self.leader)} finds {found} of the class "{recall.idxmin()}".'
 
-    def table(self, groups: list[int]) -> Shown:
+    def table(self, groups: list[int]) -> CaptionedTable:
         unit = ", in points," * METRICS[self.metric].in_percent
         title = metric_title(self.metric) + ", mean" * (self.sets > 1)
         rows = [
@@ -180,7 +179,9 @@ class Race:
             )
         columns = 3 if self.gaps else 2
         header = ["Method", title, "Behind the best"][:columns]
-        return Shown("", TextTable.of_numbers(header, [row[:columns] for row in rows]), notes)
+        return CaptionedTable(
+            "", TextTable.of_numbers(header, [row[:columns] for row in rows]), notes
+        )
 
     def _label(self) -> str:
         label = METRICS[self.metric].label

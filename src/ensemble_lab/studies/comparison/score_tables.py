@@ -4,29 +4,31 @@ import math
 
 import pandas as pd
 
-from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.report import verdicts
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.markup import latex_row, latex_tabular, markdown_text
-from ensemble_lab.report.means import by_set, comparable, notes_of
-from ensemble_lab.report.text_tables import Shown, TextTable
-from ensemble_lab.report.wording import (
+from ensemble_lab.base.words import sentence
+from ensemble_lab.display.markup import latex_row, latex_tabular, markdown_text
+from ensemble_lab.display.text_tables import CaptionedTable, TextTable
+from ensemble_lab.display.wording import (
     MISSING,
     decimal,
     method_name,
     metric_title,
     metric_value,
     p_digits,
-    sentence,
 )
+from ensemble_lab.methods.method import YARDSTICK
+from ensemble_lab.run.context import Context
+from ensemble_lab.stats import verdicts
+from ensemble_lab.stats.means import by_set, comparable, notes_of
+from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.studies.comparison.standings import Tables, standings
 
 # Letters to a line of LaTeX's article class. Further methods go into a block below.
 _LINE = 72
 
 
-def score_table(tables: Tables, context: Context, control: str | None, metric: str) -> Shown:
+def score_table(
+    tables: Tables, context: Context, control: str | None, metric: str
+) -> CaptionedTable:
     """The methods are ranked and tested by the first metric only."""
     scores = tables["scores"][tables["scores"]["metric"] == metric]
     values, low, high = (by_set(scores, "method", column) for column in ("value", "low", "high"))
@@ -79,10 +81,12 @@ def score_table(tables: Tables, context: Context, control: str | None, metric: s
             notes.append("p is that of Wilcoxon's two-sided signed-rank test across sets.")
     notes.append(sentence(context.lack("comparison")))
     table = TextTable.of_numbers(["Data set", *map(method_name, values.columns)], rows, *bold)
-    return Shown(f"{metric_title(metric)} by data set and method.", table, [*filter(None, notes)])
+    return CaptionedTable(
+        f"{metric_title(metric)} by data set and method.", table, [*filter(None, notes)]
+    )
 
 
-def score_tables(tables: Tables, context: Context, control: str | None) -> list[Shown]:
+def score_tables(tables: Tables, context: Context, control: str | None) -> list[CaptionedTable]:
     metrics = tables["scores"]["metric"].unique()
     return [score_table(tables, context, control, metric) for metric in metrics]
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ensemble_lab.report.verdicts import win
+from ensemble_lab.stats.tallies import Floats
+from ensemble_lab.stats.ties import are_lowest
+from ensemble_lab.stats.verdicts import win
 from ensemble_lab.studies.comparison.analysis import Outcome
-from ensemble_lab.tallies import Floats
-from ensemble_lab.ties import are_lowest
 
 Sets = list[dict[str, Outcome]]
 Rows = Iterator[dict[str, Any]]

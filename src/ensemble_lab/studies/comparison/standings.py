@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.report.means import by_set, comparable
-from ensemble_lab.report.verdicts import exceeds
-from ensemble_lab.ties import levelled
+from ensemble_lab.stats.means import by_set, comparable
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.ties import levelled
+from ensemble_lab.stats.verdicts import exceeds
 
 Tables = Mapping[str, pd.DataFrame]
 

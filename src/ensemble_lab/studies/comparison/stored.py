@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ensemble_lab.base.store import load, refusal
 from ensemble_lab.methods.training import repeats_of
-from ensemble_lab.store import load, refusal
+from ensemble_lab.stats.tallies import Classes
 from ensemble_lab.studies.comparison.analysis import MethodFits, Outcome, Rows, analyse_dataset
-from ensemble_lab.tallies import Classes
 
 Record = dict[str, Any]
 

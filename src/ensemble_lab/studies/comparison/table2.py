@@ -5,18 +5,18 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from ensemble_lab.plurals import counted
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.markup import latex_row, latex_tabular
-from ensemble_lab.report.means import notes_of
-from ensemble_lab.report.text_tables import Shown, TextTable
-from ensemble_lab.report.wording import method_name, percent, sentence
+from ensemble_lab.base.words import counted, sentence
+from ensemble_lab.display.markup import latex_row, latex_tabular
+from ensemble_lab.display.text_tables import CaptionedTable, TextTable
+from ensemble_lab.display.wording import method_name, percent
+from ensemble_lab.run.context import Context
+from ensemble_lab.stats.means import notes_of
 from ensemble_lab.studies.comparison.paper import TABLE2, WINNERS
 
 _MEASURES = {"bias2": "Bias²", "variance": "Variance", "error": "Total"}
 
 
-def table2(tables: Mapping[str, pd.DataFrame], context: Context) -> Shown:
+def table2(tables: Mapping[str, pd.DataFrame], context: Context) -> CaptionedTable:
     """In the paper's form under its protocol. Elsewhere that can be far off, so it is corrected."""
     sets = set(tables["errors"]["dataset"])
     shared = (sets - context.own_datasets) & WINNERS.keys()
@@ -63,7 +63,7 @@ def table2(tables: Mapping[str, pd.DataFrame], context: Context) -> Shown:
     if caveat := context.caveat("comparison"):
         notes.append(sentence(caveat))
     caption = f"{'Table 2: ' * rerun}Kohavi-Wolpert bias² and variance, averaged over data sets."
-    return Shown(caption, TextTable.of_numbers(header, rows), notes)
+    return CaptionedTable(caption, TextTable.of_numbers(header, rows), notes)
 
 
 def table2_markdown(tables: Mapping[str, pd.DataFrame], context: Context) -> str:

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ensemble_lab.base.words import joined
 from ensemble_lab.methods.method import YARDSTICK, built_in_methods
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.report.means import comparable, t_interval
-from ensemble_lab.report.wording import joined
+from ensemble_lab.stats.bias_variance import Decomposition, bias_variance, error_rate
+from ensemble_lab.stats.intervals import Estimate, mean_over_sets
+from ensemble_lab.stats.means import comparable, t_interval
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.ranks import mean_ranks, rank_tests
 from ensemble_lab.studies.comparison.ablation import VARIANTS
 from ensemble_lab.studies.comparison.analysis import Outcome
-from ensemble_lab.studies.comparison.bias_variance import Decomposition, bias_variance, error_rate
-from ensemble_lab.studies.comparison.intervals import Estimate, mean_over_sets
-from ensemble_lab.studies.comparison.ranks import mean_ranks, rank_tests
 
 Sets = list[dict[str, Outcome]]
 Rows = Iterator[dict[str, Any]]

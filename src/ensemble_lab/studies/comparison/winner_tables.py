@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.metrics import METRICS
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.single_scores import mean_score
 from ensemble_lab.studies.comparison.analysis import Choosing
-from ensemble_lab.studies.comparison.single_scores import mean_score
 from ensemble_lab.studies.comparison.standings import beats_guessing, standings
 from ensemble_lab.studies.comparison.tables import Rows, Sets, errors, scores
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.data.grouping import deal_groups
-from ensemble_lab.errors import InputError
 from ensemble_lab.models.parameters import check_count
-from ensemble_lab.seeds import derive_seed
 from ensemble_lab.studies.strength.breeding import random_subforests
 from ensemble_lab.studies.strength.measures import Floats, Scorer, checked_votes, ratio
 from ensemble_lab.studies.strength.regression import fit_line

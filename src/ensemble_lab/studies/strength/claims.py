@@ -7,13 +7,13 @@ from functools import partial
 
 import pandas as pd
 
-from ensemble_lab.plurals import counted
-from ensemble_lab.report import verdicts
-from ensemble_lab.report.claims import OTHER_SETS, Finding, noted, out_of
-from ensemble_lab.report.context import Context
-from ensemble_lab.report.means import comparable, left_out
-from ensemble_lab.report.wording import decimal, joined, p_value, percent
-from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.base.words import counted, joined
+from ensemble_lab.display.wording import decimal, p_value, percent
+from ensemble_lab.run.claims import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.run.context import Context
+from ensemble_lab.stats import verdicts
+from ensemble_lab.stats.means import comparable, left_out
+from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.studies.strength.gains import both_forests, guidance_gains
 
 # Two of the strength study's twenty sets were never published.

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ensemble_lab.keys import Code
-from ensemble_lab.report.context import Context
+from ensemble_lab.base.keys import Code
+from ensemble_lab.run.context import Context
 from ensemble_lab.studies.study import Figure, Study, Table
 
 

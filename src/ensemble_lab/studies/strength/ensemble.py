@@ -3,13 +3,13 @@
 import math
 from typing import Any, NamedTuple
 
-from ensemble_lab.costs import Cost, tree_seconds
+from ensemble_lab.base.costs import Cost, tree_seconds
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.keys import Code, Content
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.errors import InputError
-from ensemble_lab.keys import Code, Content
 from ensemble_lab.methods.method import Options, built_in_methods
 from ensemble_lab.methods.own.method import code_of, files_of, forest_seconds
-from ensemble_lab.settings import Settings
+from ensemble_lab.run.settings import Settings
 
 _FOREST = Code(f"{__package__}.members:forest_members")
 

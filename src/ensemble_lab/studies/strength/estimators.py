@@ -13,8 +13,9 @@ from sklearn.ensemble import (
 )
 from sklearn.pipeline import Pipeline
 
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.words import counted
 from ensemble_lab.data.scaling import Parts
-from ensemble_lab.errors import InputError
 from ensemble_lab.methods.own.build import (
     Spec,
     build_estimator,
@@ -25,7 +26,6 @@ from ensemble_lab.methods.own.build import (
 )
 from ensemble_lab.models.forest import ForestRIClassifier, GuidedForestClassifier
 from ensemble_lab.models.tree_batch import Marks, hits
-from ensemble_lab.plurals import counted
 from ensemble_lab.studies.strength.members import Members, packed
 
 _SAMPLING = BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier

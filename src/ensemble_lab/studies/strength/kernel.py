@@ -21,7 +21,7 @@ from numba import int64, uint64, void
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ensemble_lab.kernel_cache import cached_kernel
+from ensemble_lab.models.kernel_cache import cached_kernel
 
 Words = NDArray[np.uint64]
 Integers = NDArray[np.int64]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ensemble_lab.class_indices import integer_classes
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.models.class_indices import integer_classes
 from ensemble_lab.studies.strength.planes import pack_votes
 
 Floats = NDArray[np.float64]

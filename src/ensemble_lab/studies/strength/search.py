@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ensemble_lab.errors import InputError
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.models.parameters import check_count
 from ensemble_lab.studies.strength.breeding import Subforests, breed, random_subforests
 from ensemble_lab.studies.strength.measures import Floats, Measures, Scorer, ratio

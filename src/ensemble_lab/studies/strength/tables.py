@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ensemble_lab.report.means import left_out
-from ensemble_lab.store import leaves, load
-from ensemble_lab.studies.signed_rank import signed_rank_test
+from ensemble_lab.base.store import leaves, load
+from ensemble_lab.stats.means import left_out
+from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.studies.strength.gains import guidance_gains
 from ensemble_lab.studies.strength.measures import (
     Floats,

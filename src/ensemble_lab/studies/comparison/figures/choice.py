@@ -2,11 +2,12 @@
 
 import pandas as pd
 
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot
-from ensemble_lab.report.dots import dot_plots
-from ensemble_lab.report.means import by_set
-from ensemble_lab.report.wording import capitalised, method_name
+from ensemble_lab.base.words import capitalised
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot
+from ensemble_lab.display.dots import dot_plots
+from ensemble_lab.display.wording import method_name
+from ensemble_lab.stats.means import by_set
 
 _NOTE = (
     "On the splits that all methods share. Per set: the best on the set's own test parts, which "

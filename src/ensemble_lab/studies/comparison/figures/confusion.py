@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, fit_label, fit_name, notice, sheet
-from ensemble_lab.report.wording import method_name, percent
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, fit_label, fit_name, notice, sheet
+from ensemble_lab.display.wording import method_name, percent
 from ensemble_lab.studies.comparison.standings import confusion_matrix, winner
 
 _CELL = 0.3  # inches that a count needs

@@ -7,14 +7,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from ensemble_lab.plurals import counted
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, fit_label, fit_name, notice, sheet
-from ensemble_lab.report.context import shown_run
-from ensemble_lab.report.means import notes_of
-from ensemble_lab.report.verdicts import SIGNIFICANCE
-from ensemble_lab.report.wording import joined, method_name, p_value, sentence
-from ensemble_lab.studies.comparison.pairs import bars_mean
+from ensemble_lab.base.words import counted, joined, sentence
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, fit_label, fit_name, notice, sheet
+from ensemble_lab.display.wording import method_name, p_value
+from ensemble_lab.run.context import shown_run
+from ensemble_lab.stats.means import notes_of
+from ensemble_lab.stats.pairs import bars_mean
+from ensemble_lab.stats.verdicts import SIGNIFICANCE
 
 Pairs = set[frozenset[str]]
 

@@ -10,11 +10,18 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from ensemble_lab.plurals import counted
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, fit_name, notice, paged, sheet
-from ensemble_lab.report.context import shown_run
-from ensemble_lab.report.dots import (
+from ensemble_lab.base.words import capitalised, counted, joined
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import (
+    PAGE_HEIGHT,
+    Plot,
+    add_legend,
+    fit_name,
+    notice,
+    paged,
+    sheet,
+)
+from ensemble_lab.display.dots import (
     add_dots,
     cover,
     dodged_rows,
@@ -24,8 +31,9 @@ from ensemble_lab.report.dots import (
     row_height,
     row_name,
 )
-from ensemble_lab.report.means import notes_of, over_all
-from ensemble_lab.report.wording import MEASURE_NAMES, capitalised, joined, method_name
+from ensemble_lab.display.wording import MEASURE_NAMES, method_name
+from ensemble_lab.run.context import shown_run
+from ensemble_lab.stats.means import notes_of, over_all
 
 # More pairs than four methods make cannot be told apart within a set's row.
 _MOST_PAIRS_BY_SET = 6

@@ -8,12 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, add_legend, fit_name, paged, sheet
-from ensemble_lab.report.context import shown_run
-from ensemble_lab.report.means import by_set, comparable, over_all
-from ensemble_lab.report.wording import capitalised, joined, method_name, percent
+from ensemble_lab.base.words import capitalised, joined
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, add_legend, fit_name, paged, sheet
+from ensemble_lab.display.wording import method_name, percent
+from ensemble_lab.run.context import shown_run
+from ensemble_lab.stats.means import by_set, comparable, over_all
+from ensemble_lab.stats.metrics import METRICS
 
 _ROW_INCHES = 6.6
 _BARS_PER_ROW = 60

@@ -2,11 +2,10 @@
 
 import pandas as pd
 
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, notice, sheet
-from ensemble_lab.report.context import shown_run
-from ensemble_lab.report.dots import (
+from ensemble_lab.base.words import joined
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, notice, sheet
+from ensemble_lab.display.dots import (
     add_dots,
     dot_plots,
     label_below,
@@ -14,8 +13,10 @@ from ensemble_lab.report.dots import (
     row_height,
     row_name,
 )
-from ensemble_lab.report.means import by_set, notes_of
-from ensemble_lab.report.wording import joined, method_name, metric_title
+from ensemble_lab.display.wording import method_name, metric_title
+from ensemble_lab.run.context import shown_run
+from ensemble_lab.stats.means import by_set, notes_of
+from ensemble_lab.stats.metrics import METRICS
 
 
 def scores(table: pd.DataFrame, metric: str) -> list[Plot]:

@@ -10,12 +10,12 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
+from ensemble_lab.base.words import counted
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, add_legend, fit_name, panels
+from ensemble_lab.display.wording import method_name, metric_title
 from ensemble_lab.methods.own.build import is_spec
-from ensemble_lab.metrics import METRICS
-from ensemble_lab.plurals import counted
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, add_legend, fit_name, panels
-from ensemble_lab.report.wording import method_name, metric_title
+from ensemble_lab.stats.metrics import METRICS
 
 _YLABEL = "Test error (%)"
 _MARKERS = "os^Dv"

@@ -3,9 +3,9 @@
 import pandas as pd
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import dot_plots, every_axes
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, notice
+from ensemble_lab.display.dots import dot_plots, every_axes
 
 _SERIES = {"error": "Test error of the whole forest", "bound": "Bound ρ(1 − s²)/s²"}
 

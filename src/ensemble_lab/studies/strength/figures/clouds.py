@@ -13,9 +13,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, add_legend, notice, panels
-from ensemble_lab.report.wording import decimal, joined, series
+from ensemble_lab.base.words import joined, series
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, add_legend, notice, panels
+from ensemble_lab.display.wording import decimal
 
 _LABEL_BOX = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1}
 # The first generation of each colour. A search moves fastest at its start.

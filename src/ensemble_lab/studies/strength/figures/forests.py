@@ -8,10 +8,10 @@ from matplotlib.colors import to_hex
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ensemble_lab.plurals import counted
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import PAGE_HEIGHT, Plot, add_legend, paged, sheet
-from ensemble_lab.report.dots import (
+from ensemble_lab.base.words import counted, joined
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import PAGE_HEIGHT, Plot, add_legend, paged, sheet
+from ensemble_lab.display.dots import (
     add_dots,
     cover,
     dodged_rows,
@@ -20,7 +20,7 @@ from ensemble_lab.report.dots import (
     row_height,
     row_name,
 )
-from ensemble_lab.report.wording import joined, percent
+from ensemble_lab.display.wording import percent
 from ensemble_lab.studies.strength.gains import both_forests
 
 # With the side of zero that is better.

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import dot_plots, mark_zero
-from ensemble_lab.report.means import by_set
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, notice
+from ensemble_lab.display.dots import dot_plots, mark_zero
+from ensemble_lab.stats.means import by_set
 
 _SELECTIONS = {
     "error": "Chosen for low error",

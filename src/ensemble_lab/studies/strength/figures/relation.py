@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from ensemble_lab.report import style
-from ensemble_lab.report.canvas import Plot, notice
-from ensemble_lab.report.dots import dot_plots, every_axes, mark_zero
+from ensemble_lab.display import style
+from ensemble_lab.display.canvas import Plot, notice
+from ensemble_lab.display.dots import dot_plots, every_axes, mark_zero
 
 _SERIES = {
     "r": ("Search", style.Look(style.INK, "o")),

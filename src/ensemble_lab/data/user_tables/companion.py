@@ -1,0 +1,160 @@
+"""A test file or a file to predict, read by what the training file settled."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ensemble_lab.base.errors import did_you_mean
+from ensemble_lab.base.words import counted, listed, quoted
+from ensemble_lab.data.user_tables.categories import UNSEEN, Categories, known_categories
+from ensemble_lab.data.user_tables.column import (
+    DROPPING,
+    TEXT_MARKS,
+    USUAL_MARKS,
+    Column,
+    Mask,
+    check_saved,
+    check_unique,
+    marked_in_text,
+    marked_missing,
+    meant_by,
+)
+from ensemble_lab.data.user_tables.context import Context
+from ensemble_lab.data.user_tables.drift import check_drift, check_unit, far_outside
+from ensemble_lab.data.user_tables.expected import Expected
+from ensemble_lab.data.user_tables.features import (
+    Feature,
+    Kinds,
+    Values,
+    could_name_rows,
+    gaps,
+    ticked,
+)
+from ensemble_lab.data.user_tables.formats import open_columns
+from ensemble_lab.data.user_tables.numbers import OTHER_MARK, Numerals, number_values, proven_marks
+from ensemble_lab.data.user_tables.sentinels import without_sentinels
+
+
+class Companion:
+    """Its warnings join those of the training file."""
+
+    def __init__(self, file: str, expected: Expected) -> None:
+        path, first = Path(file).expanduser(), expected.first
+        self.context = Context(
+            str(path),
+            first.options,
+            label_is_last=False,
+            expected=expected,
+            warnings=first.warnings,
+            marks_met=first.marks_met,
+        )
+        self._expected = expected
+        self._columns = open_columns(path, self.context)
+        if not expected.needs_label:
+            self._columns = expected.without_footer(self._columns, self.context)
+        self.rows = len(self._columns[0].rows)
+        self._by_name = {column.name: column for column in self._columns}
+        self._trained_names = {column.name for column in expected.columns}
+
+    def column(self, name: str, advice: str = "") -> Column:
+        """``advice`` is the other way out, if the file lacks it."""
+        if len(found := self._meant_by(name)) != 1:
+            hint = did_you_mean(name, self._by_name.keys() - self._trained_names)
+            hint = hint or f" It has {listed([*map(quoted, self._by_name)])}."
+            raise self.context.error(
+                f"there is no column {quoted(name)}, which {self._expected.first.file} has.{hint} "
+                f"Give it that column, under that name. {advice}".strip()
+            )
+        if len(self._by_name) < len(self._columns):
+            check_unique([each.name for each in self._columns if each.name in found], self.context)
+        return self._by_name[found[0]]
+
+    def blank(self, name: str) -> Column:
+        """In place of a column that the file need not have."""
+        return replace(self._columns[0].emptied(np.ones(self.rows, bool)), name=name)
+
+    def features(
+        self, columns: Mapping[str, Column], trained_on: dict[str, Values], kinds: Kinds, rows: Mask
+    ) -> dict[str, Feature]:
+        """Those of these rows, read as ``trained_on`` was from the training file's ``columns``."""
+        context = self.context
+        own = {
+            name: replace(self.column(name, DROPPING).only(rows), name=name) for name in trained_on
+        }
+        check_saved(own.values(), context)
+        found: dict[str, Values] = {}
+        numeric: dict[str, Numerals] = {}
+        for name, values in trained_on.items():
+            if isinstance(values, Categories):
+                found[name] = self._categories(own[name], columns[name], values)
+            else:
+                marked = marked_missing(own[name], USUAL_MARKS, context)
+                context.marks_met.update(own[name].texts(marked))
+                numeric[name] = Numerals.of(own[name].emptied(marked), expected=True)
+        known = {name: np.asarray(trained_on[name]) for name in numeric}
+        values_of = number_values([*numeric.values()], context, self._marks(numeric, known))
+        numbers = dict(zip(numeric, values_of, strict=True))
+        for name in numbers:
+            check_unit(own[name], numbers[name], known[name], context)
+        measured = {name: each for name, each in numbers.items() if name not in kinds.numeric}
+        found |= numbers | without_sentinels(measured, known, context)
+        for name, values in trained_on.items():
+            check_drift(own[name], found[name], values, context)
+        return ticked({name: found[name] for name in trained_on}, trained_on)
+
+    def row_names(self, used: list[str], naming: list[str]) -> dict[str, list[str]]:
+        """The cells of the columns that say which row is which. ``naming`` did so in training."""
+        taken, named = (
+            {n for name in names for n in self._meant_by(name)} for names in (used, naming)
+        )
+        return {
+            column.name: column.cells.to_pylist()
+            for column in sorted(
+                self._columns, key=lambda each: (each.name not in named, each.name)
+            )
+            if column.name not in taken and column.filled.any()
+            if column.name in named or could_name_rows(column)
+        }
+
+    def described(self, rows: int, features: Mapping[str, Feature]) -> str:
+        """For the summary."""
+        context = self.context
+        missing = sum(int(gaps(feature).sum()) for feature in features.values())
+        parts = [
+            f"{counted(rows, 'row')} of {context.file}",
+            ", ".join(each for each in context.form if each not in self._expected.first.form),
+            counted(missing, "missing cell") if missing else "",
+            f"left out {listed(context.left_out)}" if context.left_out else "",
+        ]
+        return "; ".join(filter(None, parts))
+
+    def _meant_by(self, name: str) -> list[str]:
+        # A column with the exact name of another is not this one in a different letter case.
+        free = [name] if name in self._by_name else self._by_name.keys() - self._trained_names
+        return meant_by(name, free)
+
+    def _categories(self, column: Column, trained: Column, values: Categories) -> Categories:
+        codes = known_categories(column, trained, values, self.context).codes
+        # The training file may have declared a mark such as NA to be a category.
+        marked = (codes == UNSEEN) & marked_in_text(column, TEXT_MARKS, self.context)
+        self.context.marks_met.update(column.texts(marked))
+        return Categories(values.names, np.where(marked, -1, codes))
+
+    def _marks(
+        self, columns: Mapping[str, Numerals], known: Mapping[str, np.ndarray]
+    ) -> dict[str, str]:
+        """The decimal mark of each column, for where its own cells leave that open."""
+        first, proven = self._expected.first, proven_marks([*columns.values()])
+        marks = {name: first.notations[name].mark for name in columns}
+        if len(proven) == 1 and len({*marks.values()} - {""}) < 2:
+            return dict.fromkeys(columns, proven[0])
+        # With another separator it may come from another country, where 1,250 is not 1250.
+        for name, mark in marks.items() if self.context.separator != first.separator else ():
+            if mark and (columns[name].two_way(".") | columns[name].two_way(",")).any():
+                readings = {each: columns[name].values(each) for each in (mark, OTHER_MARK[mark])}
+                marks[name] = min(
+                    readings, key=lambda m: far_outside(readings[m], known[name]).sum()
+                )
+        return marks

@@ -1,0 +1,93 @@
+"""Colours, markers and type of every figure."""
+
+from collections.abc import Iterable, Iterator
+from colorsys import hls_to_rgb
+from itertools import count, cycle
+from typing import Any, NamedTuple
+
+from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.run.context import shown_run
+
+DPI = 200
+
+INK = "#222222"
+GREY = "#777777"
+NOTE = "#555555"
+FAINT = "#F1F1F1"
+
+REGRESSION_LINE = "#E00000"
+
+RC_PARAMS: dict[str, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#DDDDDD",
+    "grid.linewidth": 0.5,
+    "hatch.linewidth": 0.5,
+    "lines.linewidth": 1.1,
+    # Publishers refuse Type 3 fonts.
+    "pdf.fonttype": 42,
+    # A name with dollar signs is not a formula.
+    "text.parse_math": False,
+}
+
+
+class Look(NamedTuple):
+    """How one series is drawn. Marker and hatch tell it apart where colour cannot."""
+
+    colour: str
+    marker: str
+    hatch: str = ""
+
+
+WHOLE_FOREST = Look("#004488", "o")
+
+# Ways to choose or to measure, in the figures whose series are not methods.
+SERIES = (Look(INK, "o"), Look("#44AA99", "s"), Look("#AAAAAA", "^"), Look("#AA4499", "D"))
+
+_OWN_COLOURS = (
+    *("#44AA99", "#88CCEE", "#AA4499", "#999933", "#999999", "#117733", "#EE8866"),
+    *("#661100", "#FFAABB", "#7755DD", "#BBEE55", "#333333"),
+)
+_OWN_MARKERS = "^vPX<>*p"
+_OWN_HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----")
+
+
+def width() -> float:
+    """Of a figure, in inches."""
+    return shown_run().width
+
+
+def narrow() -> bool:
+    """Whether figures are set in a single column, where panels go one below the other."""
+    return width() < 5
+
+
+def look(method: str) -> Look:
+    """A built-in method's look."""
+    return Look(built_in_methods()[method].colour, built_in_methods()[method].marker)
+
+
+def method_looks(methods: Iterable[str]) -> dict[str, Look]:
+    """A method with a colour of its own always looks the same; the rest take looks in order."""
+    coloured = [name for name, method in built_in_methods().items() if method.colour]
+    spare = map(Look, _spare_colours(), cycle(_OWN_MARKERS), cycle(_OWN_HATCHES))
+    return {
+        name: look(name) if name in coloured else next(spare) for name in dict.fromkeys(methods)
+    }
+
+
+def _spare_colours() -> Iterator[str]:
+    """Without end. Steps of the golden angle keep each hue far from those just before it."""
+    yield from _OWN_COLOURS
+    for step in count():
+        channels = hls_to_rgb(step * (3 - 5**0.5) / 2 % 1, (0.5, 0.3, 0.75)[step % 3], 0.8)
+        yield "#" + "".join(f"{round(255 * channel):02X}" for channel in channels)

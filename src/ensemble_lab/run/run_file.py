@@ -1,0 +1,41 @@
+"""``run.json``: what a run was, and which stored files its results come from."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.files import write
+
+FORMAT = 5
+
+
+def write_run(folder: Path, run: dict[str, Any]) -> None:
+    text = json.dumps({"format": FORMAT, **run}, indent=1, ensure_ascii=False)
+    write(folder / "run.json", f"{text}\n")
+
+
+def read_run(folder: Path) -> dict[str, Any]:
+    path = folder / "run.json"
+    try:
+        run = json.loads(path.read_bytes())
+        newer = run["format"] > FORMAT
+    except FileNotFoundError:
+        raise InputError(f"{path} is missing, so {folder} holds no finished run.") from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged: it is not the record of a run.") from None
+    if newer:
+        raise InputError(
+            f"{path} has format {run['format']}, and this release reads formats up to {FORMAT}."
+            " Upgrade ensemble-lab to open it."
+        )
+    return run
+
+
+def finished_run(folder: Path) -> dict[str, Any]:
+    """Empty if the folder has no record that can be read."""
+    try:
+        run = read_run(folder)
+    except (InputError, OSError):
+        return {}
+    return run if {"settings", "datasets", "studies", "protocol"} <= run.keys() else {}
