@@ -15,32 +15,26 @@ rule all:
     """Both studies."""
     default_target: True
     input:
-        lambda wildcards: results_of(*turned_on()),
+        lambda wildcards: closing.results_of(),
 
 
 rule comparison:
     """Random forest against ECOC: Figure 2 and Table 2."""
     input:
-        lambda wildcards: results_of("comparison"),
+        lambda wildcards: closing.results_of("comparison"),
 
 
 rule strength:
     """Sub-forests: error against correlation over squared strength."""
     input:
-        lambda wildcards: results_of("strength"),
+        lambda wildcards: closing.results_of("strength"),
 
 
 rule data:
     """Download, split and scale. Nothing after this needs a network."""
     input:
-        comparison=lambda wildcards: leaves([*map(comparison_blocks, datasets_of("comparison"))]),
-        strength=lambda wildcards: leaves(
-            [
-                block_files(d, "strength", b)
-                for d in datasets_of("strength")
-                for b in {0, *FOREST_BLOCKS}
-            ]
-        ),
+        comparison=comparison.prepared_files,
+        strength=strength.prepared_files,
 
 
 onstart:

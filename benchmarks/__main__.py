@@ -6,7 +6,7 @@ from importlib import import_module
 
 PARTS = ("forests", "guidance", "networks", "subforests", "table_checks")
 # These take from ten minutes to an hour.
-ON_REQUEST = ("baselines", "coverage", "whole_runs")
+ON_REQUEST = ("baselines", "coverage")
 
 
 def main() -> None:

@@ -26,8 +26,8 @@ from benchmarks.drawn_tables import (
 from benchmarks.markdown import header, row
 from ensemble_lab.base.store import Arrays
 from ensemble_lab.data import splits
-from ensemble_lab.studies.comparison.analysis import analyse_dataset
-from ensemble_lab.studies.comparison.winner_tables import winner
+from ensemble_lab.studies.comparison.analysis import Analysis, MethodFits, Samples, analyse
+from ensemble_lab.studies.comparison.outputs.winner import winner
 
 TABLES = 200
 DIFFERENCES = {"error": "Error", "variance": "Variance", "auc": "AUC"}
@@ -103,25 +103,21 @@ def intervals(source: str, tables: int) -> Found:
             # With one setting there is nothing to tune, and this spares the 50 halvings.
             blank = np.zeros((repeats, len(masks[0]), 1, 5, len(rows.classes)))
             fits = {name: replace(fit, inner=blank) for name, fit in fits.items()}
-            outcomes = analyse_dataset(
-                source, rows, fits, seed=0, metrics=[*SCORES], tuning="inner"
-            )
-            for each in outcomes.values():
-                found = {
-                    ("Single scores", m): (s.value, *s.interval()) for m, s in each.scores.items()
-                }
-                for measure in DIFFERENCES if each.gaps else ():
-                    gap = each.gaps["forest"][measure]
-                    found["Differences", measure] = (gap.value, *gap.on_new_rows())
-                for (kind, measure), (value, low, high) in found.items():
-                    names = {"source": source, "scheme": scheme, "method": each.method}
-                    yield names | {
-                        "kind": kind,
-                        "measure": measure,
-                        "value": value,
-                        "low": low,
-                        "high": high,
-                    }
+            found = _analysed(rows, fits, [*SCORES])
+            gaps = found.gaps[found.gaps["baseline"] == "forest"]
+            ends = [
+                ("Single scores", method, metric, score.value, *score.interval())
+                for method, metric, score in found.scores[["method", "metric", "score"]].to_numpy()
+            ] + [
+                ("Differences", method, measure, gap.value, *gap.on_new_rows())
+                for method, measure, gap in gaps[["method", "measure", "estimate"]].to_numpy()
+                if measure in DIFFERENCES
+            ]
+            for each in ends:
+                named = zip(
+                    ("kind", "method", "measure", "value", "low", "high"), each, strict=True
+                )
+                yield {"source": source, "scheme": scheme, **dict(named)}
 
 
 def winners(source: str, tables: int) -> Found:
@@ -150,6 +146,10 @@ def _winner(table: Arrays, repeats: int, metric: str, rng: np.random.Generator) 
     """The table's row of ``winner.csv`` under inner tuning, and the best score of any method."""
     masks = [FOLDS(table, seed) for seed in rng.integers(2**31, size=repeats).tolist()]
     rows, fits = trained(table, masks, NINE, rng, tuned=True)
-    outcomes = analyse_dataset("drawn", rows, fits, seed=0, metrics=[metric], tuning="inner")
-    values = [each.scores[metric].value for each in outcomes.values()]
-    return next(winner([outcomes])) | {"own": min(values) if metric == "error" else max(values)}
+    found = _analysed(rows, fits, [metric])
+    values = found.scores["value"]
+    return next(winner.rows(found)) | {"own": values.min() if metric == "error" else values.max()}
+
+
+def _analysed(rows: Samples, fits: dict[str, MethodFits], metrics: list[str]) -> Analysis:
+    return analyse([("drawn", rows, fits)], seed=0, metrics=metrics, tuning="inner", control=None)

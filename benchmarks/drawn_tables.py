@@ -16,7 +16,7 @@ from ensemble_lab.methods import forest
 from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.methods.training import Fit, SplitFit, fit_parts
 from ensemble_lab.methods.tuning import inner_tallies
-from ensemble_lab.studies.comparison.analysis import MethodFits, Rows
+from ensemble_lab.studies.comparison.analysis import MethodFits, Samples
 
 NOISE = "noise"
 SOURCES = ("gamma", "pendigits", NOISE)
@@ -71,7 +71,7 @@ def trained(
     rng: np.random.Generator,
     *,
     tuned: bool = False,
-) -> tuple[Rows, dict[str, MethodFits]]:
+) -> tuple[Samples, dict[str, MethodFits]]:
     classes = int(table["y"].max()) + 1
     tested = np.full((len(repeats), len(table["y"])), -1)
     found: dict[str, Arrays] = {name: {} for name in methods}
@@ -103,7 +103,7 @@ def trained(
             scores=arrays.get("scores"),
             inner=arrays.get("inner"),
         )
-    return Rows(table["y"], list(map(str, range(classes))), tested, table.get("groups")), fits
+    return Samples(table["y"], list(map(str, range(classes))), tested, table.get("groups")), fits
 
 
 def _method(scorer: Callable[..., Floats], *grid: float, scored: bool = False) -> Fit:

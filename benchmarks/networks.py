@@ -107,7 +107,9 @@ def _seconds_per_epoch(
     columns, counts = np.tile(sides, (networks, 1)), np.ones((networks, len(X)), np.int32)
     rng = np.random.default_rng(0)
     started = process_time()
-    [trained] = train_networks(X, columns, counts, hidden=hidden, caps=[cap], rng=rng)
+    [trained] = train_networks(
+        X, columns, counts, hidden=hidden, caps=[cap], rng=rng, stopping="errors"
+    )
     return (process_time() - started) / trained.epochs.sum()
 
 

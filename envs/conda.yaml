@@ -14,10 +14,10 @@ dependencies:
   - numpy=2.4
   - pyyaml=6.0
   - requests=2.34
+  - rich=15.0
   - scikit-learn=1.9
   - scipy=1.17
   - tenacity=9.2
-  - tqdm=4.70
   - urllib3=2.8
   - pip
   - pip:
@@ -29,4 +29,3 @@ dependencies:
       - pyarrow==27.0.0
       - pypi-simple==1.8.0
       - python-calamine==0.11.0
-      - statsmodels==0.15.0

@@ -2,24 +2,29 @@
 
 import numpy as np
 
-from ensemble_lab.display.table_files import make_tables
+from ensemble_lab.run.tables import make_tables
 from ensemble_lab.studies.comparison import analysis
 from ensemble_lab.studies.study import studies
 
 
-def analyse_dataset(name, y, fits, splits=None, groups=None, **options):
+def one_set(name, y, fits, splits=None, groups=None):
     """Without ``splits``, each repeat tests the rows that have a prediction."""
     if splits is None:
         longest = max((fit.predictions for fit in fits.values()), key=len)
         splits = np.where(longest[:, 0] < 0, -1, 0)
         # Rows that are all tested lie in two folds.
         splits = np.where(splits.min() < 0, splits, np.arange(len(y)) // 2 % 2)
-    rows = analysis.Rows(y, [f"class {k}" for k in range(y.max() + 1)], splits, groups)
-    return analysis.analyse_dataset(name, rows, fits, **{"seed": 0, **options})
+    classes = [f"class {k}" for k in range(y.max() + 1)]
+    return name, analysis.Samples(y, classes, splits, groups), fits
 
 
-def comparison_tables(analyses):
-    return make_tables(studies()["comparison"].tables, analyses)
+def analysed(sets, **options):
+    usual = {"seed": 0, "metrics": ["error"], "tuning": "test", "control": None}
+    return analysis.analyse(sets, **usual | options)
+
+
+def comparison_tables(sets, **options):
+    return make_tables(studies()["comparison"], analysed(sets, **options))
 
 
 def fits(predictions, settings=None, **more):

@@ -17,6 +17,7 @@ from sklearn.datasets import load_iris, load_wine
 from snakemake.api import SnakemakeApi
 from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
+from ensemble_lab.workflow.plans.data import DataPlan
 from launch import Forked
 
 ROOT = Path(__file__).parents[1]
@@ -48,6 +49,15 @@ def merged(base, changes):
         key: merged(base[key], value) if isinstance(base.get(key), dict) and value else value
         for key, value in changes.items()
     }
+
+
+def planned(**config):
+    """A run's plan without Snakemake. Its files have no keys."""
+
+    def file(rule, **wildcards):
+        return "/".join(["results", rule, *map(str, wildcards.values())])
+
+    return DataPlan(ROOT, config, [], file, print)
 
 
 def shipped_table(name):

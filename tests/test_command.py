@@ -50,8 +50,13 @@ def test_several_profiles_are_all_passed_on_in_order():
 def test_the_default_profile_holds_without_being_announced_and_the_user_overrides_it(capsys):
     _, options = parse_args(snakemake_command([])[4:])
     assert (options.scheduler, options.nolock, options.rerun_incomplete) == ("greedy", True, True)
+    assert options.logger == ["ensemble-lab"]
     assert capsys.readouterr().err == ""
     assert parsed(snakemake_command(["--scheduler", "ilp"])).scheduler == "ilp"
+
+
+def test_the_logger_takes_no_target_for_its_own():
+    assert parsed(snakemake_command(["data", "strength"])).targets == ["data", "strength"]
 
 
 def test_targets_may_follow_two_dashes():

@@ -64,7 +64,8 @@ def test_what_is_declared_is_what_is_imported():
         modules.update(re.findall(r"^(?:from|import) (\w+)", file.read_text(), re.MULTILINE))
     # The baselines name their estimators.
     modules.update(code.name for method in built_in_methods().values() for code in method.uses)
-    tops = {name.partition(".")[0] for name in modules} - {*sys.stdlib_module_names, "ensemble_lab"}
+    ours = {package.name for package in (ROOT / "src").iterdir()}
+    tops = {name.partition(".")[0] for name in modules} - {*sys.stdlib_module_names, *ours}
     providers = packages_distributions()
     assert {canonicalize_name(providers[top][0]) for top in tops} == set(DECLARED)
 
@@ -87,7 +88,7 @@ def test_conda_has_the_pinned_version_down_to_its_minor_number(name):
 
 def test_conda_lacks_only_what_no_job_imports():
     snakemakes = {"snakemake", "snakemake-interface-logger-plugins"}
-    assert set(DECLARED) - set(CONDA) == {*snakemakes, "jsonschema", "packaging", "psutil", "rich"}
+    assert set(DECLARED) - set(CONDA) == {*snakemakes, "jsonschema", "packaging", "psutil"}
 
 
 def test_numba_is_bounded_at_the_pinned_series():

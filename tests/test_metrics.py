@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 from sklearn import metrics
 
-from analysed import analyse_dataset, comparison_tables, fits
+from analysed import comparison_tables, fits, one_set
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.tallies import tally
 
@@ -58,11 +58,10 @@ def test_auc_is_the_mean_of_scikit_learns_over_the_splits_with_ties_too(classes,
         12
     )
     method = {"m": fits(scores.argmax(axis=3), scores=scores)}
-    outcomes = analyse_dataset("a", y, method, splits, metrics=["auc"], tuning=tuning)
     expected = [
         auc(y[splits[r] == k], scores[r, 0, splits[r] == k]) for r in (0, 1) for k in range(3)
     ]
-    tables = comparison_tables([outcomes])
+    tables = comparison_tables([one_set("a", y, method, splits)], metrics=["auc"], tuning=tuning)
     (row,) = tables["scores"].itertuples()
     assert row.value == pytest.approx(np.mean(expected))
     assert row.low < row.value < row.high
@@ -77,7 +76,7 @@ def test_a_method_without_scores_has_a_blank_auc_and_a_note_and_the_others_are_r
         "right": fits(said, scores=right),
         "wrong": fits(said, scores=-right),
     }
-    tables = comparison_tables([analyse_dataset("a", y, methods, metrics=["auc"])])
+    tables = comparison_tables([one_set("a", y, methods)], metrics=["auc"])
     np.testing.assert_array_equal(tables["scores"]["value"], [np.nan, 1, 0])
     assert "without predict_proba or decision_function" in tables["scores"]["note"][0]
     np.testing.assert_array_equal(tables["ranks"]["rank"], [np.nan, 1, 2])
@@ -99,7 +98,7 @@ def test_the_first_metric_chooses_and_ranks_and_all_are_scored(names, setting, r
         "both": fits([[never, eager]] * 3, [{"say": "no"}, {"say": "maybe"}]),
         "eager": fits([[eager]] * 3),
     }
-    tables = comparison_tables([analyse_dataset("rare", y, methods, metrics=names)])
+    tables = comparison_tables([one_set("rare", y, methods)], metrics=names)
     assert tables["errors"]["setting"][0] == setting
     assert tables["ranks"]["rank"].tolist() == ranks
     scores = tables["scores"].query("method == 'eager'").set_index("metric")["value"]

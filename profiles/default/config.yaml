@@ -5,3 +5,9 @@ scheduler: greedy
 nolock: true
 rerun-incomplete: true
 show-failed-logs: true
+# The short view. A checkout that was never installed runs too, with Snakemake's own log.
+__use_yte__: true
+__definitions__:
+  - from importlib.util import find_spec
+?if find_spec("snakemake_logger_plugin_ensemble_lab"):
+  logger: ensemble-lab

@@ -6,6 +6,8 @@ The names in ``__all__`` are the public library; every submodule is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ensemble_lab.base.public import MODULES
+
 if TYPE_CHECKING:
     from ensemble_lab.data.load import load_dataset
     from ensemble_lab.models.csep import csep_weights
@@ -30,24 +32,12 @@ __all__ = [
     "strength_correlation",
 ]
 
-# Imported on first use: scikit-learn and numba take seconds to load.
-_MODULES = {
-    "ECOCClassifier": "models.ecoc",
-    "ForestRIClassifier": "models.forest",
-    "GuidedForestClassifier": "models.forest",
-    "LMNetClassifier": "models.network",
-    "bias_variance": "stats.bias_variance",
-    "csep_weights": "models.csep",
-    "load_dataset": "data.load",
-    "select_trees": "studies.strength.search",
-    "strength_correlation": "studies.strength.measures",
-}
-
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    """Each is imported on first use: scikit-learn and numba take seconds to load."""
+    if name not in MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+    return getattr(import_module(MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from ensemble_lab.stats.pairs import too_few_sets
-from ensemble_lab.stats.ranks import mean_ranks, rank_tests
+from ensemble_lab.stats.ranks import holm, mean_ranks, rank_tests
 from ensemble_lab.stats.signed_rank import signed_rank_test
-from ensemble_lab.studies.comparison.figures.critical_difference import joined_runs
+from ensemble_lab.studies.comparison.outputs.ranks import joined_runs
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -70,6 +70,17 @@ def test_methods_always_in_one_order_give_the_textbook_values():
     ]
     assert table["statistic"].tolist() == pytest.approx([16, 0, 0, 0])
     assert table["p"].tolist() == pytest.approx([np.exp(-8), *[3 * 2 / 2**8] * 3])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_holms_correction_equals_its_definition_to_the_bit(seed):
+    rng = np.random.default_rng(seed)
+    # Drawn with replacement, so that some tie.
+    raw = rng.choice([0, 1, *rng.random(10) ** 4], seed + 1).tolist()
+    literal = [
+        max(min(1, (len(raw) - i) * q) for i, q in enumerate(sorted(raw)) if q <= p) for p in raw
+    ]
+    assert holm(raw) == literal
 
 
 def test_holms_correction_multiplies_the_largest_p_by_one():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from analysed import analyse_dataset, comparison_tables, fits
+from analysed import comparison_tables, fits, one_set
 
 Y = np.arange(100) % 2
 
@@ -12,7 +12,7 @@ def erring(*rates_by_repeat):
 
 
 def tables_of(**sets):
-    return comparison_tables([analyse_dataset(name, Y, made) for name, made in sets.items()])
+    return comparison_tables([one_set(name, Y, made) for name, made in sets.items()])
 
 
 def test_each_way_of_choosing_gives_its_own_mean_error():

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +6,7 @@ import pytest
 from scipy.stats import ttest_1samp
 from sklearn.metrics import confusion_matrix
 
-from analysed import analyse_dataset, comparison_tables, fits
+from analysed import analysed, comparison_tables, fits, one_set
 from ensemble_lab import bias_variance
 from ensemble_lab.data.splits import stratified_split
 from ensemble_lab.studies.comparison.analysis import MethodFits
@@ -43,9 +41,7 @@ def methods(seed=0, repeats=4):
 
 
 def tables_of(sets):
-    return comparison_tables(
-        [analyse_dataset(name, Y, made, seed=0) for name, made in sets.items()]
-    )
+    return comparison_tables([one_set(name, Y, made) for name, made in sets.items()])
 
 
 @pytest.fixture(scope="module")
@@ -150,11 +146,11 @@ def tiny_set():
         name: fits(said[:, None].repeat(len(fit.settings), axis=1), fit.settings)
         for name, fit in methods().items()
     }
-    return analyse_dataset("tiny", y, made)
+    return one_set("tiny", y, made)
 
 
 def test_a_set_with_no_row_tested_twice_is_left_out_of_the_mean_bias_and_variance(sets, tables):
-    others = [analyse_dataset(name, Y, made, seed=0) for name, made in sets.items()]
+    others = [one_set(name, Y, made) for name, made in sets.items()]
     mixed = comparison_tables([*others, tiny_set()])
     note = "The mean of bias² and of variance leaves out 1 set with an undefined value: tiny."
 
@@ -196,7 +192,7 @@ def test_one_method_on_one_set_leaves_the_comparisons_empty(tables):
     alone = tables_of({"a": {"forest": methods()["forest"]}})
     assert {name: list(alone[name]) for name in alone} == {n: list(tables[n]) for n in tables}
     assert [name for name, table in alone.items() if table.empty] == [
-        *("ablation", "differences", "left_out", "matched")
+        *("differences", "left_out", "matched", "ablation")
     ]
     assert "too few methods" in alone["rank_tests"].loc[0, "note"]
 
@@ -218,17 +214,6 @@ def test_the_ablation_holds_only_the_variants_that_were_stored():
     made["ecoc"] = replace(made["ecoc"], other_weighting=None)
     del made["ecoc-bw"]
     assert tables_of({"a": made})["ablation"]["variant"].tolist() == ["neither"]
-
-
-def test_a_study_without_sets_has_the_same_columns(tables):
-    empty = comparison_tables([])
-    assert {name: list(empty[name]) for name in empty} == {n: list(tables[n]) for n in tables}
-
-
-def test_making_tables_loads_neither_scikit_learn_nor_numba():
-    script = "import sys, ensemble_lab.studies.comparison.tables; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"sklearn", "numba"} & set(loaded)
 
 
 def test_scores_and_confusions_come_from_the_repeats_that_all_methods_share(sets, tables):
@@ -253,7 +238,7 @@ def test_scores_and_confusions_come_from_the_repeats_that_all_methods_share(sets
 )
 def test_the_guess_is_one_class_the_commonest_that_can_be_learnt(y, splits, error):
     y, splits = np.array(y), np.array([splits])
-    outcomes = analyse_dataset("a", y, {"perfect": fits([np.where(splits < 0, -1, y)])}, splits)
+    outcomes = one_set("a", y, {"perfect": fits([np.where(splits < 0, -1, y)])}, splits)
     row = comparison_tables([outcomes])["guessing"].iloc[0]
     assert [row["guess"], row["difference"]] == pytest.approx([error, -error])
 
@@ -263,7 +248,7 @@ def test_with_inner_tuning_every_reported_error_is_the_tuned_one():
     # The folds prefer the first setting, which the test rows show to be the worse.
     inner = np.array([[[[[2, 2]] * 3, [[1, 1], [2, 2], [2, 2]]]]])
     method = fits([[[0, 0, 0, 1], y]], inner=inner.repeat(2, axis=1))
-    tables = comparison_tables([analyse_dataset("a", y, {"m": method}, tuning="inner")])
+    tables = comparison_tables([one_set("a", y, {"m": method})], tuning="inner")
     row = tables["errors"].iloc[0]
     assert row[["error", "cross_fitted", "setting"]].tolist() == [0.25, 0.25, "C=0"]
     assert tables["scores"]["value"].tolist() == tables["table2"]["error"].tolist() == [0.25]
@@ -274,7 +259,7 @@ def test_cross_fitting_does_not_choose_a_groups_setting_on_its_own_rows():
     groups, y = np.repeat([0, 1], 10), np.arange(20) % 2
     # Each setting is right on one group and wrong on the other.
     method = fits([[y ^ groups, y ^ (1 - groups)]] * 3)
-    tables = comparison_tables([analyse_dataset("a", y, {"m": method}, groups=groups)])
+    tables = comparison_tables([one_set("a", y, {"m": method}, groups=groups)])
     assert tables["errors"]["cross_fitted"].tolist() == [1]
 
 
@@ -283,9 +268,10 @@ def test_the_fair_error_hardly_depends_on_the_seed_of_the_halvings():
     # Each setting has its own few hard rows, so that one halving is a matter of luck.
     hard = rng.random((20, 150)) < 0.06
     method = fits([(y + (hard & (rng.random(hard.shape) < 0.8))) % 3 for _ in range(5)])
-    found = [analyse_dataset("a", y, {"m": method}, seed=seed)["m"] for seed in range(8)]
-    assert np.std([each.fair_error for each in found]) < 0.003
+    found = [analysed([one_set("a", y, {"m": method})], seed=seed) for seed in range(8)]
+    assert np.std([each.methods["cross_fitted"][0] for each in found]) < 0.003
     for each in found:
-        assert each.values["error"] == pytest.approx(each.fair_error)
-        assert each.confusion.sum(axis=1).tolist() == [250] * 3
-        assert 1 - each.confusion.trace() / 750 == pytest.approx(each.fair_error, abs=0.003)
+        error, counts = each.methods["cross_fitted"][0], each.confusion["count"].to_numpy()
+        assert each.values("error")["m"]["a"] == pytest.approx(error)
+        assert counts.reshape(3, 3).sum(axis=1).tolist() == [250] * 3
+        assert 1 - counts[::4].sum() / 750 == pytest.approx(error, abs=0.003)

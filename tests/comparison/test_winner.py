@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysed import analyse_dataset, comparison_tables, fits
+from analysed import analysed, comparison_tables, fits, one_set
 from ensemble_lab.stats.choice import best
 from ensemble_lab.stats.choosing import best_blind_score
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.single_scores import Score
 from ensemble_lab.stats.tallies import tally
-from ensemble_lab.studies.comparison.winner_tables import winner
+from ensemble_lab.studies.comparison.outputs.winner import winner
 
 Y = np.arange(200) % 2
 
 
-def winner_of(methods, y=Y, **options):
-    (row,) = winner([analyse_dataset("a", y, methods, **options)])
+def winner_of(methods, y=Y, splits=None, **options):
+    (row,) = winner.rows(analysed([one_set("a", y, methods, splits)], **options))
     return row
 
 
@@ -65,12 +65,8 @@ def test_on_noise_the_best_of_nine_flatters_and_choosing_does_not(metric):
 def test_the_table_names_a_clear_winner_and_never_the_majority_class():
     y = (np.arange(200) < 10).astype(int)
     sets = {
-        "clear": analyse_dataset(
-            "clear", Y, {"majority": fits([[0 * Y]] * 2), "m": wrong_on(range(20))}
-        ),
-        "rare": analyse_dataset(
-            "rare", y, {"majority": fits([[0 * y]] * 2), "m": wrong_on(range(20), y)}
-        ),
+        "clear": one_set("clear", Y, {"majority": fits([[0 * Y]] * 2), "m": wrong_on(range(20))}),
+        "rare": one_set("rare", y, {"majority": fits([[0 * y]] * 2), "m": wrong_on(range(20), y)}),
     }
     table = comparison_tables([*sets.values()])["winner"]
     assert list(table) == ["dataset", "method", "metric", "value", "low", "high"]
@@ -112,8 +108,8 @@ def test_the_interval_of_independent_rows_is_wilsons(wrong, rows):
 def test_a_flawless_score_has_the_interval_of_its_rows_or_groups(groups, reach):
     y = Y[:20]
     perfect = replace(wrong_on([], y), scores=np.tile(np.eye(2)[y], (2, 1, 1, 1)))
-    outcomes = analyse_dataset("a", y, {"m": perfect}, groups=groups, metrics=list(METRICS))
-    scores = comparison_tables([outcomes])["scores"].set_index("metric")
+    sets = [one_set("a", y, {"m": perfect}, groups=groups)]
+    scores = comparison_tables(sets, metrics=list(METRICS))["scores"].set_index("metric")
     widths = scores["high"] - scores["low"]
     assert widths.tolist() == pytest.approx([reach, reach, reach, 2 * reach, reach], abs=1e-3)
 
@@ -123,8 +119,8 @@ def test_a_class_in_one_group_widens_a_mean_over_the_classes():
     said = fits([[np.where(np.arange(200) % 10, y, (y + 1) % 3)]] * 2)
     widths = [
         np.ptp(
-            analyse_dataset("a", y, {"m": said}, groups=groups, metrics=["balanced_accuracy"])["m"]
-            .scores["balanced_accuracy"]
+            analysed([one_set("a", y, {"m": said}, groups=groups)], metrics=["balanced_accuracy"])
+            .scores["score"][0]
             .interval()
         )
         for groups in (np.arange(200) // 2, np.minimum(np.arange(200), 180) // 2)
@@ -148,8 +144,8 @@ def test_the_best_of_nine_equals_is_seldom_said_to_be_ahead_of_a_given_one():
     rng, behind = np.random.default_rng(0), {"plain": [], "picked": []}
     for _ in range(40):
         methods = {str(k): fits([[Y ^ (rng.random(200) < 0.3)]]) for k in range(9)}
-        last = [*analyse_dataset("a", Y, methods, splits=np.arange(200)[None] % 2 - 1).values()][-1]
-        gaps = [gap["error"] for gap in last.gaps.values()]
+        found = analysed([one_set("a", Y, methods, splits=np.arange(200)[None] % 2 - 1)]).gaps
+        gaps = found.query("method == '8' and baseline != '' and measure == 'error'")["estimate"]
         behind["plain"].append(any(gap.on_new_rows()[0] > 0 for gap in gaps))
         behind["picked"].append(any(gap.among(9)[0] > 0 for gap in gaps))
     assert np.mean(behind["picked"]) <= 0.05 < np.mean(behind["plain"])

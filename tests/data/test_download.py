@@ -1,5 +1,6 @@
 import base64
 import logging
+import re
 import socket
 import traceback
 
@@ -15,7 +16,7 @@ FROM_INDEX = ["/simple/copies/", f"/files/{ARCHIVE}"]
 
 def test_a_download_shows_progress(load, capsys):
     load("upstream")
-    assert "part1.data: 100%" in capsys.readouterr().err
+    assert re.search(r"part1\.data .* 100%", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize("path", [FIRST, *FROM_INDEX])

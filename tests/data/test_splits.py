@@ -96,7 +96,7 @@ def leaves(**facts):
 )
 def test_impossible_splits_are_refused(study, facts, message):
     with pytest.raises(InputError, match=f"^leaves: .*{message}"):
-        check_splits("comparison", study, leaves(**facts))
+        check_splits("comparison", {"train_fraction": 0.5} | study, leaves(**facts))
 
 
 def test_a_class_inside_one_group_draws_a_warning():
@@ -107,9 +107,9 @@ def test_a_class_inside_one_group_draws_a_warning():
 
 def test_a_lopsided_table_draws_a_warning_only_if_the_error_ranks():
     facts = leaves(class_rows={"no": 97, "yes": 3})
-    (warning,) = check_splits("comparison", {"metrics": ["error", "mcc"]}, facts)
+    (warning,) = check_splits("comparison", {"folds": 2, "metrics": ["error", "mcc"]}, facts)
     assert 'always saying "no" has an error of only 3.0%' in warning
-    assert not check_splits("comparison", {"metrics": ["mcc", "error"]}, facts)
+    assert not check_splits("comparison", {"folds": 2, "metrics": ["mcc", "error"]}, facts)
 
 
 def test_thousands_of_like_groups_are_dealt_evenly_by_class():

@@ -38,7 +38,7 @@ rule copy:
     default_target: True
     input: rules.lab_aggregate_strength.output.tables
     output: "bound.csv"
-    shell: "cp {{input[3]}} {{output}}"
+    shell: "cp $(dirname {{input[0]}})/bound.csv {{output}}"
 """
 API = """
 from pathlib import Path

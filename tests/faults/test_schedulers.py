@@ -35,12 +35,13 @@ HOOKS = """
 from contextlib import ExitStack
 from types import SimpleNamespace
 
+from ensemble_lab.workflow.engine.workflow import Engine
 from ensemble_lab.workflow.interrupts import ending_jobs_on_signals
 
 held, terminal = ExitStack(), SimpleNamespace(stopping=False)
 
 onstart:
-    held.enter_context(ending_jobs_on_signals(workflow, terminal))
+    held.enter_context(ending_jobs_on_signals(Engine(workflow, rules), terminal))
 
 onerror:
     held.close()

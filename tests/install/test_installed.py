@@ -62,6 +62,7 @@ def test_the_worked_page_runs_from_a_wheel_that_it_leaves_untouched(tmp_path, ho
             printed.append(shell(text))
 
     assert "150 rows, 4 features, 3 classes" in printed[1]
+    assert "100% done" in printed[1], "the wheel has the logger plugin"
     assert "beats always guessing the commonest class" in printed[1]
     one, many = (tmp_path / "empty/results" / run for run in ("iris", "tables"))
     errors = pd.read_csv(one / "tables/errors.csv").set_index("method").error
@@ -90,6 +91,6 @@ def test_an_install_from_git_has_the_command_and_the_profiles(tmp_path, home):
     Project.create(tmp_path / "empty")
     for profile in ("slurm", "generic"):
         assert "train" in shell(f"ensemble-lab --profile {profile} -n --configfile tiny.yaml")
-    shell("ensemble-lab -c2 --configfile tiny.yaml -- data")
+    assert "100% done" in shell("ensemble-lab -c2 --configfile tiny.yaml -- data")
     made = {folder.name for folder in (tmp_path / "empty/results/tiny").iterdir()}
     assert made & {"scaling", "predictions"} == {"scaling"}

@@ -16,7 +16,8 @@ from ensemble_lab.methods.own.variants import variant, written_out
 X, Y = load_iris(return_X_y=True)
 SMALL = {
     "forest": {"trees": [3, 9]},
-    "ecoc": {"networks": 8, "hidden": [2, 3], "epochs": [1, 4], "decoding": "l1"},
+    "ecoc": {"networks": 8, "hidden": [2, 3], "epochs": [1, 4], "decoding": "l1"}
+    | {"code": "random", "stopping": "errors"},
 }
 VARIANTS = {
     "pairs": {"method": "ecoc-bw", "code": "one-vs-one", "weighting": "uniform", "hidden": [4]},

@@ -14,6 +14,7 @@ X_train, y_train, X_test = X[:80], y[:80], X[80:]
 
 def run(X_test=X_test, **changes):
     settings = {"bootstrap": True, "weighting": "csep", "decoding": "l1", "seed": 7}
+    settings |= {"code": "random", "stopping": "errors"}
     grid = {"networks": 30, "hidden": [2, 4], "epochs": [2, 8, 64]}
     return fit_ecoc(X_train, y_train, X_test, **settings | grid | changes)
 
@@ -44,7 +45,7 @@ def test_training_to_the_cap_predicts_as_the_public_classifier_and_as_its_entry(
     options = {"bootstrap": True, "weighting": "csep", "decoding": "l1", "stopping": "cap"}
     fit = run(hidden=[2], epochs=[64], stopping="cap")
     assert not np.array_equal(fit.predictions, run(hidden=[2], epochs=[64]).predictions)
-    spec = entry(options | {"networks": 30, "hidden": [2], "epochs": [64]})
+    spec = entry(options | {"networks": 30, "code": "random", "hidden": [2], "epochs": [64]})
     model = build_estimator(spec, "", *grid_settings(spec)).set_params(random_state=7)
     assert model.estimator.stopping == "cap"
     assert_array_equal(fit.predictions[0], model.fit(X_train, y_train).predict(X_test))

@@ -40,7 +40,8 @@ def train(folder, X, y, seed=0, name="0-key", masks=None):
 def analyse(folder, *files):
     dataset = {"name": "set", "table": "table.npz", "splits": ["splits.npz"]}
     record = {"datasets": [dataset | {"predictions": {"m": files}}], "methods": ["m"]}
-    return read(folder, record | {"seed": 0})[0]["m"]
+    options = {"seed": 0, "metrics": ["error"], "tuning": "test", "control": None, "entries": {}}
+    return read(folder, record | options)
 
 
 def test_no_test_row_reaches_scaling_or_training(tmp_path):
@@ -86,7 +87,8 @@ def test_a_damaged_batch_is_not_copied(tmp_path):
 def test_the_splits_of_one_repeat_fill_one_row_of_predictions(tmp_path):
     folds = [(0, np.arange(50) // 10 != fold) for fold in range(5)]
     assert len(train(tmp_path, X, Y, masks=folds)) == 5
-    chosen = analyse(tmp_path, "0-key.npz").chosen
+    assert analyse(tmp_path, "0-key.npz").confusion["count"].sum() == 50
+    chosen = load(tmp_path / "0-key.npz")["predictions"][:, 0]
     assert chosen.shape == (1, 50)
     assert chosen.min() == 0
     assert len({tuple(fold) for fold in chosen.reshape(5, 10)}) == 5, "each has its own seed"
@@ -115,7 +117,7 @@ def test_failures_cost_the_fewest_other_results(lost, left_out):
         {"name": name, "table": "", "splits": [], "predictions": {m: [name + m] for m in "123"}}
         for name in "abc"
     ]
-    record = {"datasets": sets, "methods": list("123")}
+    record = {"datasets": sets, "methods": list("123"), "control": None}
     part, found = finished_part(record, lambda file: file not in lost.split())
     assert found == left_out
     kept = [file for each in part["datasets"] for (file,) in each["predictions"].values()]
@@ -127,6 +129,7 @@ def test_ecoc_trains_without_scikit_learn_or_pandas():
     script = (
         "import sys, numpy as np, ensemble_lab.workflow.job, ensemble_lab.methods.ecoc as ecoc;"
         "X = np.eye(4); grid = dict(networks=2, hidden=[2], epochs=[2], decoding='l1');"
+        "grid |= dict(code='random', stopping='errors');"
         "ecoc.fit(X, np.arange(4) % 2, X, bootstrap=True, weighting='csep', seed=0, **grid);"
         "print({'sklearn', 'pandas'} & set(sys.modules))"
     )

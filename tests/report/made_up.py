@@ -1,29 +1,73 @@
 """Made-up result tables of any shape, for testing the report without training anything."""
 
+from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
-from ensemble_lab.run.context import Context
+from ensemble_lab.display.rendering import laid_out, rendered
+from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.run.claims import claims_table
+from ensemble_lab.run.older_formats import with_columns
 from ensemble_lab.studies.study import studies
+from ensemble_lab.studies.view import Shows, View
 
 BUILT_IN = ("forest", "ecoc", "ecoc-bw")
-BOTH = frozenset({"comparison", "strength"})
 AWKWARD = ("_x $1 & $2", '<b>"é"</b>', "=1+1", "NA", "007", r"[a|b] 5% #{\~^} ν--SVM")
 MEASURES = ("error", "bias2", "variance")
 
 
+def _views(shows, own=(), departure=""):
+    labels = {name: method.label for name, method in built_in_methods().items()}
+    style = {"width": 7.2, "notes": True}
+    return {
+        name: View(shows, study.protocol, style, own, {}, labels, departure, "", "")
+        for name, study in studies().items()
+    }
+
+
 def paper_run(own=()):
-    return Context("paper", "paper", BOTH, BOTH if own else frozenset(), frozenset(own))
+    """Like the next two, a view of each study."""
+    return _views(Shows.PAPER | Shows.VERDICTS, own)
 
 
-def quick_run():
-    return Context("quick", "quick", frozenset(), frozenset(), frozenset())
+def quick_run(own=()):
+    return _views(Shows.PAPER, own, "Quick preset: not the paper's protocol")
 
 
 def own_run(own):
-    return Context("mine", "paper", frozenset(), BOTH, frozenset(own), own_studies=BOTH)
+    return _views(Shows.ANSWER, own)
+
+
+def with_settings(view, **settings):
+    return replace(view, settings=view.settings | settings)
+
+
+COMPARISON, STRENGTH = quick_run().values()
+
+
+def views_of(tables, views):
+    """Of the studies that the tables are from, with the methods or the sizes that they hold."""
+    found = {}
+    if "errors" in tables:
+        methods = list(tables["errors"]["method"].unique())
+        found["comparison"] = with_settings(views["comparison"], methods=methods)
+    if "regressions" in tables:
+        sizes = sorted(tables["regressions"]["size"].unique().tolist())
+        found["strength"] = with_settings(views["strength"], sizes=sizes)
+    return found
+
+
+def claims_of(tables, views):
+    return claims_table(tables, views_of(tables, views))
+
+
+def _as_declared(study, tables):
+    return {
+        each.name: with_columns(tables.get(each.name, pd.DataFrame()), each.columns)
+        for each in studies()[study].tables
+    }
 
 
 def comparison_tables(sets, methods=BUILT_IN, repeats=10):
@@ -48,7 +92,7 @@ def comparison_tables(sets, methods=BUILT_IN, repeats=10):
     tested = len(sets) >= 6 and repeats > 1
     outcome = (3.0, 0.2, len(sets), "") if tested else (np.nan, np.nan, len(sets), "too few sets")
     variants = ["neither", "bootstrap only", "weights only", "both"] if "ecoc" in methods else []
-    return {
+    tables = {
         "errors": errors,
         "table2": table2,
         "table2_fair": table2.assign(repeats=repeats),
@@ -57,9 +101,6 @@ def comparison_tables(sets, methods=BUILT_IN, repeats=10):
         "ablation": pd.DataFrame(
             [(s, v, level[s] * rng.uniform(0.9, 1.1) * fair) for s, v in product(sets, variants)],
             columns=["dataset", "variant", "error"],
-        ),
-        "left_out": pd.DataFrame(
-            columns=["without", "method", "baseline", "measure", "difference"]
         ),
         "choice": pd.concat(
             table2.assign(choice=way, shared_error=table2["error"] * factor)
@@ -73,6 +114,7 @@ def comparison_tables(sets, methods=BUILT_IN, repeats=10):
             columns=["test", "method", "baseline", "statistic", "p", "sets", "note"],
         ),
     }
+    return _as_declared("comparison", tables)
 
 
 def _sensitivity(level, methods, rng):
@@ -141,7 +183,7 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
         {"dataset": name, "size": size, "n": 0, "undefined": 0, "note": "not public"}
         for name, size in product(not_public, sizes)
     ]
-    return {
+    tables = {
         "regressions": pd.DataFrame(regressions),
         "points": cloud,
         "null_regressions": null_fits,
@@ -154,17 +196,34 @@ def strength_tables(sets, sizes=(50, 100, 150, 200), not_public=(), points=20):
             bounds, columns=["dataset", "trees", "error", "strength", "correlation", "bound", "gap"]
         ),
     }
+    return _as_declared("strength", tables)
 
 
-def figures_of(study, tables, context=None):
-    """The study's figures, for the methods or the sizes that the tables hold."""
-    context = context or quick_run()
-    if study == "comparison":
-        methods = list(tables["errors"]["method"].unique())
-        shown = studies()[study].figures({"methods": methods}, context)
-        # These need tables that only a real analysis makes.
-        return [figure for figure in shown if {*figure.tables} <= {*tables}]
-    return studies()[study].figures(
-        {"sizes": tables["regressions"]["size"].unique().tolist(), "forests": {"repeats": 5}},
-        context,
+def figures_of(study, tables, views=None):
+    return studies()[study].figures(views_of(tables, views or quick_run())[study])
+
+
+def built(figures, tables, caveat="", notes=True):
+    """Each figure's stem and pages, as it is asked for."""
+    return ((each.stem, laid_out(each.draw(tables), caveat, notes=notes)) for each in figures)
+
+
+def drawn(figures, tables, caveat=""):
+    """The content of each file."""
+    return {
+        file: content
+        for each, (_, pages) in zip(figures, built(figures, tables, caveat), strict=True)
+        for file, content in zip(each.files, rendered(pages), strict=True)
+    }
+
+
+def plots_of(stem, tables, **changed):
+    """One figure, from the tables with these in place of some."""
+    tables = tables | changed
+    (figure,) = (
+        each
+        for study in views_of(tables, quick_run())
+        for each in figures_of(study, tables)
+        if each.stem == stem
     )
+    return figure.draw(tables)

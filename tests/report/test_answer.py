@@ -8,20 +8,26 @@ import numpy as np
 import pytest
 from matplotlib.text import Text
 
-from analysed import analyse_dataset, comparison_tables, fits
-from ensemble_lab.display.rendering import build_figures
-from ensemble_lab.display.wording import method_name, p_value
-from ensemble_lab.run.context import showing
+from analysed import comparison_tables, fits, one_set
+from ensemble_lab.display.style import house_style
+from ensemble_lab.display.wording import p_value
 from ensemble_lab.studies.comparison.answer import answer
-from ensemble_lab.studies.comparison.figures.sensitivity import over_grid
-from ensemble_lab.studies.comparison.race import Leaderboard
+from ensemble_lab.studies.comparison.leaderboard import Leaderboard
+from ensemble_lab.studies.comparison.outputs.sensitivity import over_grid
 from ensemble_lab.studies.comparison.score_tables import score_table, scores_latex, scores_markdown
 from ensemble_lab.studies.comparison.standings import winner
 from ensemble_lab.studies.study import studies
-from report.made_up import AWKWARD, own_run
+from report.made_up import (
+    AWKWARD,
+    COMPARISON,
+    built,
+    own_run,
+    with_settings,
+)
 
 Y = np.arange(200) % 2
 ENTRY = {"estimator": "sklearn.svm.SVC", "grid": {"C": [0, 1]}, "input": "scaled"}
+FACTS = {"warnings": [], "tested_groups": 0}
 
 
 def wrong_on(*spans, y=Y, repeats=3):
@@ -32,17 +38,18 @@ def wrong_on(*spans, y=Y, repeats=3):
 class Run:
     def __init__(self, sets, y=Y, metrics=("error",), control=None):
         options = {"metrics": list(metrics), "control": control, "tuning": "test"}
-        self.tables = comparison_tables([analyse_dataset(n, y, sets[n], **options) for n in sets])
-        methods = list(self.tables["errors"]["method"].unique())
-        self.context = replace(own_run(sets), own_methods=frozenset(methods))
-        entries = {
-            m: ENTRY for m, fit in next(iter(sets.values())).items() if len(fit.settings) == 2
+        self.tables = comparison_tables([one_set(n, y, sets[n]) for n in sets], **options)
+        fitted = next(iter(sets.values()))
+        entries = {name: ENTRY for name, fit in fitted.items() if len(fit.settings) == 2}
+        view = with_settings(own_run(sets)["comparison"], **options, methods=[*fitted])
+        self.view = replace(view, own_methods={name: {} for name in fitted} | entries, labels={})
+        record = options | {"entries": entries, "splitting": dict.fromkeys(sets, "by lot")}
+        self.run = {
+            "studies": {"comparison": record | {"scaling": dict.fromkeys(sets, "robust")}},
+            "datasets": dict.fromkeys(sets, FACTS),
+            "predicted": {},
         }
-        self.record = options | {"methods": methods, "entries": entries}
-        self.record["splitting"] = dict.fromkeys(sets, "by lot")
-        self.record["scaling"] = dict.fromkeys(sets, "robust")
-        self.run = {"studies": {"comparison": self.record}, "datasets": {name: {} for name in sets}}
-        self.answer = answer(self.tables, self.context, self.run)
+        self.answer = answer(self.tables, self.view, self.run)
         self.words = " ".join(self.answer.sentences)
 
 
@@ -89,7 +96,7 @@ def test_the_answer_names_no_winner_that_is_no_better_than_guessing(wrong):
     )
     assert "is best" not in run.words
     assert (run.answer.code, winner(run.tables, "a")) == ([], ("m", 0))
-    said = answer(run.tables, run.context, run.run | {"predicted": {"a": "a.csv"}}).sentences[-1]
+    said = answer(run.tables, run.view, run.run | {"predicted": {"a": "a.csv"}}).sentences[-1]
     assert "its labels are not shown to beat guessing" in said
 
 
@@ -129,7 +136,7 @@ def test_one_repeat_without_inner_tuning_names_no_winner_and_claims_no_certainty
     assert "interval" not in run.words
     assert "cross-fitted" not in run.words
     assert winner(run.tables, "a") == ("grid", 1)
-    assert not score_table(run.tables, run.context, None, "error").table.bold
+    assert not score_table(run.view, "error", run.tables).table.bold
 
 
 def test_a_test_across_sets_is_reported_in_its_own_direction_whatever_the_mean_ranks():
@@ -162,14 +169,14 @@ def test_a_small_lead_does_not_read_as_none():
 
 
 def test_after_a_failure_the_answer_says_that_no_rows_were_labelled(seven):
-    context = replace(seven.context, missing={"comparison": "the method x"})
+    view = replace(seven.view, lack="Missing because a job failed: the method x")
     run = seven.run | {"predicted": {"set 0": "predicted/a.csv"}}
-    assert "No new rows of set 0 were" in answer(seven.tables, context, run).sentences[-1]
+    assert "No new rows of set 0 were" in answer(seven.tables, view, run).sentences[-1]
 
 
 def test_an_earlier_releases_labels_are_not_credited_to_todays_winner(seven):
-    run = seven.run | {"predicted": {"set 0": "predicted/a.csv"}, "format": 4}
-    assert "perhaps with another method" in answer(seven.tables, seven.context, run).sentences[-1]
+    run = seven.run | {"predicted": {"set 0": "predicted/a.csv"}, "labelled_otherwise": True}
+    assert "perhaps with another method" in answer(seven.tables, seven.view, run).sentences[-1]
 
 
 def test_across_sets_the_answer_reports_the_controls_tests_and_each_sets_winner(seven):
@@ -181,7 +188,7 @@ def test_across_sets_the_answer_reports_the_controls_tests_and_each_sets_winner(
 
 
 def test_the_table_has_the_best_in_bold_mean_ranks_and_the_record_against_the_control(seven):
-    table = score_table(seven.tables, seven.context, "mine", "error").table
+    table = score_table(seven.view, "error", seven.tables).table
     rows = {name: cells for name, *cells in table.rows}
     assert [cell.partition(" ± ")[0] for cell in rows["set 0"]] == ["30.0", "10.0", "10.5"]
     assert float(rows["set 0"][0].partition(" ± ")[2]) == pytest.approx(
@@ -191,9 +198,9 @@ def test_the_table_has_the_best_in_bold_mean_ranks_and_the_record_against_the_co
     assert rows["Wins/ties/losses"] == ["0/0/7", "–", "1/1/5"]
     assert (rows["p"][0], rows["p, Holm"][0]) == ("0.016", "0.031")
     assert table.bold == {*((row, 2) for row in (0, 1, 2, 3, 4, 5, 7, 8)), (5, 3), (6, 3)}
-    higher = score_table(seven.tables, seven.context, "mine", "mcc").table
+    higher = score_table(seven.view, "mcc", seven.tables).table
     assert ((0, 2) in higher.bold, higher.rows[-1]) == (True, table.rows[9])
-    assert "| **10.0 ± " in scores_markdown(seven.tables, seven.context, "mine")
+    assert "| **10.0 ± " in scores_markdown(seven.view, seven.tables)
 
 
 @pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
@@ -202,7 +209,7 @@ def test_many_awkward_methods_compile_within_the_page(tmp_path):
         name: wrong_on(range(k)) for k, name in enumerate([*AWKWARD[:5], "a long name", "b" * 18])
     }
     run = Run(dict.fromkeys(AWKWARD[:3], methods), control="NA")
-    table = scores_latex(run.tables, run.context, "NA", "error")
+    table = scores_latex(run.view, "error", run.tables)
     assert all(table.count(f"& {name}") == 1 for name in ("NA", "007", "b" * 18))
     start = r"\documentclass{article}\usepackage{booktabs}\begin{document}\noindent"
     (tmp_path / "a.tex").write_text(f"{start}\n{table}\\end{{document}}")
@@ -211,17 +218,17 @@ def test_many_awkward_methods_compile_within_the_page(tmp_path):
 
 
 def test_figures_fit_a_single_column_without_footnotes_or_a_word_of_the_paper(seven):
-    with showing(replace(seven.context, width=3.4, notes=False)) as context:
-        figures = studies()["comparison"].figures(seven.record, context)
-        built = {stem: pages[0] for stem, pages in build_figures(figures, seven.tables, "")}
-    assert {"confusion", "sensitivity_mine", "scores_mcc", "critical_difference"} <= {*built}
-    for stem, page in built.items():
+    with house_style(3.4):
+        figures = studies()["comparison"].figures(seven.view)
+        first = {stem: pages[0] for stem, pages in built(figures, seven.tables, notes=False)}
+    assert {"confusion", "sensitivity_mine", "scores_mcc", "critical_difference"} <= {*first}
+    for stem, page in first.items():
         assert page.get_figwidth() <= 3.4
         assert not page.get_supxlabel()
         assert page.bbox_inches.padded(0.03).contains(*page.get_tightbbox().max), stem
         assert page.bbox_inches.padded(0.03).contains(*page.get_tightbbox().min), stem
         assert not any("paper" in text.get_text().lower() for text in page.findobj(Text))
-    labels = {text.get_text() for text in built["critical_difference"].axes[0].texts}
+    labels = {text.get_text() for text in first["critical_difference"].axes[0].texts}
     assert labels == {"mine\n(1.21, control)", "near\n(1.79)", "poor\n(3.00*)"}
 
 
@@ -229,33 +236,27 @@ def test_the_bars_of_a_users_run_show_fair_numbers():
     # Each setting is perfect in one repeat, which only a choice on the test rows can use.
     lucky = fits([[Y, 1 - Y], [1 - Y, Y]])
     run = Run({"a": {"m": lucky}})
-    shown = studies()["comparison"].figures(run.record, run.context)[:1]
-    ((_, (page,)),) = build_figures(shown, run.tables, "")
+    shown = studies()["comparison"].figures(run.view)[:1]
+    ((_, (page,)),) = built(shown, run.tables)
     assert run.tables["errors"]["error"].tolist() == [0.5]
     assert page.axes[0].containers[0].datavalues.tolist() == [100]
 
 
 def test_a_bars_whisker_spans_its_interval_even_where_that_is_lopsided():
     run = Run({"a": {"m": wrong_on([])}})
-    shown = studies()["comparison"].figures(run.record, run.context)[:1]
-    ((_, (page,)),) = build_figures(shown, run.tables, "")
+    shown = studies()["comparison"].figures(run.view)[:1]
+    ((_, (page,)),) = built(shown, run.tables)
     (whisker,) = page.axes[0].containers[1].lines[2][0].get_segments()
     assert whisker[:, 1] == pytest.approx([0, 100 * run.tables["scores"]["high"][0]])
 
 
 def test_a_grid_is_drawn_along_its_longest_parameter():
     run = Run({"a": {"m": wrong_on(*(range(n) for n in (20, 30, 10, 50, 60, 70)))}})
-    (plot,) = over_grid(run.tables["sensitivity"], "m", {"C": [1, 2, 3], "k": ["a", "b"]}, "error")
+    (plot,) = over_grid(run.view, "m", {"C": [1, 2, 3], "k": ["a", "b"]}, run.tables)
     *lines, ring = plot.figure.axes[0].get_lines()
     np.testing.assert_allclose([line.get_ydata() for line in lines], [[10, 5, 30], [15, 25, 35]])
     assert ring.get_xydata().tolist() == [[1, 5]]
     assert [text.get_text() for text in plot.figure.legends[0].get_texts()] == ["k=a", "k=b"]
-
-
-@pytest.mark.parametrize(("own", "shown"), [([], "SVM"), (["svm"], "svm"), (["SVM"], "svm")])
-def test_a_built_in_label_never_stands_for_a_users_method(own, shown):
-    with showing(replace(own_run([]), own_methods=frozenset(own))):
-        assert method_name("svm") == shown
 
 
 @pytest.mark.parametrize(
@@ -263,7 +264,7 @@ def test_a_built_in_label_never_stands_for_a_users_method(own, shown):
 )
 def test_an_interval_shows_on_which_side_of_zero_it_starts(low, shown):
     race = Leaderboard(
-        Run({"a": {"near": wrong_on(range(22)), "best": wrong_on(range(20))}}).tables
+        Run({"a": {"near": wrong_on(range(22)), "best": wrong_on(range(20))}}).tables, COMPARISON
     )
     race.gaps["near"] = 0.014, low, 0.028
     assert f"(95% interval {shown})" in race.lead()
@@ -274,7 +275,7 @@ def test_an_interval_shows_on_which_side_of_zero_it_starts(low, shown):
 def test_a_score_that_just_beats_guessing_does_not_read_as_reaching_it():
     tables = Run({"a": {"m": wrong_on(range(20))}}).tables
     tables["choosing"]["high"] = 0.4998
-    said = Leaderboard(tables).score()
+    said = Leaderboard(tables, COMPARISON).score()
     assert "to 49.98). That beats always guessing the commonest class, which gets 50.00%" in said
 
 
@@ -284,8 +285,10 @@ def test_a_p_shows_on_which_side_of_five_percent_it_lies(p, shown):
 
 
 def test_the_answer_points_to_warnings_that_have_long_left_the_screen(seven):
-    run = seven.run | {"datasets": seven.run["datasets"] | {"set 3": {"warnings": ["a", "b"]}}}
-    assert "2 warnings on the data" in answer(seven.tables, seven.context, run).sentences[-1]
+    run = seven.run | {
+        "datasets": seven.run["datasets"] | {"set 3": FACTS | {"warnings": ["a", "b"]}}
+    }
+    assert "2 warnings on the data" in answer(seven.tables, seven.view, run).sentences[-1]
     assert "warning" not in seven.words
 
 

@@ -1,14 +1,20 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from ensemble_lab.display.table_files import read_csv, to_csv
-from ensemble_lab.run.claims import claims_markdown, claims_table
+from ensemble_lab.run.claims import claims_markdown
 from ensemble_lab.studies.comparison.paper import TABLE2, WINNERS
 from ensemble_lab.studies.strength.claims import PUBLIC_SETS
-from report.made_up import comparison_tables, own_run, paper_run, quick_run, strength_tables
+from report.made_up import (
+    COMPARISON,
+    claims_of,
+    comparison_tables,
+    own_run,
+    paper_run,
+    quick_run,
+    strength_tables,
+)
 
 SETS = list(WINNERS)
 STRENGTH_SETS = list(PUBLIC_SETS)
@@ -21,8 +27,8 @@ SUBSET = "A subset"
 CONJECTURE = "Minimising"
 
 
-def claim(tables, start, context=None):
-    claims = claims_table(tables, context or paper_run())
+def claim(tables, start, views=None):
+    claims = claims_of(tables, views or paper_run())
     (row,) = claims[claims["claim"].str.startswith(start)].itertuples()
     return row
 
@@ -41,7 +47,7 @@ def as_in_table2(sets=SETS, methods=tuple(TABLE2)):
 
 
 def test_the_papers_own_table_bears_out_each_gap_and_sameness():
-    claims = claims_table(as_in_table2(), paper_run()).query("unit == 'fraction'")
+    claims = claims_of(as_in_table2(), paper_run()).query("unit == 'fraction'")
     assert claims["paper"].tolist() == [0.016, 0.009, 0.007, 0.007, 0, 0, 0.008, 0.008]
     assert claims["rerun"].tolist() == pytest.approx(claims["paper"].tolist())
     assert set(claims["verdict"]) == {"holds"}
@@ -49,8 +55,8 @@ def test_the_papers_own_table_bears_out_each_gap_and_sameness():
 
 def test_only_the_studies_that_ran_have_claims():
     comparison, strength = comparison_tables(SETS), strength_tables(STRENGTH_SETS)
-    assert claims_table(comparison, paper_run())["study"].tolist() == ["comparison"] * 14
-    assert claims_table(strength, paper_run())["study"].tolist() == ["strength"] * 7
+    assert claims_of(comparison, paper_run())["study"].tolist() == ["comparison"] * 14
+    assert claims_of(strength, paper_run())["study"].tolist() == ["strength"] * 7
 
 
 def test_wins_count_ties_as_half_and_the_fair_count_uses_the_shared_splits():
@@ -86,7 +92,7 @@ def test_the_fair_gap_is_the_same_whichever_method_is_the_baseline():
 
 
 def test_a_claim_on_a_method_that_did_not_run_is_not_tested():
-    claims = claims_table(comparison_tables(SETS, ["forest", "ecoc"]), paper_run())
+    claims = claims_of(comparison_tables(SETS, ["forest", "ecoc"]), paper_run())
     missing = claims[claims["claim"].str.contains("ECOC-BW")]
     assert {*missing["verdict"], *missing["fair_verdict"]} == {"not tested"}
     assert missing["rerun"].isna().all()
@@ -101,7 +107,7 @@ def test_the_median_time_ratio_is_shown_but_never_tested():
 
 def test_off_the_papers_protocol_nothing_is_judged_but_statistics_are_shown():
     tables = comparison_tables(SETS) | strength_tables(STRENGTH_SETS)
-    judged, shown = claims_table(tables, paper_run()), claims_table(tables, quick_run())
+    judged, shown = claims_of(tables, paper_run()), claims_of(tables, quick_run())
     verdicts = ["verdict", "fair_verdict"]
     assert set(shown[verdicts].to_numpy().flat) == {"not tested"}
     pd.testing.assert_frame_equal(shown.drop(columns=verdicts), judged.drop(columns=verdicts))
@@ -109,35 +115,35 @@ def test_off_the_papers_protocol_nothing_is_judged_but_statistics_are_shown():
 
 def test_each_study_is_judged_by_its_own_protocol():
     tables = as_in_table2() | strength_tables(STRENGTH_SETS)
-    context = replace(paper_run(), paper_protocol=frozenset({"strength"}))
-    assert claim(tables, ACCURACY, context).verdict == "not tested"
-    assert claim(tables, SLOPE, context).verdict == "holds"
+    views = paper_run() | {"comparison": COMPARISON}
+    assert claim(tables, ACCURACY, views).verdict == "not tested"
+    assert claim(tables, SLOPE, views).verdict == "holds"
 
 
 def test_an_own_set_moves_no_verdict_and_voids_the_pooled_interval():
-    tables, context = as_in_table2([*SETS, "leaves"]), paper_run(own=["leaves"])
+    tables, views = as_in_table2([*SETS, "leaves"]), paper_run(own=["leaves"])
     put(tables["errors"], "error", 0.9, method="ecoc", dataset="leaves")
-    row = claim(tables, ACCURACY, context)
+    row = claim(tables, ACCURACY, views)
     assert row.rerun == pytest.approx(0.009)
     assert (row.verdict, row.fair_verdict) == ("holds", "not tested")
     assert "other sets" in row.fair_evidence
-    assert claim(tables, ECOC_WINS, context).rerun_text == "11 of 11"
+    assert claim(tables, ECOC_WINS, views).rerun_text == "11 of 11"
 
 
 def test_an_own_set_does_not_stand_in_for_the_catalogues_of_that_name():
     tables = as_in_table2() | strength_tables(STRENGTH_SETS)
-    context = paper_run(own=["vehicle"])
-    assert set(claims_table(tables, context)["verdict"]) == {"not tested"}
-    assert claim(tables, ECOC_WINS, context).rerun_text == "10 of 10"
-    assert claim(tables, SLOPE, context).rerun_text == "17 of 17"
+    views = paper_run(own=["vehicle"])
+    assert set(claims_of(tables, views)["verdict"]) == {"not tested"}
+    assert claim(tables, ECOC_WINS, views).rerun_text == "10 of 10"
+    assert claim(tables, SLOPE, views).rerun_text == "17 of 17"
 
 
 def test_own_data_alone_gives_fair_evidence_but_no_figure_to_set_beside_the_papers():
     tables = comparison_tables(["vehicle"]) | strength_tables(["vehicle"])
-    context = own_run(["vehicle"])
-    assert claims_table(tables, context)["rerun"].isna().all()
+    views = own_run(["vehicle"])
+    assert claims_of(tables, views)["rerun"].isna().all()
     for start in (ACCURACY, ECOC_WINS, SLOPE, SUBSET, CONJECTURE):
-        assert claim(tables, start, context).fair_evidence.endswith("(not the paper's sets)")
+        assert claim(tables, start, views).fair_evidence.endswith("(not the paper's sets)")
 
 
 def test_all_means_the_public_sets_and_a_set_without_a_line_is_no_win():
@@ -158,7 +164,7 @@ def test_a_set_counts_at_the_larger_sizes_only_if_all_three_slopes_are_positive(
 
 
 def test_a_size_that_did_not_run_has_no_statistic():
-    claims = claims_table(strength_tables(STRENGTH_SETS, sizes=[20, 100]), quick_run())
+    claims = claims_of(strength_tables(STRENGTH_SETS, sizes=[20, 100]), quick_run())
     assert claims["rerun"].isna().all()
     assert "at 20 trees" in claims["fair_evidence"][0]
 
@@ -220,10 +226,10 @@ def test_fair_strength_tests_leave_own_sets_out():
 
 
 def test_markdown_shows_points_and_is_the_same_from_the_saved_table(tmp_path):
-    claims = claims_table(as_in_table2() | strength_tables(["musk"]), quick_run())
+    claims = claims_of(as_in_table2() | strength_tables(["musk"]), quick_run())
     (tmp_path / "claims.csv").write_bytes(to_csv(claims).encode())
-    text = claims_markdown(claims, quick_run())
-    assert claims_markdown(read_csv(tmp_path / "claims.csv"), quick_run()) == text
+    text = claims_markdown(claims, quick_run(), [])
+    assert claims_markdown(read_csv(tmp_path / "claims.csv"), quick_run(), []) == text
     (line,) = (line for line in text.splitlines() if ACCURACY in line)
     cells = [cell.strip() for cell in line.split("|")]
     assert cells[3:6] == ["0.9 points", "0.90 points", "not tested"]

@@ -18,14 +18,18 @@ from report.made_up import (
     paper_run,
     quick_run,
     strength_tables,
+    views_of,
 )
 
-PROVENANCE = {
-    "settings": {"seed": 0, "comparison": {"ecoc": {"hidden": [2, 4]}}},
+RUN = {
+    "protocol": {"custom_settings": []},
+    "studies": {},
+    "settings": {"run": "mine", "preset": "paper", "comparison": {"ecoc": {"hidden": [2, 4]}}},
     "versions": {"numpy": "2.4.6"},
     "processor": "Made-up 9000",
     "datasets": {
         "<b>": {"rows": 9, "features": 4, "classes": 3, "fingerprint": "f00d", "credit": "A & B"}
+        | {"summary": ""}
     },
 }
 
@@ -37,19 +41,18 @@ def png(index):
 
 
 class Page(HTMLParser):
-    def __init__(self, tables, context):
+    def __init__(self, tables, views):
         super().__init__()
         self.tags, self.texts = [], []
-        tables = tables | {"claims": claims_table(tables, context)}
-        first_tables = {"comparison": "errors", "strength": "regressions"}
+        views = views_of(tables, views)
+        tables = tables | {"claims": claims_table(tables, views)}
         self.images = {
             study: [
                 (each, png(len(study) * i + 1)) for i, each in enumerate(figures_of(study, tables))
             ]
-            for study, table in first_tables.items()
-            if table in tables
+            for study in views
         }
-        self.html = report_page(tables, self.images, context, PROVENANCE, {})
+        self.html = report_page(RUN, views, tables, self.images, {})
         self.feed(self.html)
 
     def handle_starttag(self, tag, attrs):

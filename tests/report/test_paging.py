@@ -11,14 +11,16 @@ from PIL import Image
 from ensemble_lab.display import rendering as figures
 from ensemble_lab.display import style
 from ensemble_lab.display.canvas import paged
-from ensemble_lab.display.rendering import build_figures, draw_figures
-from ensemble_lab.studies.comparison.figures.critical_difference import critical_difference
-from ensemble_lab.studies.comparison.figures.differences import differences
-from ensemble_lab.studies.comparison.figures.fig2_errors import fig2_errors
-from ensemble_lab.studies.comparison.figures.scores import scores
-from ensemble_lab.studies.comparison.figures.sensitivity import over_networks, over_trees
-from ensemble_lab.studies.strength.figures.bound import bound
-from report.made_up import comparison_tables, figures_of, strength_tables
+from ensemble_lab.studies.comparison.outputs import scores
+from report.made_up import (
+    COMPARISON,
+    built,
+    comparison_tables,
+    drawn,
+    figures_of,
+    plots_of,
+    strength_tables,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -41,17 +43,17 @@ def test_items_are_spread_evenly_and_in_order_over_the_fewest_pages(count, most,
     assert [item for page in pages for item in page] == list(range(count))
 
 
-@pytest.mark.parametrize(("draw", "method"), [(over_trees, "forest"), (over_networks, "ecoc")])
-def test_a_page_holds_at_most_twenty_panels(draw, method):
+@pytest.mark.parametrize("method", ["forest", "ecoc"])
+def test_a_page_holds_at_most_twenty_panels(method):
     sets = names(21)
-    plots = draw(comparison_tables(sets)["sensitivity"], method)
+    plots = plots_of(f"sensitivity_{method}", comparison_tables(sets))
     titles = [[axes.get_title() for axes in plot.figure.axes] for plot in plots]
     assert titles == [sets[:11], sets[11:]]
 
 
 def test_the_pdf_has_one_raster_a_page_and_the_png_has_the_clouds_of_every_page():
     tables = strength_tables(names(21), [5])
-    files = dict(draw_figures(figures_of("strength", tables)[:1], tables, ""))
+    files = drawn(figures_of("strength", tables)[:1], tables)
     pdf, png = files["strength_5.pdf"], Image.open(io.BytesIO(files["strength_5.png"]))
     assert len(re.findall(rb"/Type /Page\b", pdf)) == pdf.count(b"/SMask") == 2
     red, _, blue = np.moveaxis(np.asarray(png.convert("RGB"), int), -1, 0)
@@ -62,18 +64,19 @@ def test_a_png_that_cannot_hold_every_page_says_so(monkeypatch):
     monkeypatch.setattr(figures, "_PNG_PAGES", 2)
     tables = strength_tables(names(66), [5])
     shown = figures_of("strength", tables)[-1:]
-    ((_, pages),) = build_figures(shown, tables, "")
+    ((_, pages),) = built(shown, tables)
     assert [page.get_supxlabel().splitlines()[-1] for page in pages] == [
         f"Page {number} of 3. The PNG shows the first 2; the PDF has all." for number in (1, 2, 3)
     ]
-    png = Image.open(io.BytesIO(dict(draw_figures(shown, tables, ""))["bound.png"]))
+    png = Image.open(io.BytesIO(figures.rendered(pages)[1]))
     assert png.height == pytest.approx(2 * pages[0].get_figheight() * style.DPI, abs=2)
 
 
 def test_each_page_of_dots_has_the_mean_of_all_sets_on_one_scale():
     sets = names(8)
     errors = comparison_tables(sets, names(30, "method"))["errors"]
-    plots = scores(errors.assign(metric="mcc", value=errors["error"], low=0.1, high=0.2), "mcc")
+    rows = errors.assign(metric="mcc", value=errors["error"], low=0.1, high=0.2, note="")
+    plots = scores.draw(COMPARISON, "mcc", {"scores": rows})
     first, second = (plot.figure.axes[0] for plot in plots)
     assert texts(first.get_yticklabels()) == [*sets[:4], "Mean"]
     assert texts(second.get_yticklabels()) == [*sets[4:], "Mean"]
@@ -83,14 +86,14 @@ def test_each_page_of_dots_has_the_mean_of_all_sets_on_one_scale():
 
 
 def test_every_page_of_the_bound_is_logarithmic():
-    plots = bound(strength_tables(names(33), [5])["bound"])
+    plots = plots_of("bound", strength_tables(names(33), [5]))
     assert [plot.figure.axes[0].get_xscale() for plot in plots] == ["log", "log"]
 
 
 def test_each_page_of_bars_ends_with_the_mean_of_all_sets():
     sets = names(10)
     errors = comparison_tables(sets, names(21, "method"))["errors"]
-    plots = fig2_errors(errors)
+    plots = plots_of("fig2_errors", {"errors": errors})
     for (figure, _), shown in zip(plots, (sets[:5], sets[5:]), strict=True):
         labels = [text for axes in figure.axes for text in texts(axes.get_xticklabels())]
         assert labels == [*shown, "Mean"]
@@ -101,7 +104,7 @@ def test_each_page_of_bars_ends_with_the_mean_of_all_sets():
 
 def test_differences_are_paged_by_set_on_one_scale():
     sets = names(22)
-    plots = differences(comparison_tables(sets)["differences"])
+    plots = plots_of("differences", comparison_tables(sets))
     first, second = (plot.figure.axes[3] for plot in plots)
     assert [texts(axes.get_yticklabels()) for axes in (first, second)] == [sets[:11], sets[11:]]
     assert first.get_xlim() == pytest.approx(second.get_xlim())
@@ -109,7 +112,7 @@ def test_differences_are_paged_by_set_on_one_scale():
 
 def test_differences_of_many_methods_are_paged_by_pair():
     methods = names(9, "method")
-    plots = differences(comparison_tables(["a", "b"], methods)["differences"])
+    plots = plots_of("differences", comparison_tables(["a", "b"], methods))
     pairs = [f"{method} − {baseline}" for baseline, method in combinations(methods, 2)]
     rows = [texts(plot.figure.axes[0].get_yticklabels()) for plot in plots]
     assert rows == [pairs[:18], pairs[18:]]
@@ -118,6 +121,6 @@ def test_differences_of_many_methods_are_paged_by_pair():
 def test_the_ranks_of_many_methods_share_one_axis_that_has_no_rank_zero():
     methods = names(30, "method")
     tables = comparison_tables(names(6), methods)
-    ((figure, _),) = critical_difference(tables["ranks"], tables["rank_tests"], methods)
+    ((figure, _),) = plots_of("critical_difference", tables)
     assert len(figure.axes[0].texts) == 30
     assert figure.axes[0].get_xlim() == pytest.approx((0.1, 30.9))

@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysed import analyse_dataset, comparison_tables
+from analysed import comparison_tables, one_set
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.data.scaling import Parts
-from ensemble_lab.display.rendering import build_figures
-from ensemble_lab.display.table_files import make_tables
 from ensemble_lab.run.claims import claims_markdown, claims_table
 from ensemble_lab.run.page import report_page
+from ensemble_lab.run.tables import make_tables
 from ensemble_lab.studies.comparison.analysis import MethodFits
 from ensemble_lab.studies.comparison.paper import WINNERS
 from ensemble_lab.studies.strength.checks import check_relation, check_selection
@@ -20,9 +19,14 @@ from ensemble_lab.studies.strength.claims import PUBLIC_SETS
 from ensemble_lab.studies.strength.guidance import compare_forests
 from ensemble_lab.studies.strength.measures import strength_correlation
 from ensemble_lab.studies.strength.search import select_trees
-from ensemble_lab.studies.strength.tables import Results, StrengthResults
+from ensemble_lab.studies.strength.stored import Results, StrengthResults
 from ensemble_lab.studies.study import studies
-from report.made_up import figures_of, own_run
+from report.made_up import (
+    built,
+    figures_of,
+    own_run,
+    views_of,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -30,12 +34,12 @@ OUTPUTS = {
     "comparison": (
         "fig2_errors differences critical_difference choice confusion ablation sensitivity_forest "
         "sensitivity_ecoc",
-        "errors table2 table2_fair scores guessing confusion timings sensitivity ablation "
-        "differences ranks rank_tests left_out choice matched winner choosing",
+        "errors timings table2 table2_fair scores differences guessing left_out ranks rank_tests "
+        "choice matched confusion ablation sensitivity winner choosing",
     ),
     "strength": (
         "strength_3 search_null relation held_out forests bound",
-        "regressions points held_out bound forests strength_tests null_regressions null_points",
+        "regressions points null_regressions null_points held_out forests bound strength_tests",
     ),
 }
 Y = np.arange(24) % 2
@@ -52,11 +56,11 @@ def flawless_comparison(repeats):
         predictions = np.tile(Y, (repeats, len(settings), 1))
         seconds = np.ones((repeats, len(settings)))
         fits[method] = MethodFits(settings, predictions, seconds, seconds, predictions)
-    return comparison_tables([analyse_dataset("easy", Y, fits, seed=0)])
+    return comparison_tables([one_set("easy", Y, fits)])
 
 
 def strength_tables(*results):
-    return make_tables(studies()["strength"].tables, Results(*results))
+    return make_tables(studies()["strength"], Results(*results))
 
 
 def flawless_forest():
@@ -84,21 +88,18 @@ def flawless_forest():
     ],
 )
 def test_a_set_without_a_single_mistake_is_reported_in_full(study, make):
-    tables, context = make(), own_run(["easy"])
-    stems = [
-        stem
-        for stem, _ in build_figures(
-            figures_of(study, tables, context), tables, context.caveat(study)
-        )
-    ]
+    tables = make()
+    views = views_of(tables, own_run(["easy"]))
+    stems = [stem for stem, _ in built(figures_of(study, tables, views), tables)]
     assert (" ".join(stems), " ".join(tables)) == OUTPUTS[study]
     assert all(table.caption for table in studies()[study].tables)
 
-    tables["claims"] = claims_table(tables, context)
-    provenance = {"settings": {}, "versions": {}, "processor": "", "datasets": {}}
-    page = report_page(tables, {study: []}, context, provenance, {})
+    tables["claims"] = claims_table(tables, views)
+    run = {key: {} for key in ("versions", "processor", "datasets", "studies")}
+    run |= {"settings": {"run": "", "preset": ""}, "protocol": {"custom_settings": []}}
+    page = report_page(run, views, tables, {study: []}, {})
     assert "easy" in page
-    assert not re.search(r"\bnan\b|&lt;NA", page + claims_markdown(tables["claims"], context))
+    assert not re.search(r"\bnan\b|&lt;NA", page + claims_markdown(tables["claims"], views, []))
 
 
 @pytest.mark.parametrize(("study", "sets"), [("comparison", WINNERS), ("strength", PUBLIC_SETS)])

@@ -1,15 +1,30 @@
 import shutil
 import subprocess
-from dataclasses import replace
+from functools import partial
 
 import pytest
 
 from ensemble_lab.display.markup import latex_text, markdown_text
 from ensemble_lab.studies.comparison.paper import WINNERS
-from ensemble_lab.studies.comparison.table2 import table2_latex, table2_markdown
-from report.made_up import AWKWARD, BUILT_IN, comparison_tables, own_run, paper_run, quick_run
+from ensemble_lab.studies.study import studies
+from report.made_up import (
+    AWKWARD,
+    BUILT_IN,
+    comparison_tables,
+    own_run,
+    paper_run,
+    quick_run,
+)
 
 SETS = list(WINNERS)
+
+
+def written(file, tables, views):
+    texts = {each.file: each for each in studies()["comparison"].texts(views["comparison"])}
+    return texts[file].write(tables)
+
+
+table2_markdown, table2_latex = partial(written, "table2.md"), partial(written, "table2.tex")
 
 
 def rows(markdown):
@@ -29,20 +44,20 @@ def test_percentages_stand_beside_the_papers():
 
 @pytest.mark.parametrize("write", [table2_markdown, table2_latex])
 @pytest.mark.parametrize(
-    ("sets", "context", "note"),
+    ("sets", "views", "note"),
     [
         (SETS[:7], quick_run(), "this run has 7 of its 11."),
         ([*SETS, "leaves"], paper_run(["leaves"]), "this run has 11 of its 11, and 1 more."),
         (
             SETS,
-            replace(own_run(["iris"]), own_studies=frozenset()),
+            quick_run(["iris"]),
             "this run has 10 of its 11, and 1 more.",
         ),
         (SETS, quick_run(), "Quick preset: not the paper's protocol."),
     ],
 )
-def test_a_departure_from_the_paper_is_stated(write, sets, context, note):
-    assert note in write(comparison_tables(sets), context)
+def test_a_departure_from_the_paper_is_stated(write, sets, views, note):
+    assert note in write(comparison_tables(sets), views)
 
 
 def test_unequal_repeats_point_to_the_fair_table():
@@ -53,7 +68,7 @@ def test_unequal_repeats_point_to_the_fair_table():
 
 
 @pytest.mark.parametrize(
-    ("context", "corrected", "shown"),
+    ("views", "corrected", "shown"),
     [
         (paper_run(), 0.09, "3.0"),
         (quick_run(), 0.09, "9.0"),
@@ -61,10 +76,10 @@ def test_unequal_repeats_point_to_the_fair_table():
         (quick_run(), float("nan"), "3.0"),
     ],
 )
-def test_outside_the_papers_protocol_the_variance_is_the_corrected_one(context, corrected, shown):
+def test_outside_the_papers_protocol_the_variance_is_the_corrected_one(views, corrected, shown):
     tables = comparison_tables(["iris"])
     tables["table2"]["variance"], tables["table2_fair"]["variance"] = 0.03, corrected
-    markdown = table2_markdown(tables, context)
+    markdown = table2_markdown(tables, views)
     assert rows(markdown)[2][2] == shown
     assert ("variance is corrected" in markdown) == (shown == "9.0")
 

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -7,17 +5,17 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ensemble_lab.display.table_files import make_tables
+from ensemble_lab.run.tables import make_tables
 from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.studies.strength.regression import fit_line
-from ensemble_lab.studies.strength.tables import Results, StrengthResults
+from ensemble_lab.studies.strength.stored import Results, StrengthResults
 from ensemble_lab.studies.study import studies
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 def strength_tables(*results):
-    return make_tables(studies()["strength"].tables, Results(*results))
+    return make_tables(studies()["strength"], Results(*results))
 
 
 def cloud(ratios, errors, strength=0.5):
@@ -185,8 +183,3 @@ def test_the_direction_follows_the_ranks_not_the_mean():
 def test_a_study_without_results_has_the_same_columns():
     full, empty = (strength_tables(sets, [], [5]) for sets in ({"a": results()}, {}))
     assert {name: list(empty[name]) for name in empty} == {name: list(full[name]) for name in full}
-
-
-def test_making_tables_does_not_load_numba():
-    script = "import sys, ensemble_lab.studies.strength.tables; print('numba' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -86,6 +86,11 @@ def test_a_file_of_one_column_is_not_cut(new, cells, separator, text, rows):
     assert new(table(separator, x=cells), text).new_rows.tolist() == rows
 
 
+def test_without_names_a_new_time_of_day_helps_to_find_the_separator(new):
+    trained = table(header=False, at=[f"9:{row:02}" for row in ROWS], size=SIZES)
+    assert new(trained, "12:30;13,5", header=False, group=False).new_rows.tolist() == [[13.5]]
+
+
 def test_the_training_files_options_do_not_bind_the_form_of_a_second(read):
     text = "Leaves\n" + table(";", größe=["1,5", "2,25", "4"], site=["Łódź", "Brno"] * 2 + ["Brno"])
     Path("new.csv").write_text("site\tgröße\nŁódź\t2.5", "utf-8")
@@ -365,6 +370,13 @@ def test_a_test_files_dates_are_read_as_the_training_files_are(new):
     # With the month first, this would be the 1st of March, on which the training file has a row.
     text = "day,size,kind\n03/01/2024,12.25,ash\n03/01/2024,13.25,elm"
     assert new(table(day=days, size=SIZES), text, "test", time="day").table.test.sum() == 2
+
+
+def test_a_test_row_needs_its_time_under_any_spelling_of_the_columns_name(new, refusal):
+    trained = table(day=pd.date_range("2024-02-15", periods=24).strftime("%F"), size=SIZES)
+    text = "Day,size,kind\n2024-04-01,12.25,ash\n,13.25,elm"
+    found = new(trained, text, "test", refusal, time="day")
+    assert 'row 3, column "Day": this row has no time' in found
 
 
 def test_new_rows_keep_what_names_them(new):

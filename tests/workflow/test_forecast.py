@@ -5,8 +5,10 @@ import re
 import pytest
 
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.workflow.forecast import duration, forecast
+from ensemble_lab.workflow.engine.workflow import Job
+from ensemble_lab.workflow.forecast import forecast
 from project import Project
+from snakemake_logger_plugin_ensemble_lab.progress import duration
 
 OFF = {"datasets": []}
 OWN = {"datasets": {"own": {"path": "flowers.csv"}}, "preset": "paper"}
@@ -18,13 +20,13 @@ def table_of(monkeypatch):
 
     def table_of(rows, features):
         facts = Dataset("own", rows, features, 3, "0")
-        monkeypatch.setattr("ensemble_lab.data.user_tables.facts.own_dataset", lambda *_: facts)
+        monkeypatch.setattr("ensemble_lab.workflow.plans.data.own_dataset", lambda *_: facts)
 
     return table_of
 
 
 def told(jobs):
-    return forecast(job for each in jobs.values() for job in each)
+    return forecast(Job.of(job) for each in jobs.values() for job in each)
 
 
 def test_the_cost_is_told_before_training_and_in_a_dry_run(undisturbed, tmp_path):
@@ -35,7 +37,7 @@ def test_the_cost_is_told_before_training_and_in_a_dry_run(undisturbed, tmp_path
 
 def test_a_run_that_only_draws_has_no_forecast(finished):
     (finished.results / "figures/bound.png").unlink()
-    assert forecast(finished.dry_run().needrun_jobs(exclude_finished=False)) == ""
+    assert forecast(map(Job.of, finished.dry_run().needrun_jobs(exclude_finished=False))) == ""
 
 
 def test_the_paper_preset_draws_no_warning(plan):
@@ -94,3 +96,25 @@ def test_each_halving_is_charged_for_both_its_searches(plan):
 )
 def test_a_duration_is_as_rough_as_a_forecast(seconds, text):
     assert duration(seconds) == text
+
+
+def test_resources_grow_with_the_data_and_with_each_retry(plan):
+    strength = {"datasets": ["diabetes", "mnist"], "trees": 5000}
+    jobs = plan(comparison={"datasets": []}, strength=strength)
+    small, large = sorted(jobs["grow_forest"], key=lambda job: job.wildcards.dataset)
+    assert small.priority < large.priority
+    assert small.threads == 1 < large.threads
+    first = large.resources
+    large.attempt = 2
+    for resource in ("mem_mb", "runtime"):
+        assert small.resources[resource] < first[resource] < large.resources[resource]
+
+
+def test_cheap_splits_share_a_job_and_costly_ones_do_not(plan):
+    settings = {"datasets": ["iris", "waveform"], "methods": ["ecoc", "svm", "slow"]}
+    svm = {"estimator": "sklearn.svm.SVC"}
+    methods = {"svm": svm, "slow": svm | {"splits_per_job": 1}}
+    jobs = plan(preset="paper", comparison=settings, methods=methods, strength={"datasets": []})
+    batches = [(job.wildcards.dataset, job.wildcards.method) for job in jobs["train"]]
+    assert [batches.count(("iris", method)) for method in ("ecoc", "svm", "slow")] == [1, 2, 10]
+    assert batches.count(("waveform", "ecoc")) == 10

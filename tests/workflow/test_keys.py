@@ -94,10 +94,6 @@ def test_a_setting_reruns_what_depends_on_it(plan, changes, rerun):
     assert summary_key(after) != summary_key(before)
 
 
-def test_the_resamples_of_an_older_config_are_accepted_and_change_nothing(plan):
-    assert summary_key(plan(comparison={"fair": {"resamples": 99}})) == summary_key(plan())
-
-
 OWN = {
     "svm": {"estimator": "sklearn.svm.SVC"},
     "codes": {"estimator": "ensemble_lab.ECOCClassifier"},
@@ -110,7 +106,7 @@ def make():
     return SVC()
 
 def lazily():
-    import statsmodels, openpyxl
+    import openpyxl
 """
 
 
@@ -120,8 +116,8 @@ def lazily():
         ("numba", {*PREDICTIONS, "votes", *SEARCHES, "forests", "predictions/codes"}),
         ("scikit-learn", {f"predictions/{method}" for method in OWN}),
         ("openpyxl", {"predictions/mine"}),
-        # It is only what statsmodels requires.
-        ("patsy", {"predictions/mine"}),
+        # It is only what openpyxl requires.
+        ("et-xmlfile", {"predictions/mine"}),
     ],
 )
 def test_a_library_reruns_all_that_imports_it(plan, upgrade, library, rerun):
@@ -131,7 +127,7 @@ def test_a_library_reruns_all_that_imports_it(plan, upgrade, library, rerun):
     assert kinds(stored(plan(methods=OWN)) - before) == rerun
 
 
-@pytest.mark.parametrize("library", ["pandas", "statsmodels", "scipy"])
+@pytest.mark.parametrize("library", ["pandas", "scipy"])
 def test_the_tables_are_keyed_by_their_libraries(plan, upgrade, library):
     before = plan()["draw_comparison"][0].params.tables_key
     upgrade(library)

@@ -14,7 +14,8 @@ from PIL import Image
 from ensemble_lab.base.files import write
 from ensemble_lab.display.style import DPI
 from ensemble_lab.display.table_files import read_csv, to_csv
-from ensemble_lab.run.run_file import FORMAT
+from ensemble_lab.run.kind import view_of
+from ensemble_lab.run.run_file import FORMAT, read_run, write_run
 from project import ROOT, Project
 
 FIXTURES = ROOT / "tests/fixtures/results"
@@ -87,3 +88,12 @@ def test_a_newer_format_is_refused_and_left_as_it_is(tmp_path):
     assert f"has format {FORMAT + 1}, and this release reads formats up to {FORMAT}" in terminal
     assert "Traceback" not in terminal
     assert not list(project.results.glob("tables/*"))
+
+
+def test_an_older_boosting_is_drawn_over_the_grid_that_it_had(tmp_path):
+    run = json.loads((FIXTURES / "format-4/run.json").read_text())
+    entry = {"estimator": "sklearn.ensemble.HistGradientBoostingClassifier"}
+    entry["grid"] = {"max_depth": [2, 4]}
+    run["studies"]["comparison"] |= {"methods": ["boosting"], "entries": {"boosting": entry}}
+    write_run(tmp_path, run)
+    assert view_of(read_run(tmp_path), "comparison").own_methods == {"boosting": entry}

@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from itertools import product
 
 import numpy as np
@@ -203,7 +205,7 @@ def test_redraw_restores_figures_from_the_tables_alone(undisturbed, tmp_path):
 def test_a_brief_preset_is_published_in_its_own_folder_and_redrawn_there(undisturbed, tmp_path):
     folder = shutil.copytree(undisturbed.results, tmp_path / "run")
     run = read_run(folder)
-    run["settings"]["preset"] = run["protocol"]["preset"] = "replication"
+    run["settings"]["preset"] = "replication"
     write_run(folder, run | {"studies": {"comparison": run["studies"]["comparison"]}})
     publish(folder, [*folder.glob("figures/*"), *folder.glob("tables/*")], tmp_path / "figures")
     kept = tmp_path / "figures/replication"
@@ -243,3 +245,26 @@ def test_a_huge_cell_costs_neither_studys_forest_its_feature(tmp_path):
     project.run(*TABLES)
     assert table(project, "errors").error.tolist() == [0]
     assert table(project, "bound").error.tolist() == [0]
+
+
+def test_planning_loads_no_slow_library():
+    """Without Snakemake's command line, whose plugin for SLURM loads pandas."""
+    rules = "".join(file.read_text() for file in ROOT.glob("workflow/rules/*.smk"))
+    script = [
+        "import sys; from pathlib import Path",
+        *re.findall(r"^from ensemble_lab.*", rules, re.MULTILINE),
+        f"views = DataPlan(Path({str(ROOT)!r}), {{}}, [], str, print).views",
+        "assert all(studies()[name].figures(view) for name, view in views.items())",
+        "print(*sys.modules)",
+    ]
+    loaded = subprocess.check_output([sys.executable, "-c", "\n".join(script)], text=True).split()
+    assert not {"pandas", "matplotlib", "scipy", "sklearn", "numba"} & {*loaded}
+
+
+def test_making_tables_loads_neither_scikit_learn_nor_numba():
+    script = (
+        "import sys; from ensemble_lab.run.tables import studies\n"
+        "assert all(study.tables for study in studies().values()); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"sklearn", "numba", "matplotlib"} & {*loaded}

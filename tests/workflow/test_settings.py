@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.names import slug
 from ensemble_lab.run.settings import resolve_settings, unused
+from ensemble_lab.studies.study import studies
 from project import ROOT, merged
 
 FLOWERS = {"path": "flowers.csv"}
@@ -15,7 +17,7 @@ SVM = {"estimator": "sklearn.svm.SVC"}
 DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_text())
 
 
-SETS = DEFAULTS["presets"]["paper"]["strength"]["datasets"]
+SETS = studies()["strength"].protocol["datasets"]
 
 
 def resolve(config_files=(), **changes):
@@ -82,16 +84,17 @@ def test_numbers_truths_and_nulls_may_come_as_text_as_from_the_command_line():
     assert (settings["comparison"]["folds"], settings["style"]["notes"]) == (None, False)
 
 
-def test_the_config_of_format_1_is_still_accepted():
+def test_the_config_of_format_1_is_accepted_without_its_resamples():
     stored = json.loads((ROOT / "tests/fixtures/results/format-1/run.json").read_text())["settings"]
     added = {"metrics": ["error"], "control": None, "tuning": "test", "folds": None}
     added["scaling"] = None
     added["ecoc"] = {"code": "random", "stopping": "errors"}
     style = {"width": 7.2, "notes": True}
     strength = {"ensemble": "forest", "forests": {"repeats": 2, "trees": [50, 100, 150, 200]}}
+    with pytest.raises(InputError, match=r"comparison\.fair is not a setting"):
+        resolve(**stored)
+    del stored["comparison"]["fair"]
     expected = merged(stored, {"comparison": added, "strength": strength, "style": style})
-    # Its number of resamples is still accepted, but has no use.
-    del expected["comparison"]["fair"]
     assert resolve(**stored) == expected
 
 
@@ -140,7 +143,7 @@ def test_an_ensemble_is_built_with_the_studys_trees_and_its_first_values(plan, t
     params = jobs["grow_forest"][0].params
     assert (params.trees, params.options["sized"]) == (500, "n_estimators")
     assert params.options["setting"]["depth"] == 3
-    remark = jobs["summarise"][0].params.run["protocol"]["remarks"]["strength"]
+    remark = jobs["draw_strength"][0].params.view.remark
     assert 'members of "m" with depth=3,' in remark
 
 
@@ -205,3 +208,9 @@ def test_names_become_safe_and_distinct_parts_of_paths():
     assert len({slug(name) for name in names}) == len(names)
     assert all(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,49}", slug(name)) for name in names)
     assert slug("mfeat-fac") == "mfeat-fac"
+
+
+def test_a_users_method_replaces_the_presets_of_that_name():
+    mine = {"ecoc-cap": SVM}
+    methods = resolve(preset="robustness", methods=mine)["methods"]
+    assert (methods["ecoc-cap"], methods["ecoc-bw-cap"]["stopping"]) == (SVM, "cap")

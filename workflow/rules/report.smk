@@ -1,17 +1,26 @@
 # The claims and the report of a run, and the targets that work on a finished one.
 
+from ensemble_lab.base.imports import PACKAGE
+from ensemble_lab.run.verdict_figure import VERDICTS
+from ensemble_lab.studies.study import studies
+from ensemble_lab.workflow.plans.report import PUBLISHED, ReportPlan
 
-include: "../functions/report.smk"
+closing = ReportPlan(engine, keyed, comparison, strength)
+CLAIMS = "Each claim of the papers, with the paper's figure, this run's, and the verdicts."
 
 
 rule summarise:
     """Judge the papers' claims, and write the report, its summary and run.json."""
     input:
-        results=lambda w: tables_and_figures(*reported()),
+        results=lambda w: closing.tables_and_figures(closing.studies),
         stamp=keyed.unless_stamped("summarise"),
     output:
-        claims=[shown(f"tables/claims.{kind}", CLAIMS, "Claims") for kind in ("csv", "md")],
-        verdicts=verdict_files(),
+        claims=[
+            captioned(RUN / f"tables/claims.{kind}", CLAIMS, "Claims") for kind in ("csv", "md")
+        ],
+        verdicts=figure_files(
+            RUN, [VERDICTS] if data.kind["protocol"]["paper_protocol"] else [], "Claims"
+        ),
         page=update(RUN / "report.html"),
         summary=update(RUN / "summary.md"),
         record=update(RUN / "run.json"),
@@ -22,14 +31,14 @@ rule summarise:
     conda:
         CONDA
     resources:
-        mem_mb=memory(drawing),
-        runtime=minutes(drawing),
+        mem_mb=memory(closing.cost),
+        runtime=minutes(closing.cost),
     params:
-        run=run_record,
-        code=[(s.findings, s.headlines, s.lead, s.answer) for s in studies().values()],
+        run=closing.record,
+        code=[study.report_code for study in studies().values()],
         citations={name: (study.authors, study.title) for name, study in studies().items()},
         templates=digest([f.read_text("utf-8") for f in sorted(PACKAGE.glob("run/templates/*"))]),
-        figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in reported()],
+        figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in closing.studies],
         folder=FOLDER,
         stamp=FOLDER / "stamps/summary",
     script:
@@ -42,15 +51,15 @@ rule summarise:
 rule reanalyse:
     """Rebuild a finished run's tables, figures and report from its stored files. Never trains."""
     input:
-        record=finished_run,
+        record=closing.finished_record,
     log:
         RUN / "logs/reanalyse.log",
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(drawing),
-        runtime=minutes(drawing),
+        mem_mb=memory(closing.cost),
+        runtime=minutes(closing.cost),
     params:
         style={key: SETTINGS["style"][key] for key in ASKED.get("style") or ()},
     script:
@@ -60,7 +69,7 @@ rule reanalyse:
 rule publish:
     """Copy an unchanged preset's figures, their tables and run.json to figures/."""
     input:
-        results=publishable_results,
+        results=closing.publishable_results,
     log:
         SCRATCH / "publish.log",
     localrule: True
@@ -76,18 +85,18 @@ rule publish:
 rule redraw:
     """Draw figures/ again from its tables; in another style, into the run's folder."""
     input:
-        records=published_runs,
+        records=closing.published_records,
     log:
         SCRATCH / "redraw.log",
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(drawing),
-        runtime=minutes(drawing),
+        mem_mb=memory(closing.cost),
+        runtime=minutes(closing.cost),
     params:
         published=PUBLISHED,
-        destination=REDRAWN,
+        destination=closing.redrawn,
         style=SETTINGS["style"],
     script:
         "../scripts/redraw.py"

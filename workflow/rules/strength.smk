@@ -1,33 +1,37 @@
 # One forest per set: the searches and the checks read its votes. Guidance has forests of its own.
 
+from ensemble_lab.workflow.plans.strength import StrengthPlan
 
-include: "../functions/strength.smk"
+strength = StrengthPlan(data, FOLDER)
+STRENGTH = strength.settings
+SEARCH, FAIR, SMALLEST = STRENGTH["search"], STRENGTH["fair"], STRENGTH["sizes"][0]
+MAX_FEATURES = "sqrt"
 
 
 rule grow_forest:
     """Grow one forest or other ensemble, and store every member's votes."""
     input:
-        unpack(forest_files),
+        unpack(strength.growing_files),
     output:
         votes=RUN / "votes/{dataset}/{key}.npz",
     log:
         RUN / "logs/grow_forest/{dataset}/{key}.log",
-    priority: Priority(growing)
+    priority: Priority(strength.growing_cost)
     conda:
         CONDA
-    threads: forest_threads
+    threads: lambda w: strength.growing_threads(w, engine.cores, on_cluster=engine.on_cluster)
     resources:
-        mem_mb=memory(growing),
-        runtime=minutes(growing),
+        mem_mb=memory(strength.growing_cost),
+        runtime=minutes(strength.growing_cost),
     params:
         trees=STRENGTH["trees"],
         max_features=MAX_FEATURES,
-        grow=lambda w: ensemble().grow,
-        options=lambda w: ensemble().options,
-        prepare=lambda w: preparation(w.dataset, ensemble().input),
-        prepare_options=lambda w: input_options(w.dataset, ensemble().input),
-        users_code=lambda w: ensemble().uses,
-        stream=lambda w: [SEED, "grow_forest", DATASET_NAMES[w.dataset]],
+        grow=lambda w: strength.ensemble.grow,
+        options=lambda w: strength.ensemble.options,
+        prepare=lambda w: data.preparation(w.dataset, strength.ensemble.input),
+        prepare_options=lambda w: data.preparation_options(w.dataset, strength.ensemble.input),
+        users_code=lambda w: strength.ensemble.uses,
+        stream=lambda w: [SEED, "grow_forest", data.names[w.dataset]],
     script:
         "../scripts/grow_forest.py"
 
@@ -35,22 +39,22 @@ rule grow_forest:
 rule select_trees:
     """Search one forest for sub-forests of one size."""
     input:
-        votes=votes_file,
-        kernels=scoring_kernels,
+        votes=strength.votes_file,
+        kernels=strength.scoring_kernels,
     output:
         subforests=RUN / "subforests/{dataset}/{size}-{key}.npz",
     log:
         RUN / "logs/select_trees/{dataset}/{size}-{key}.log",
-    priority: Priority(searching)
+    priority: Priority(strength.searching_cost)
     conda:
         CONDA
     resources:
-        mem_mb=memory(searching),
-        runtime=minutes(searching),
+        mem_mb=memory(strength.searching_cost),
+        runtime=minutes(strength.searching_cost),
     params:
         size=lambda w: int(w.size),
         search=SEARCH,
-        stream=lambda w: [SEED, "select_trees", DATASET_NAMES[w.dataset], int(w.size)],
+        stream=lambda w: [SEED, "select_trees", data.names[w.dataset], int(w.size)],
     script:
         "../scripts/select_trees.py"
 
@@ -58,22 +62,22 @@ rule select_trees:
 rule search_null:
     """Run the same search on shuffled votes, among which no tree is better than another."""
     input:
-        votes=votes_file,
-        kernels=scoring_kernels,
+        votes=strength.votes_file,
+        kernels=strength.scoring_kernels,
     output:
         subforests=RUN / "checks/{dataset}/search-{key}.npz",
     log:
         RUN / "logs/search_null/{dataset}/search-{key}.log",
-    priority: Priority(searching)
+    priority: Priority(strength.searching_cost)
     conda:
         CONDA
     resources:
-        mem_mb=memory(searching),
-        runtime=minutes(searching),
+        mem_mb=memory(strength.searching_cost),
+        runtime=minutes(strength.searching_cost),
     params:
         size=SMALLEST,
         search=SEARCH,
-        stream=lambda w: [SEED, "search_null", DATASET_NAMES[w.dataset], SMALLEST],
+        stream=lambda w: [SEED, "search_null", data.names[w.dataset], SMALLEST],
     script:
         "../scripts/search_null.py"
 
@@ -81,23 +85,23 @@ rule search_null:
 rule check_relation:
     """Ask whether error follows ρ/s² for more than a mechanical reason."""
     input:
-        votes=votes_file,
-        kernels=scoring_kernels,
+        votes=strength.votes_file,
+        kernels=strength.scoring_kernels,
     output:
         relation=RUN / "checks/{dataset}/relation-{key}.npz",
     log:
         RUN / "logs/check_relation/{dataset}/relation-{key}.log",
-    priority: Priority(relating)
+    priority: Priority(strength.relation_cost)
     conda:
         CONDA
     resources:
-        mem_mb=memory(relating),
-        runtime=minutes(relating),
+        mem_mb=memory(strength.relation_cost),
+        runtime=minutes(strength.relation_cost),
     params:
         size=SMALLEST,
         subforests=FAIR["subforests"],
         halvings=FAIR["halvings"],
-        stream=lambda w: [SEED, "check_relation", DATASET_NAMES[w.dataset], SMALLEST],
+        stream=lambda w: [SEED, "check_relation", data.names[w.dataset], SMALLEST],
     script:
         "../scripts/check_relation.py"
 
@@ -105,24 +109,24 @@ rule check_relation:
 rule check_selection:
     """Ask whether selected sub-forests do better on rows that the search has not seen."""
     input:
-        votes=votes_file,
-        kernels=scoring_kernels,
+        votes=strength.votes_file,
+        kernels=strength.scoring_kernels,
     output:
         selection=RUN / "checks/{dataset}/selection-{key}.npz",
     log:
         RUN / "logs/check_selection/{dataset}/selection-{key}.log",
-    priority: Priority(halving)
+    priority: Priority(strength.selection_cost)
     conda:
         CONDA
     resources:
-        mem_mb=memory(halving),
-        runtime=minutes(halving),
+        mem_mb=memory(strength.selection_cost),
+        runtime=minutes(strength.selection_cost),
     params:
         size=SMALLEST,
         search=SEARCH,
         halvings=FAIR["halvings"],
         baseline=FAIR["baseline"],
-        stream=lambda w: [SEED, "check_selection", DATASET_NAMES[w.dataset], SMALLEST],
+        stream=lambda w: [SEED, "check_selection", data.names[w.dataset], SMALLEST],
     script:
         "../scripts/check_selection.py"
 
@@ -130,22 +134,22 @@ rule check_selection:
 rule compare_forests:
     """Grow Forest-RI and the guided forest on a block of splits, and measure both."""
     input:
-        unpack(guidance_files),
+        unpack(strength.guidance_files),
     output:
         forests=RUN / "forests/{dataset}/{block}-{key}.npz",
     log:
         RUN / "logs/compare_forests/{dataset}/{block}-{key}.log",
-    priority: Priority(guiding)
+    priority: Priority(strength.guiding_cost)
     conda:
         CONDA
     resources:
-        mem_mb=memory(guiding),
-        runtime=minutes(guiding),
+        mem_mb=memory(strength.guiding_cost),
+        runtime=minutes(strength.guiding_cost),
     params:
-        repeats=forest_repeats,
-        trees=FORESTS["trees"],
+        repeats=strength.guided_repeats,
+        trees=STRENGTH["forests"]["trees"],
         max_features=MAX_FEATURES,
-        stream=lambda w: [SEED, "compare_forests", DATASET_NAMES[w.dataset]],
+        stream=lambda w: [SEED, "compare_forests", data.names[w.dataset]],
     script:
         "../scripts/compare_forests.py"
 
@@ -153,22 +157,22 @@ rule compare_forests:
 rule aggregate_strength:
     """Regress error on ρ/s², and test the held-out results across sets."""
     input:
-        unpack(stored("strength", strength_files)),
+        unpack(strength.stored_files),
         stamp=keyed.unless_stamped("aggregate_strength"),
     output:
-        tables=table_files(studies()["strength"]),
+        tables=table_files(RUN, strength.study),
     log:
         RUN / "logs/aggregate_strength.log",
-    priority: Priority(aggregating_subforests)
+    priority: Priority(strength.aggregating_cost)
     conda:
         CONDA
     resources:
-        mem_mb=memory(aggregating_subforests),
-        runtime=minutes(aggregating_subforests),
+        mem_mb=memory(strength.aggregating_cost),
+        runtime=minutes(strength.aggregating_cost),
     params:
-        record=strength_record,
-        read=studies()["strength"].read,
-        tables=studies()["strength"].tables,
+        study="strength",
+        record=strength.record,
+        code=strength.study.tables_code,
         folder=FOLDER,
         stamp=FOLDER / "stamps/strength-tables",
     script:
@@ -178,24 +182,23 @@ rule aggregate_strength:
 rule draw_strength:
     """Draw the strength study's figures, from its tables alone."""
     input:
-        tables=made_by("aggregate_strength"),
+        tables=engine.outputs_of("aggregate_strength"),
         stamp=keyed.unless_stamped("draw_strength"),
     output:
-        figures=figure_files(studies()["strength"]),
+        figures=figure_files(RUN, strength.study.figures(strength.view), "Strength figures"),
     log:
         RUN / "logs/draw_strength.log",
-    priority: Priority(drawing_strength)
+    priority: Priority(strength.drawing_cost)
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(drawing_strength),
-        runtime=minutes(drawing_strength),
+        mem_mb=memory(strength.drawing_cost),
+        runtime=minutes(strength.drawing_cost),
     params:
         study="strength",
-        figures=figures_of("strength"),
-        texts=studies()["strength"].texts(STRENGTH),
-        protocol=protocol("strength"),
+        view=strength.view,
+        code=strength.study.figures_code,
         tables_key=lambda w: keyed.key("aggregate_strength"),
         folder=FOLDER,
         stamp=FOLDER / "stamps/strength-figures",

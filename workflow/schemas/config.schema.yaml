@@ -1,7 +1,8 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 description: >-
   The settings of a run, once the preset has filled in what they leave out. The built-in methods
-  add their own sections under `comparison`, and the metrics their names.
+  add their own sections under `comparison`, the metrics their names, and the ways to split their
+  settings.
 type: object
 additionalProperties: false
 properties:
@@ -46,20 +47,13 @@ properties:
       control: {type: [string, "null"], minLength: 1}
       tuning: {enum: [test, inner]}
       scaling: {enum: [standard, robust, null]}
-      folds: {type: [integer, "null"], minimum: 2, maximum: 1000}
-      train_fraction: &fraction {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       repeats: {type: integer, minimum: 1, maximum: 1000}
-      fair: # of no effect: older configs have it
-        type: object
-        additionalProperties: false
-        properties:
-          resamples: {type: integer, minimum: 20, maximum: 100000}
   strength:
     type: object
     additionalProperties: false
     properties:
       datasets: *names
-      train_fraction: *fraction
+      train_fraction: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       ensemble: *name
       trees: &count {type: integer, minimum: 1, maximum: 10000}
       sizes: &counts {type: array, uniqueItems: true, minItems: 1, maxItems: 100, items: *count}

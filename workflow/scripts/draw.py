@@ -1,8 +1,6 @@
-from ensemble_lab.display.rendering import write_figures
+from ensemble_lab.run.drawing import draw_study
 from ensemble_lab.workflow.job import running
 
 with running() as snakemake:
-    params, folder = snakemake.params, snakemake.params.folder
-    write_figures(
-        folder, folder / "figures", params.study, params.figures, params.texts, params.protocol
-    )
+    params = snakemake.params
+    draw_study(params.folder, params.study, params.view, into=params.folder / "figures")

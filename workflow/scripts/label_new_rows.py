@@ -2,8 +2,9 @@ from pathlib import Path
 
 from ensemble_lab.base.files import write
 from ensemble_lab.base.seeds import derive_seed
-from ensemble_lab.display.table_files import read_tables, to_csv
+from ensemble_lab.display.table_files import to_csv
 from ensemble_lab.run.earlier import set_aside
+from ensemble_lab.run.tables import StoredTables
 from ensemble_lab.studies.comparison.new_rows import label_new_rows
 from ensemble_lab.studies.comparison.standings import winner
 from ensemble_lab.workflow.job import running
@@ -12,7 +13,7 @@ from ensemble_lab.workflow.job import running
 if __name__ == "__main__":
     with running() as snakemake:
         params = snakemake.params
-        tables = read_tables(params.folder, params.needed)
+        tables = StoredTables(params.folder)
         for (name, given), file in zip(params.sets.items(), snakemake.output.labels, strict=True):
             method, setting = winner(tables, name)
             labels = label_new_rows(

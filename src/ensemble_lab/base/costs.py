@@ -1,9 +1,7 @@
 """What a job is expected to take. The formulas are fitted to the paper run."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 # Room for a slower processor, a cold file system, and a kernel that must be compiled first.
 _TIME_MARGIN = 5
@@ -48,16 +46,6 @@ class Cost:
     def memory(self, attempt: int) -> int:
         """The megabytes to ask for. They double with each retry."""
         return 100 * math.ceil(_MEMORY_MARGIN * self.peak / 100) * 2 ** (attempt - 1)
-
-
-@dataclass(frozen=True)
-class Priority:
-    """A rule's ``priority``, from which the forecast also gets each job's cost."""
-
-    cost: Callable[[Any], Cost]
-
-    def __call__(self, wildcards: Any) -> int:
-        return self.cost(wildcards).priority
 
 
 def tree_seconds(rows: int, classes: int, features_per_node: float, guided: bool = False) -> float:

@@ -12,11 +12,11 @@ from importlib.machinery import all_suffixes
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
-from ensemble_lab import _MODULES
+from ensemble_lab.base.public import MODULES
 
 PACKAGE = Path(__file__).parents[1]
 
-_PUBLIC = {f"ensemble_lab.{name}": f"ensemble_lab.{module}" for name, module in _MODULES.items()}
+_PUBLIC = {f"ensemble_lab.{name}": module for name, module in MODULES.items()}
 # No edit to these can change a number.
 _PLUMBING = {
     "ensemble_lab",
@@ -50,7 +50,7 @@ def trace(*names: str) -> tuple[dict[str, str], set[str]]:
         seen.add(name)
         if top != PACKAGE.name and _is_library(top):
             libraries.add(top)
-        elif file := _file(module):
+        elif file := file_of(module):
             parent = module.rpartition(".")[0]
             package = module if file.stem == "__init__" else parent
             found, imported = read_source(file.read_bytes(), package, function)
@@ -120,7 +120,8 @@ def _is_library(top: str) -> bool:
     return all({"site-packages", "dist-packages"} & set(place.parts) for place in places(top))
 
 
-def _file(module: str) -> Path | None:
+@cache
+def file_of(module: str) -> Path | None:
     top, *parts = module.split(".")
     for place in places(top):
         base = place.joinpath(*parts)

@@ -8,12 +8,12 @@ exactly when it would come out the same, whatever file times and ``.snakemake/``
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, Self
 
 from ensemble_lab.base import imports
 from ensemble_lab.base.files import content_of
@@ -31,6 +31,10 @@ class Code:
     """
 
     name: str
+
+    @classmethod
+    def of(cls, function: Callable[..., Any]) -> Self:
+        return cls(f"{function.__module__}:{function.__name__}")
 
     def load(self) -> Any:
         return resolve_name(self.name)
@@ -62,6 +66,7 @@ def read_code_anew(*, search_again: bool = True) -> None:
     """Forget the code, contents and versions that were read, so that later keys see any change."""
     if search_again:
         imports.places.cache_clear()
+    imports.file_of.cache_clear()
     _software.cache_clear()
     _contents.cache_clear()
     imports.requirements.cache_clear()

@@ -5,6 +5,7 @@ No message quotes an exception or the index's address: either may hold a passwor
 
 import io
 import logging
+import math
 import os
 import zipfile
 import zlib
@@ -15,7 +16,8 @@ from urllib.parse import urlsplit
 
 import requests
 import tenacity
-from tqdm import tqdm
+from rich.console import Console
+from rich.progress import track
 from urllib3.exceptions import HTTPError, ProtocolError, ReadTimeoutError
 
 from ensemble_lab.data.cache import Corrupt, Unavailable, verified
@@ -28,6 +30,7 @@ PUBLISHER_SILENCE_SECONDS = 10.0
 # The last resort; and a proxy may fetch a whole archive before it sends the first byte.
 INDEX_SILENCE_SECONDS = 60.0
 FIRST_PAUSE_SECONDS = 0.5
+_CHUNK_BYTES = 1 << 16
 
 # By OpenSSL's X509_V_ERR codes. Only an unknown issuer points to the user's site.
 _CERTIFICATE_FAULTS = {
@@ -128,12 +131,9 @@ def _with_login_of(index: str, url: str) -> str:
 def _get(url: str, name: str, silence: float) -> bytes:
     with requests.get(url, stream=True, timeout=(CONNECT_SECONDS, silence)) as response:
         response.raise_for_status()
-        size = int(response.headers.get("Content-Length", 0)) or None
-        content = io.BytesIO()
-        with tqdm.wrapattr(content, "write", total=size, desc=name, mininterval=1) as counted:
-            for chunk in response.iter_content(1 << 16):
-                counted.write(chunk)
-    return content.getvalue()
+        total = math.ceil(int(response.headers.get("Content-Length", 0)) / _CHUNK_BYTES)
+        chunks = response.iter_content(_CHUNK_BYTES)
+        return b"".join(track(chunks, name, total or None, console=Console(stderr=True)))
 
 
 def _with_retries(request: Callable[[], Result], where: str) -> Result:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.data.numbering import numbered_rows
+from ensemble_lab.data.numbering import numbered, numbered_rows
 
 Indices = NDArray[np.integer]
 
@@ -23,8 +23,7 @@ def deal_groups(
     The deal avoids that for classes in several groups, and is drawn again if it cannot.
     """
     rng = np.random.default_rng(seed)
-    _, groups = np.unique(groups, return_inverse=True)
-    _, y = np.unique(y, return_inverse=True)
+    groups, y = numbered(groups), numbered(y)
     counts = np.zeros((groups.max() + 1, y.max() + 1), np.float32)
     np.add.at(counts, (groups, y), 1)
     spread = counts[:, np.count_nonzero(counts, axis=0) > 1] > 0

@@ -6,7 +6,7 @@ from typing import Any
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.words import counted, listed, quoted
 from ensemble_lab.data.datasets import Dataset, is_lopsided
-from ensemble_lab.data.splits import folds_for
+from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.data.user_tables.context import INDEPENDENT
 
 
@@ -46,7 +46,8 @@ def check_splits(
 
 
 def _impossible(name: str, study: Mapping[str, Any], dataset: Dataset, exact_folds: bool) -> str:
-    folds = study.get("folds") if exact_folds else folds_for(study, dataset)
+    folds = scheme_of(study, dataset).options.get("folds")
+    folds = study["folds"] if folds and exact_folds else folds
     tuned, groups = study.get("tuning") == "inner", dataset.groups
     has = f"{quoted(dataset.group)} has {counted(groups, 'group')}"
     if not dataset.group:

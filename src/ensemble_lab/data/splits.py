@@ -5,7 +5,7 @@ the training rows for each of its splits, which between them test no row twice.
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,35 +37,53 @@ class Scheme(NamedTuple):
     block: int = REPEATS_PER_BLOCK
 
 
-def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
-    """The scheme that a study's settings ask for. A set's test file comes before them."""
-    if dataset.test_rows:
-        share = 1 - dataset.test_rows / dataset.rows
-        return Scheme(
-            Code(f"{__name__}:fixed"),
-            {},
-            "by the test file, so that repeats vary only the seeds",
-            share,
-        )
-    kept = f", with the rows of each {dataset.unit} kept together" if dataset.groups else ""
-    if folds := folds_for(study, dataset):
-        words, block = f"into {folds} stratified folds{kept}", max(1, _SPLITS_PER_BLOCK // folds)
-        if dataset.in_time:
-            words = f'into {folds} folds that are stretches of "{dataset.group}"'
-        return Scheme(
-            Code(f"{__name__}:k_fold"), {"folds": folds}, words, 1 - 1 / folds, folds, block
-        )
-    share = study["train_fraction"]
-    words = f"at random and stratified, {share:.0%} for training{kept}"
+class Way(NamedTuple):
+    """A way to split, with the schema of the setting that asks for it."""
+
+    scheme: Callable[[Any, Dataset], Scheme]
+    schema: dict[str, Any]
+
+
+def in_folds(most: int, dataset: Dataset) -> Scheme:
+    """A set with too few groups or rows gets fewer."""
+    folds = min(most, max(2, dataset.groups or dataset.rows))
+    words, block = f"into {folds} stratified folds{_kept(dataset)}", _SPLITS_PER_BLOCK // folds
+    if dataset.in_time:
+        words = f'into {folds} folds that are stretches of "{dataset.group}"'
+    return Scheme(Code.of(k_fold), {"folds": folds}, words, 1 - 1 / folds, folds, max(1, block))
+
+
+def at_random(share: float, dataset: Dataset) -> Scheme:
+    words = f"at random and stratified, {share:.0%} for training{_kept(dataset)}"
     if dataset.in_time:
         words = f'by stretches of "{dataset.group}", {share:.0%} for training'
     block = _SPLITS_PER_BLOCK if dataset.group else REPEATS_PER_BLOCK
-    return Scheme(Code(f"{__name__}:holdout"), {"train_fraction": share}, words, share, block=block)
+    return Scheme(Code.of(holdout), {"train_fraction": share}, words, share, block=block)
 
 
-def folds_for(study: Mapping[str, Any], dataset: Dataset) -> int:
-    """Fewer than the settings say if the set has too few groups or rows; 0 for a single split."""
-    return min(study.get("folds") or 0, max(2, dataset.groups or dataset.rows))
+def _kept(dataset: Dataset) -> str:
+    return f", with the rows of each {dataset.unit} kept together" if dataset.groups else ""
+
+
+# By their settings under ``comparison``. The first that has a value is taken.
+WAYS = {
+    "folds": Way(in_folds, {"type": ["integer", "null"], "minimum": 2, "maximum": 1000}),
+    "train_fraction": Way(
+        at_random, {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
+    ),
+}
+
+
+def way_of(study: Mapping[str, Any]) -> str:
+    return next(setting for setting in WAYS if study.get(setting))
+
+
+def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
+    """The scheme that a study's settings ask for. A set's test file comes before them."""
+    if dataset.test_rows:
+        words = "by the test file, so that repeats vary only the seeds"
+        return Scheme(Code.of(fixed), {}, words, 1 - dataset.test_rows / dataset.rows)
+    return WAYS[way_of(study)].scheme(study[way_of(study)], dataset)
 
 
 def fixed(table: Arrays, seed: int) -> Masks:

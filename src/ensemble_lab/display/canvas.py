@@ -1,16 +1,14 @@
 """The frame that every figure is drawn in: its pages, panels, legend and labels."""
 
+from __future__ import annotations
+
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple, TypeVar
 
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
+from ensemble_lab.base.deferred import Axes, mpl
 from ensemble_lab.display import style
 
 LINE_HEIGHT = 0.135  # inches
@@ -27,7 +25,7 @@ T = TypeVar("T")
 class Plot(NamedTuple):
     """One page of a figure."""
 
-    figure: Figure
+    figure: mpl.figure.Figure
     note: str = ""
     """What the marks mean, printed below the figure."""
 
@@ -39,8 +37,8 @@ def paged(items: Sequence[T], most: float) -> list[list[T]]:
     return [list(items[start:end]) for start, end in pairwise(ends)]
 
 
-def sheet(height: float, widest: float = math.inf) -> Figure:
-    return Figure(figsize=(min(widest, style.width()), height), layout="constrained")
+def sheet(height: float, widest: float = math.inf) -> mpl.figure.Figure:
+    return mpl.figure.Figure(figsize=(min(widest, style.width()), height), layout="constrained")
 
 
 def fit_label(text: str, inches: float) -> str:
@@ -48,7 +46,7 @@ def fit_label(text: str, inches: float) -> str:
     return textwrap.fill(text, int(inches / _LEGEND_LETTER))
 
 
-def grow(figure: Figure, lines: int) -> None:
+def grow(figure: mpl.figure.Figure, lines: int) -> None:
     """Make room for lines of text outside the axes."""
     figure.set_figheight(figure.get_figheight() + lines * LINE_HEIGHT)
 
@@ -74,7 +72,9 @@ def fit_name(name: str, width: int, lines: int = 2) -> str:
     return "\n".join(name[start : start + width] for start in range(0, len(name), width))
 
 
-def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str]) -> None:
+def add_legend(
+    figure: mpl.figure.Figure, handles: Sequence[mpl.artist.Artist], labels: Sequence[str]
+) -> None:
     """A legend above the axes, in as many columns as fit."""
     labels = [fit_name(label, 36) for label in labels]
     longest = max(len(line) for label in labels for line in label.split("\n"))
@@ -93,7 +93,7 @@ def add_legend(figure: Figure, handles: Sequence[Artist], labels: Sequence[str])
 
 def panels(
     names: Sequence[str], xlabel: str, ylabel: str, endings: Sequence[str] = ("",)
-) -> Iterator[tuple[Figure, dict[str, Axes]]]:
+) -> Iterator[tuple[mpl.figure.Figure, dict[str, Axes]]]:
     """Pages of a grid with a titled panel for each data set, or one for each of the endings.
 
     Each set comes with its last panel.
@@ -105,7 +105,7 @@ def panels(
 
 def _grid(
     sets: Sequence[str], across: int, xlabel: str, ylabel: str, endings: Sequence[str]
-) -> tuple[Figure, dict[str, Axes]]:
+) -> tuple[mpl.figure.Figure, dict[str, Axes]]:
     rows, names = math.ceil(len(sets) / across), list(product(sets, endings))
     columns, across = len(endings) * math.ceil(len(sets) / rows), len(endings) * across
     if len(names) == 1:
@@ -118,8 +118,8 @@ def _grid(
         axes = by_name[name] = figure.add_subplot(grid[divmod(index, columns)])
         roomy = figure.get_figwidth() / columns > 3
         axes.set_title(fit_name(name + ending, _PANEL_TITLE * (1 + roomy) - 4 * style.narrow()))
-        axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
-        axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
+        axes.xaxis.set_major_locator(mpl.ticker.MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
+        axes.yaxis.set_major_locator(mpl.ticker.MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
         if index % columns == 0:
             axes.set_ylabel(fit_label(ylabel, 1.4 if len(names) > 1 else 2.4))
         if index + columns >= len(names):

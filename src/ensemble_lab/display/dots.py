@@ -1,13 +1,13 @@
 """Dot plots: a row for each data set, and a mark in it for each series."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from ensemble_lab.base.deferred import Axes, mpl, pd
 from ensemble_lab.base.words import joined
 from ensemble_lab.display import style
 from ensemble_lab.display.canvas import (
@@ -45,7 +45,7 @@ def dot_plots(
     mean = mean and len(names) > 1
     if mean:
         kept, left_out = comparable(cells)
-        lines = "The mean's lines: 95% intervals for other sets." * across_sets
+        lines = "The mean's lines: 95% intervals for other sets." if across_sets else ""
         note = joined(note, lines, over_all(len(pages)), left_out)
         pages = [[*page, len(names)] for page in pages]
         names.append("Mean")
@@ -119,7 +119,7 @@ def dodged_rows(rows: int, series: int) -> np.ndarray:
     return offsets[:, None] + np.arange(rows)
 
 
-def add_dots(axes: Axes, values: ArrayLike, rows: ArrayLike, look: style.Look) -> Line2D:
+def add_dots(axes: Axes, values: ArrayLike, rows: ArrayLike, look: style.Look) -> mpl.lines.Line2D:
     (dots,) = axes.plot(
         values,
         rows,

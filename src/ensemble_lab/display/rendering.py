@@ -1,26 +1,17 @@
-"""Draw a study's figures from its tables. The same tables give the same bytes."""
+"""Lay out a figure's pages, and make its files. The same tables give the same bytes."""
 
 import io
 import textwrap
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
-from itertools import chain
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
-import matplotlib.style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ensemble_lab.base.files import write
 from ensemble_lab.base.words import sentence
 from ensemble_lab.display import style
 from ensemble_lab.display.canvas import Plot, grow
-from ensemble_lab.display.table_files import Tables, read_tables
-from ensemble_lab.run.context import Context, showing, shown_run
-from ensemble_lab.studies import study
 
 # A date or a version would change the bytes of an unchanged figure.
 _PDF_METADATA = {"CreationDate": None, "Creator": None, "Producer": None}
@@ -29,65 +20,23 @@ _NOTE_LETTERS_PER_INCH = 20
 _PNG_PAGES = 8
 
 
-def write_figures(
-    folder: Path,
-    destination: Path,
-    name: str,
-    figures: Sequence[study.Figure],
-    texts: Sequence[study.Text],
-    protocol: dict[str, Any],
-) -> None:
-    """Draw the study ``name``'s figures into ``destination``, and set its texts in ``folder``."""
-    needed = [each.tables for each in figures] + [each.tables for each in texts]
-    tables = read_tables(folder, chain(*needed))
-    with showing(Context.of(protocol)) as context:
-        for figure in figures:
-            # That results are missing is more than a footnote.
-            caveat = context.caveat(name, remark=figure.remarked)
-            shown = caveat if context.notes else context.lack(name)
-            for file, content in draw_figures([figure], tables, shown):
-                write(destination / file, content)
-        for text in texts:
-            write(
-                folder / "tables" / text.file, text.write.load()(tables, context, *text.arguments)
-            )
+def rendered(pages: Sequence[Figure]) -> tuple[bytes, bytes]:
+    """As PDF and as PNG."""
+    return _pdf(pages), _png(pages[:_PNG_PAGES])
 
 
-def draw_figures(
-    figures: Sequence[study.Figure], tables: Tables, caveat: str
-) -> Iterator[tuple[str, bytes]]:
-    """The file name and content of each figure, as PDF and as PNG."""
-    for stem, pages in build_figures(figures, tables, caveat):
-        with _house_style():
-            pdf, png = _pdf(pages), _png(pages[:_PNG_PAGES])
-        yield f"{stem}.pdf", pdf
-        yield f"{stem}.png", png
-
-
-def build_figures(
-    figures: Sequence[study.Figure], tables: Tables, caveat: str
-) -> Iterator[tuple[str, list[Figure]]]:
-    """The stem of each figure, and its pages laid out."""
-    for each in figures:
-        draw = each.draw.load()
-        with _house_style():
-            plots: list[Plot] = draw(*(tables[name] for name in each.tables), *each.arguments)
-            for number, (figure, note) in enumerate(plots, 1):
-                notes = [note, sentence(caveat), _page_note(number, len(plots))]
-                _add_notes(figure, *(notes if shown_run().notes else notes[1:2]))
-                # Lay out once, not again for each format.
-                engine = figure.get_layout_engine()
-                if engine is not None:
-                    engine.execute(figure)
-                figure.set_layout_engine(None)
-                if len(plots) > 1:
-                    _merge_rasters(figure)
-        yield each.stem, [plot.figure for plot in plots]
-
-
-def _house_style() -> AbstractContextManager[None]:
-    # "default" first, so that a user's matplotlibrc changes nothing.
-    return matplotlib.style.context(["default", style.RC_PARAMS])
+def laid_out(plots: Sequence[Plot], caveat: str, *, notes: bool) -> list[Figure]:
+    """The pages, each with the caveat below it, and with its own notes if those are wanted."""
+    for number, (figure, note) in enumerate(plots, 1):
+        lines = [note, sentence(caveat), _page_note(number, len(plots))]
+        _add_notes(figure, *(lines if notes else lines[1:2]))
+        # Lay out once, not again for each format.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        if len(plots) > 1:
+            _merge_rasters(figure)
+    return [plot.figure for plot in plots]
 
 
 def _add_notes(figure: Figure, *notes: str) -> None:

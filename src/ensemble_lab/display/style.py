@@ -1,12 +1,13 @@
 """Colours, markers and type of every figure."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from colorsys import hls_to_rgb
+from contextlib import AbstractContextManager
 from itertools import count, cycle
 from typing import Any, NamedTuple
 
+from ensemble_lab.base.deferred import mpl
 from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.run.context import shown_run
 
 DPI = 200
 
@@ -61,9 +62,16 @@ _OWN_MARKERS = "^vPX<>*p"
 _OWN_HATCHES = ("////", "....", "\\\\\\\\", "xxxx", "----")
 
 
+def house_style(inches: float) -> AbstractContextManager[None]:
+    """For figures of this width. "default" comes first, so that no matplotlibrc changes them."""
+    from matplotlib.style import context
+
+    return context(["default", RC_PARAMS, {"figure.figsize": (inches, inches)}])
+
+
 def width() -> float:
     """Of a figure, in inches."""
-    return shown_run().width
+    return mpl.rcParams["figure.figsize"][0]
 
 
 def narrow() -> bool:
@@ -83,6 +91,10 @@ def method_looks(methods: Iterable[str]) -> dict[str, Look]:
     return {
         name: look(name) if name in coloured else next(spare) for name in dict.fromkeys(methods)
     }
+
+
+def labelled_looks(methods: Iterable[str], label: Callable[[str], str]) -> dict[str, Look]:
+    return {label(name): look for name, look in method_looks(methods).items()}
 
 
 def _spare_colours() -> Iterator[str]:

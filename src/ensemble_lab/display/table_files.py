@@ -1,7 +1,6 @@
-"""Make, write and read the files in ``tables/``."""
+"""Write and read the files in ``tables/``."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,6 @@ import pyarrow.csv
 
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.files import write
-from ensemble_lab.studies.study import Table
-
-Tables = dict[str, pd.DataFrame]
 
 # These hold users' names, which may look like numbers, or text that may be empty throughout.
 _TEXT_COLUMNS = ("dataset", "without", "method", "baseline", "setting", "note", "true", "predicted")
@@ -27,30 +23,15 @@ _AMBIGUOUS = re.compile(r"\A(|True|False|-?(inf|\d+(\.\d+)?(e[+-]\d+)?))\Z|[;\t\
 _QUOTE_THIS = "\uffff"
 
 
-def make_tables(tables: Iterable[Table], results: Any) -> Tables:
-    return {
-        table.name: pd.DataFrame(table.rows.load()(results), columns=table.columns.split())
-        for table in tables
-    }
+def write_table(path: Path, frame: pd.DataFrame) -> None:
+    plain = path.suffix == ".csv"
+    write(path, to_csv(frame) if plain else frame.to_parquet(index=False, compression="zstd"))
 
 
-def write_tables(folder: Path, tables: Iterable[Table], results: Any) -> None:
-    """All are made before the first is written."""
-    frames = make_tables(tables, results)
-    for table in tables:
-        frame, path = frames[table.name], folder / "tables" / table.file
-        plain = path.suffix == ".csv"
-        write(path, to_csv(frame) if plain else frame.to_parquet(index=False, compression="zstd"))
-
-
-def read_tables(folder: Path, names: Iterable[str]) -> Tables:
-    tables = {}
-    for name in dict.fromkeys(names):
-        csv, parquet = (folder / f"tables/{name}.{kind}" for kind in ("csv", "parquet"))
-        if not (csv.is_file() or parquet.is_file()):
-            raise InputError(f"The table {name} is missing from {csv.parent}, and is needed.")
-        tables[name] = read_csv(csv) if csv.is_file() else pd.read_parquet(parquet)
-    return tables
+def read_table(path: Path) -> pd.DataFrame:
+    if not path.is_file():
+        raise InputError(f"The table {path.stem} is missing from {path.parent}, and is needed.")
+    return read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
 
 def to_csv(frame: pd.DataFrame) -> str:

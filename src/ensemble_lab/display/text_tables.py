@@ -1,15 +1,16 @@
 """A result table as text for a reader: plain headings, percentages, few digits."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-import pandas as pd
-
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.words import capitalised
 from ensemble_lab.display.markup import markdown_table, markdown_text
-from ensemble_lab.display.wording import MEASURE_NAMES, MISSING, decimal, method_name, percent
+from ensemble_lab.display.wording import MEASURE_NAMES, MISSING, decimal, percent
 from ensemble_lab.stats.metrics import METRICS
 
 Format = Callable[[Any], str]
@@ -26,7 +27,7 @@ class TextTable:
     @classmethod
     def of_numbers(
         cls, header: list[str], rows: list[list[str]], *bold: tuple[int, int]
-    ) -> "TextTable":
+    ) -> TextTable:
         """Each row has a name, and then numbers."""
         return cls(header, rows, [column > 0 for column in range(len(header))], frozenset(bold))
 
@@ -75,8 +76,6 @@ _SIGNIFICANT = "{:.3g}".format
 
 _COLUMNS: dict[str, tuple[str, Format]] = {
     "dataset": ("Data set", str),
-    "method": ("Method", method_name),
-    "baseline": ("Baseline", method_name),
     "measure": ("Measure", lambda name: MEASURE_NAMES.get(name) or _metric(name)),
     "metric": ("Metric", _metric),
     "test": ("Test", lambda test: test.replace("_", " ").capitalize()),
@@ -117,12 +116,14 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
 }
 
 
-def text_table(frame: pd.DataFrame) -> TextTable:
+def text_table(frame: pd.DataFrame, label: Format) -> TextTable:
+    """``label`` names a method."""
+    known = _COLUMNS | {"method": ("Method", label), "baseline": ("Baseline", label)}
     if "note" in frame and frame["note"].eq("").all():
         frame = frame.drop(columns="note")
     header, columns = [], []
     for name in frame.columns:
-        title, show = _COLUMNS.get(name, (name.replace("_", " ").capitalize(), _plain))
+        title, show = known.get(name, (name.replace("_", " ").capitalize(), _plain))
         header.append(title)
         columns.append([MISSING if pd.isna(value) else show(value) for value in frame[name]])
     numeric = [pd.api.types.is_numeric_dtype(frame[name]) for name in frame.columns]

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 from itertools import count
 
 from ensemble_lab.base.words import capitalised
-from ensemble_lab.run.context import shown_run
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.verdicts import SIGNIFICANCE, exceeds
 
@@ -13,13 +12,9 @@ MEASURE_NAMES = {"error": "Error", "bias2": "Bias²", "variance": "Variance"}
 MISSING = "–"
 
 
-def method_name(method: str) -> str:
-    return shown_run().label_of(method)
-
-
 def metric_title(metric: str) -> str:
     """As it heads a column or an axis."""
-    return capitalised(METRICS[metric].label) + " (%)" * METRICS[metric].in_percent
+    return capitalised(METRICS[metric].label) + (" (%)" if METRICS[metric].in_percent else "")
 
 
 def metric_value(metric: str, value: float, more: int = 0) -> str:

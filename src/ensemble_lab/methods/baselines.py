@@ -77,7 +77,7 @@ def _baseline(
     return replace(
         own.method_of(name, {"estimator": path, "params": params, "grid": grid}, name),
         label=label,
-        fit=Code(f"{__name__}:fit"),
+        fit=Code.of(fit),
         cost=partial(_cost, seconds),
         entry=entry,
         balances=name != YARDSTICK,

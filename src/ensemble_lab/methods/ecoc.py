@@ -48,9 +48,9 @@ def fit(
     hidden: list[int],
     epochs: list[int],
     decoding: str,
+    code: str,
+    stopping: str,
     seed: int,
-    code: str = "random",
-    stopping: str = "errors",
     scored: bool = False,
     balanced: bool = False,
 ) -> SplitFit:
@@ -121,13 +121,11 @@ def _decided(
 
 
 def entry(options: Options) -> Options:
-    params = {key: options[key] for key in ("bootstrap", "weighting", "decoding")}
-    # The settings of older runs have no code and no stopping rule.
-    if options.get("code", "random") != "random":
-        params["code"] = options["code"]
-    network: dict[str, object] = {"estimator": "ensemble_lab.LMNetClassifier"}
-    if options.get("stopping", "errors") != "errors":
-        network["params"] = {"stopping": options["stopping"]}
+    params = {key: options[key] for key in ("code", "bootstrap", "weighting", "decoding")}
+    network = {
+        "estimator": "ensemble_lab.LMNetClassifier",
+        "params": {"stopping": options["stopping"]},
+    }
     return {
         "estimator": "ensemble_lab.ECOCClassifier",
         "params": {"estimator": network, "n_estimators": options["networks"], **params},
@@ -195,7 +193,7 @@ def _epoch_seconds(dataset: Dataset, rows: int, hidden: int) -> float:
 _PLAIN = Method(
     "ecoc",
     "ECOC",
-    Code(f"{__name__}:fit"),
+    Code.of(fit),
     cost,
     colour="#DDAA33",
     marker="s",

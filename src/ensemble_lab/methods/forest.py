@@ -92,12 +92,16 @@ def cost(dataset: Dataset, rows: int, options: Options) -> Cost:
 _PLAIN = Method(
     "forest",
     "Random forest",
-    Code(f"{__name__}:fit"),
+    Code.of(fit),
     cost,
     colour="#004488",
     marker="o",
     section="forest",
-    settings={"repeats": REPEATS, "trees": COUNTS, "splits_per_job": REPEATS},
+    settings={
+        "repeats": REPEATS | {"type": ["integer", "null"]},
+        "trees": COUNTS,
+        "splits_per_job": REPEATS,
+    },
     axes=("trees",),
     input="filled",
     scores=True,

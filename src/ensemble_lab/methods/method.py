@@ -114,7 +114,7 @@ class Method:
     ) -> list[range]:
         """The repeats of each job, for repeats that are each expected to take ``seconds``."""
         given = self._given(comparison)
-        repeats = given.get("repeats", comparison["repeats"])
+        repeats = given.get("repeats") or comparison["repeats"]
         affordable = min(self.largest_batch, int(_BATCH_SECONDS / seconds))
         size = given.get("splits_per_job") or max(1, affordable)
         starts = [first for first in range(repeats) if first % block % size == 0]

@@ -63,7 +63,7 @@ def train_networks(
     hidden: int,
     caps: Sequence[int],
     rng: np.random.Generator,
-    stopping: str = "errors",
+    stopping: str,
     threads: int = 1,
 ) -> list[Networks]:
     """The networks as they stand at each cap on the epochs, from one training run.

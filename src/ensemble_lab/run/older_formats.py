@@ -1,53 +1,77 @@
-"""Bring the record of a run in an older format up to today's, in memory."""
+"""Bring an older run up to today's format as it is opened. Nothing else knows of older formats."""
 
+from __future__ import annotations
+
+import math
 from typing import Any
 
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.methods.method import built_in_methods
-from ensemble_lab.run.protocol import own_parts
+from ensemble_lab.run.settings import merge
+
+Run = dict[str, Any]
+
+# What a run did before each of these could be set.
+_LATER_SETTINGS = {
+    "comparison": {
+        **{"metrics": ["error"], "control": None, "tuning": "test", "folds": None},
+        "ecoc": {"code": "random", "stopping": "errors"},
+    },
+    "strength": {"ensemble": "forest", "forests": {"repeats": 0}},
+    "style": {"width": 7.2, "notes": True},
+}
 
 
-def upgraded(run: dict[str, Any]) -> dict[str, Any]:
-    # Format 3 lacks only the search on shuffled votes, which the tables can do without.
-    for step in (_from_format_1, _from_format_2, dict, _from_format_4)[run["format"] - 1 :]:
-        run = step(run)
-    return run
+def upgrade(run: Run) -> None:
+    """It gains ``undrawable``: the figures and texts whose tables its release did not publish."""
+    run |= {"settings": merge(_LATER_SETTINGS, run["settings"]), "undrawable": []}
+    steps = _from_format_1, _from_format_2, _from_format_3, _from_format_4
+    for step in steps[run["format"] - 1 :]:
+        step(run, run["studies"].get("comparison"), run["studies"].get("strength"))
 
 
-def _from_format_1(run: dict[str, Any]) -> dict[str, Any]:
-    """It had one way to split and to choose, and did not say which parts were the user's."""
-    settings, records = run["settings"], dict(run["studies"])
-    if record := records.get("comparison"):
-        given, own = settings["comparison"], settings["methods"]
+def with_columns(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """A published table is not rebuilt, and so may lack those that were added later."""
+    blank: dict[str, Any] = {"note": "", "generation": 0}
+    return table.assign(
+        **{name: blank.get(name, math.nan) for name in columns if name not in table}
+    )
+
+
+def _from_format_1(run: Run, comparison: Any, _: Any) -> None:
+    """It had one way to split and to choose, and no scores with intervals."""
+    run |= {"predicted": {}, "undrawable": ["scores.md", "scores.tex"]}
+    for facts in run["datasets"].values():
+        facts |= {"summary": "", "warnings": [], "tested_groups": 0}
+    if comparison:
+        given, own = run["settings"]["comparison"], run["settings"]["methods"]
         entries = {name: method.described(given) for name, method in built_in_methods().items()}
         entries |= {name: own[name] | {"input": "scaled"} for name in own}
         words = scheme_of(given, Dataset("", 0, 0, 0, "")).words
-        records["comparison"] = {
-            "metrics": ["error"],
-            "tuning": "test",
-            "control": None,
-            "entries": {name: entries[name] for name in record["methods"] if name in entries},
-            "splitting": {each["name"]: words for each in record["datasets"]},
-            **record,
-        }
-    protocol = run["protocol"] | own_parts(settings, *records)
-    return run | {"protocol": protocol, "studies": records}
+        comparison |= {key: given[key] for key in ("metrics", "tuning", "control")}
+        comparison["entries"] = {name: entries[name] for name in comparison["methods"]}
+        comparison["splitting"] = {each["name"]: words for each in comparison["datasets"]}
 
 
-def _from_format_2(run: dict[str, Any]) -> dict[str, Any]:
-    """Its strength study grew no guided forest."""
-    records = dict(run["studies"])
-    if record := records.get("strength"):
-        datasets = [each | {"forests": []} for each in record["datasets"]]
-        records["strength"] = record | {"datasets": datasets, "forests": {"repeats": 0}}
-    return run | {"studies": records}
+def _from_format_2(run: Run, _: Any, strength: Any) -> None:
+    """It grew no guided forest."""
+    for files in strength["datasets"] if strength else ():
+        files["forests"] = []
 
 
-def _from_format_4(run: dict[str, Any]) -> dict[str, Any]:
-    """It scaled every set in the papers' way."""
-    records = dict(run["studies"])
-    if record := records.get("comparison"):
-        scaling = {each["name"]: "standard" for each in record["datasets"]}
-        records["comparison"] = record | {"scaling": scaling}
-    return run | {"studies": records}
+def _from_format_3(run: Run, _: Any, strength: Any) -> None:
+    """It searched no shuffled votes."""
+    run["undrawable"] += ["choice", "search_null"]
+    for files in strength["datasets"] if strength else ():
+        files["search_null"] = None
+
+
+def _from_format_4(run: Run, comparison: Any, _: Any) -> None:
+    """It scaled every set in the papers' way, and had another boosting and rule for the winner."""
+    run["labelled_otherwise"] = True
+    if comparison:
+        comparison["scaling"] = {each["name"]: "standard" for each in comparison["datasets"]}
+        if boosting := comparison["entries"].get("boosting"):
+            run["settings"]["methods"].setdefault("boosting", boosting)

@@ -11,34 +11,28 @@ import pandas as pd
 
 from ensemble_lab.base.words import sentence
 from ensemble_lab.display import style
-from ensemble_lab.display.table_files import Tables
 from ensemble_lab.display.text_tables import Answer, text_table
 from ensemble_lab.run.claims import READING_GUIDE, claims_caveat
-from ensemble_lab.run.context import Context
+from ensemble_lab.run.kind import absences
 from ensemble_lab.stats import verdicts
-from ensemble_lab.studies.study import Figure, Study, studies
+from ensemble_lab.studies.study import Figure, Study, Tables, studies
+from ensemble_lab.studies.view import Shows, View
 
 _VERDICT_ORDER = (verdicts.HOLDS, verdicts.WEAKER, verdicts.INCONCLUSIVE, verdicts.FAILS)
 _PIXELS_PER_INCH = 125
 
 
 def report_page(
+    run: dict[str, Any],
+    views: Mapping[str, View],
     tables: Tables,
     images: Mapping[str, Sequence[tuple[Figure, bytes]]],
-    context: Context,
-    provenance: dict[str, Any],
     answers: Mapping[str, Answer],
 ) -> str:
-    """``images`` has the figures and PNG files of each study that ran; ``tables``, the claims too.
-
-    ``provenance`` has the keys settings, versions, processor and datasets; ``answers`` is by study.
-    """
-    shown = [studies()[name] for name in images]
-    sections = [_section(study, tables, images[study.name], context) for study in shown]
-    declared = {table.name: table for study in shown for table in study.tables}
-    reruns = [study for study in shown if context.is_rerun(study.name)]
-    claims_lead = any(section["on_papers_sets"] for section in sections)
-    opened = ["open"] + ["open without claims"] * (not claims_lead)
+    """``tables`` has the claims too. The views, the PNG files and the answers are by study."""
+    sections = [
+        _section(studies()[name], view, tables, images[name]) for name, view in views.items()
+    ]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemble_lab.run", "templates"),
         autoescape=True,
@@ -48,45 +42,41 @@ def report_page(
         keep_trailing_newline=True,
     )
     return environment.get_template("page.html.jinja").render(
-        context=context,
+        run=run,
         studies=sections,
-        absent=[sentence(context.lack(name)) for name in context.missing if name not in images],
+        absent=absences(run),
         answers=answers,
-        own_tables={
-            name: facts for name, facts in provenance["datasets"].items() if facts.get("summary")
-        },
-        claims_lead=claims_lead,
-        unfolded=[table.name for study in reruns for table in study.tables if table.page in opened],
+        own_tables={name: facts for name, facts in run["datasets"].items() if facts["summary"]},
+        claims_lead=any(section["on_papers_sets"] for section in sections),
         reading_guide=READING_GUIDE,
-        leads=[(s.lead.load()(tables, context), s in reruns) for s in shown if s.lead],
-        declared=declared,
-        tables={
-            name: text_table(tables[name])
-            for name, table in declared.items()
-            if table.page != "absent" and name in tables and not tables[name].empty
-        },
-        settings=list(_flattened(provenance["settings"])),
-        provenance=provenance,
+        settings=list(_flattened(run["settings"])),
     )
 
 
 def _section(
-    study: Study, tables: Tables, images: Sequence[tuple[Figure, bytes]], context: Context
+    study: Study, view: View, tables: Tables, images: Sequence[tuple[Figure, bytes]]
 ) -> dict[str, Any]:
     claims = tables["claims"][tables["claims"]["study"] == study.name]
     return {
         "name": study.label,
         "key": study.name,
-        "rerun": (rerun := context.is_rerun(study.name)),
+        "rerun": (rerun := Shows.PAPER in view.shows),
         "authors": study.authors,
         "title": study.title,
-        "caveat": sentence(context.caveat(study.name)),
+        "caveat": sentence(view.caveat()),
+        "lack": sentence(view.lack),
         "tallies": _tallies(claims),
-        "headlines": study.headlines.load()(tables),
+        "headlines": study.headlines(tables, view),
         "claims": claims.to_dict("records"),
-        "claims_caveat": claims_caveat(study.name, context),
+        "claims_caveat": claims_caveat(view),
         "on_papers_sets": rerun and claims["rerun"].notna().any(),
         "images": [_image(figure, png) for figure, png in images],
+        "lead": study.lead and study.lead(tables, view),
+        "tables": [
+            (each, text_table(tables[each.name], view.label))
+            for each in study.tables
+            if each.page != "absent" and not tables[each.name].empty
+        ],
     }
 
 

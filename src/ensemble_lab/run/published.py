@@ -1,31 +1,50 @@
-"""What ``publish`` keeps of a preset's run, and how ``redraw`` draws it again."""
+"""Which runs ``publish`` takes, what it keeps of them, and how ``redraw`` draws that again."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.files import write
-from ensemble_lab.run.context import Context
-from ensemble_lab.run.older_formats import upgraded
-from ensemble_lab.run.protocol import BRIEF_PRESETS
+from ensemble_lab.run.kind import views_of
 from ensemble_lab.run.run_file import read_run, write_run
+from ensemble_lab.run.settings import Settings, differing, preset_of
 from ensemble_lab.studies.study import studies
 
-# The figures and tables that are kept of the brief presets.
-_BRIEF = {
+# Where in figures/ each preset goes. The paper preset is published whole.
+FOLDERS = {"paper": "", "replication": "replication", "robustness": "robustness"}
+_KEPT_OF_OTHERS = {
     *("differences", "critical_difference", "choice"),
     *("errors", "table2_fair", "left_out", "matched", "ranks", "rank_tests"),
 }
 
 
+def require_unchanged_preset(settings: Settings, defaults: Settings) -> None:
+    """``defaults`` is config.yaml."""
+    if (name := settings["preset"]) not in FOLDERS:
+        raise InputError(
+            f"publish takes only the full paper preset, or {' or '.join([*FOLDERS][1:])}."
+            " Add --config preset=paper."
+        )
+    preset = defaults | preset_of(defaults, name)
+    keys = ("seed", "exclude", "datasets", "methods", "style")
+    changed = [key for key in keys if settings[key] != preset[key]]
+    for study in studies().values():
+        wanted = study.protocol if name == "paper" else preset[study.name]
+        changed += [f"{study.name}.{key}" for key in differing(settings[study.name], wanted)]
+    if changed:
+        raise InputError(
+            f"publish takes only the full {name} preset, and these settings differ from it: "
+            f"{', '.join(changed)}."
+        )
+
+
 def publish(folder: Path, files: Iterable[Path], destination: Path) -> None:
     """Copy the figures and tables among a run's ``files``, and its record."""
     run = read_run(folder)
-    preset = run["settings"]["preset"]
-    if brief := preset in BRIEF_PRESETS:
-        destination /= preset
+    destination /= FOLDERS[run["settings"]["preset"]]
     for file in files:
-        if file.parent != folder and (file.stem in _BRIEF or not brief):
+        if file.parent != folder and _is_kept(run, file.stem):
             name = file.relative_to(folder).as_posix().removeprefix("figures/")
             write(destination / name, file.read_bytes())
     # A path on this machine, and nothing that a number depends on.
@@ -35,24 +54,20 @@ def publish(folder: Path, files: Iterable[Path], destination: Path) -> None:
 
 def redraw(folder: Path, destination: Path, style: Mapping[str, Any]) -> None:
     """Draw published figures again, from the tables beside them."""
-    from ensemble_lab.display.rendering import write_figures
-    from ensemble_lab.run.verdict_figure import write_verdicts
+    from ensemble_lab.run.drawing import draw_study, draw_verdicts
 
-    run = upgraded(read_run(folder))
-    protocol = {**run["protocol"], **style}
-    context = Context.of(protocol)
-    for name, record in run["studies"].items():
-        study = studies()[name]
-        figures, texts = study.figures(record, context), study.texts(record)
-        if context.preset in BRIEF_PRESETS:
-            figures, texts = [each for each in figures if each.stem in _BRIEF], []
-        if run["format"] < 4:
-            figures = [each for each in figures if each.stem not in ("choice", "search_null")]
-        if run["format"] == 1:
-            # It has no intervals in its scores, and at first had no scores.
-            texts = [each for each in texts if "scores" not in each.tables]
-        if destination != folder:
-            texts = []
-        write_figures(folder, destination, name, figures, texts, protocol)
-    if context.paper_protocol:
-        write_verdicts(folder, destination, context)
+    run = read_run(folder)
+    run["settings"]["style"] = style
+
+    def wanted(name: str) -> bool:
+        # No style changes a text, and those go beside the published tables.
+        fits = destination == folder or not Path(name).suffix
+        return fits and _is_kept(run, name) and name not in run.get("undrawable", ())
+
+    for name, view in views_of(run).items():
+        draw_study(folder, name, view, destination, wanted)
+    draw_verdicts(folder, run, destination)
+
+
+def _is_kept(run: Mapping[str, Any], name: str) -> bool:
+    return name in _KEPT_OF_OTHERS or not FOLDERS.get(run["settings"]["preset"])

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ensemble_lab.base.files import remove
-from ensemble_lab.display.rendering import write_figures
-from ensemble_lab.display.table_files import write_tables
-from ensemble_lab.run.context import Context
-from ensemble_lab.run.older_formats import upgraded
+from ensemble_lab.run.drawing import draw_study
+from ensemble_lab.run.kind import view_of
 from ensemble_lab.run.run_file import read_run
 from ensemble_lab.run.summary import close_run, write_summary
+from ensemble_lab.run.tables import write_tables
 from ensemble_lab.studies.study import studies
 
 log = logging.getLogger(__name__)
@@ -18,10 +17,10 @@ log = logging.getLogger(__name__)
 
 def reanalyse(folder: Path, style: dict[str, Any]) -> None:
     """Rebuild a finished run from its ``run.json`` and its stored files, with ``style`` on top."""
-    run = upgraded(read_run(folder))
-    run["protocol"] |= style
-    for name, record in run["studies"].items():
-        _rebuild(folder, name, record, run["protocol"])
+    run = read_run(folder)
+    run["settings"]["style"] |= style
+    for name in run["studies"]:
+        _rebuild(folder, name, run)
     write_summary(folder, run)
 
 
@@ -30,14 +29,14 @@ def report_what_finished(
 ) -> dict[str, str]:
     """Close a run in which jobs of the ``unfinished`` studies failed. Returns what each lacks."""
     records, missing = dict(run["studies"]), dict[str, str]()
-    protocol = run["protocol"] | {"missing": missing}
+    run = run | {"protocol": run["protocol"] | {"missing": missing}}
     for name in unfinished:
-        finished_part = studies()[name].finished_part.load()
+        finished_part = studies()[name].finished_part
         part, left_out = finished_part(records.pop(name), lambda file: (folder / file).exists())
         missing[name] = ", ".join(left_out)
         try:
             if part["datasets"] and left_out:
-                _rebuild(folder, name, part, protocol)
+                _rebuild(folder, name, run | {"studies": {name: part}})
                 records[name] = part
         # Such as a damaged file, which the job that would have read it will name.
         except (ValueError, OSError) as error:
@@ -47,15 +46,12 @@ def report_what_finished(
     if records:
         ordered = {name: records[name] for name in run["studies"] if name in records}
         remove(folder.glob("stamps/summary-*"))
-        close_run(folder, run | {"protocol": protocol, "studies": ordered})
+        close_run(folder, run | {"studies": ordered})
     return missing if records else {}
 
 
-def _rebuild(folder: Path, name: str, record: dict[str, Any], protocol: dict[str, Any]) -> None:
-    study = studies()[name]
-    results = study.read.load()(folder, record)
+def _rebuild(folder: Path, name: str, run: dict[str, Any]) -> None:
     # The stamps vouch for other settings than these.
     remove([*folder.glob(f"stamps/{name}-*"), *folder.glob("stamps/summary-*")])
-    write_tables(folder, study.tables, results)
-    figures = study.figures(record, Context.of(protocol))
-    write_figures(folder, folder / "figures", name, figures, study.texts(record), protocol)
+    write_tables(folder, name, run["studies"][name])
+    draw_study(folder, name, view_of(run, name), folder / "figures")

@@ -16,17 +16,22 @@ def write_run(folder: Path, run: dict[str, Any]) -> None:
 
 
 def read_run(folder: Path) -> dict[str, Any]:
+    """In today's format, whichever it was stored in."""
     path = folder / "run.json"
     try:
         run = json.loads(path.read_bytes())
-        newer = run["format"] > FORMAT
+        if (stored := run["format"]) < FORMAT:
+            # Only now, since the command reads a record before it starts.
+            from ensemble_lab.run.older_formats import upgrade
+
+            upgrade(run)
     except FileNotFoundError:
         raise InputError(f"{path} is missing, so {folder} holds no finished run.") from None
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged: it is not the record of a run.") from None
-    if newer:
+    if stored > FORMAT:
         raise InputError(
-            f"{path} has format {run['format']}, and this release reads formats up to {FORMAT}."
+            f"{path} has format {stored}, and this release reads formats up to {FORMAT}."
             " Upgrade ensemble-lab to open it."
         )
     return run

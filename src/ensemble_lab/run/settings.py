@@ -8,6 +8,7 @@ from ensemble_lab.base.errors import InputError, did_you_mean
 from ensemble_lab.base.names import folder_name
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.data.datasets import is_lopsided
+from ensemble_lab.data.splits import WAYS
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.methods.own.variants import variant_schema, written_out
 from ensemble_lab.run.config_checks import Schema, coerce, load_schema, validate
@@ -23,17 +24,16 @@ def resolve_settings(
     """``config`` is ``config.yaml`` with the user's settings on top."""
     given = {key: value for key, value in config.items() if key != "presets"}
     given["exclude"] = given["exclude"] or []
-    preset = dict(config["presets"].get(str(given["preset"]), {}))
+    preset = preset_of(config, str(given["preset"]))
     if isinstance(own := given["methods"] or {}, Mapping):
         # A user's entry replaces the preset's, and is not merged with it.
         given["methods"] = {**preset.pop("methods", {}), **own}
-    schema = _with_methods_and_metrics(load_schema(schema_path), given["methods"])
+    schema = _completed(load_schema(schema_path), given["methods"])
     given = coerce(given, schema)
     validate(given, schema)
     joined = preset.pop("studies")
     settings = coerce(merge(preset, given), schema)
     validate(settings, schema)
-    settings["comparison"].pop("fair", None)
 
     settings["run"] = _run_name(settings, config_files)
     _choose_methods(settings, listed="methods" in given["comparison"])
@@ -42,6 +42,24 @@ def resolve_settings(
         _choose_datasets(settings, study, listed="datasets" in given[study] or study not in joined)
     _order_grids(settings)
     return settings
+
+
+def preset_of(config: Mapping[str, Any], name: str) -> Settings:
+    """The papers' protocols, with what the preset changes."""
+    protocols = {study.name: study.protocol for study in studies().values()}
+    return merge(protocols, config["presets"].get(name, {}))
+
+
+def differing(given: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[str]:
+    """Which of a study's settings differ, each as in ``ecoc.hidden``. Batches change no result."""
+    keys = []
+    for key in {**wanted, **given}:
+        one, other = given.get(key), wanted.get(key)
+        if isinstance(one, Mapping) and isinstance(other, Mapping):
+            keys += [f"{key}.{inner}" for inner in differing(one, other)]
+        elif one != other and key != "splits_per_job":
+            keys.append(key)
+    return keys
 
 
 def available(settings: Settings, study: str) -> list[str]:
@@ -87,7 +105,8 @@ def unused(settings: Settings) -> list[str]:
     ]
 
 
-def _with_methods_and_metrics(schema: Schema, own: object) -> Schema:
+def _completed(schema: Schema, own: object) -> Schema:
+    """With what the methods, the metrics and the ways to split declare."""
     entries = schema["properties"]["methods"]
     entries["properties"] = {
         str(name): variant_schema(name, entry["method"], entries["additionalProperties"])
@@ -95,6 +114,7 @@ def _with_methods_and_metrics(schema: Schema, own: object) -> Schema:
         if isinstance(entry, Mapping) and "method" in entry
     }
     keys = schema["properties"]["comparison"]["properties"]
+    keys |= {setting: way.schema for setting, way in WAYS.items()}
     keys["metrics"]["items"] = {"enum": list(METRICS)}
     for method in built_in_methods().values():
         if method.section:

@@ -2,6 +2,7 @@
 
 import platform
 import re
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,19 @@ import llvmlite.binding
 from ensemble_lab import __version__
 from ensemble_lab.base.files import remove, write
 from ensemble_lab.base.names import slug
-from ensemble_lab.display.table_files import read_tables, to_csv
+from ensemble_lab.display.table_files import to_csv
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.run.claims import claims_markdown, claims_table
-from ensemble_lab.run.context import Context, showing
 from ensemble_lab.run.earlier import place_in, set_aside
-from ensemble_lab.run.older_formats import upgraded
+from ensemble_lab.run.kind import absences, view_of, views_of
 from ensemble_lab.run.owner import lacks_a_table
 from ensemble_lab.run.page import report_page
 from ensemble_lab.run.run_file import finished_run, write_run
+from ensemble_lab.run.tables import StoredTables
+from ensemble_lab.run.verdict_figure import VERDICTS
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.studies.study import studies
+from ensemble_lab.studies.view import Shows, View
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas", "matplotlib")
 
@@ -32,7 +35,7 @@ def close_run(folder: Path, run: dict[str, Any]) -> None:
     processor = f"{platform.machine()} {llvmlite.binding.get_host_cpu_name()}"
     run = {"versions": versions, "processor": processor, **run}
     earlier = finished_run(folder)
-    outdated = _outdated(folder, run, _files_of(upgraded(earlier)) if earlier else set())
+    outdated = _outdated(folder, run, _files_of(views_of(earlier)) if earlier else set())
     ended = [path for path, study in outdated.items() if study not in run["studies"]]
     ended += _stale_labels(folder, run, earlier)
     if ended or (earlier and lacks_a_table(run, earlier)):
@@ -45,44 +48,42 @@ def close_run(folder: Path, run: dict[str, Any]) -> None:
 
 
 def write_summary(folder: Path, run: dict[str, Any]) -> None:
-    shown = {name: studies()[name] for name in run["studies"]}
-    tables = read_tables(folder, (table.name for study in shown.values() for table in study.tables))
-    with showing(Context.of(run["protocol"])) as context:
-        tables["claims"] = claims_table(tables, context)
-        images, answers, ending = {}, {}, []
-        for name, study in shown.items():
-            figures = study.figures(run["studies"][name], context)
-            images[name] = [(f, (folder / f"figures/{f.stem}.png").read_bytes()) for f in figures]
-            if study.lead and context.is_rerun(name):
-                ending.append(study.lead.load()(tables, context).markdown())
-            if study.answer and (answer := study.answer.load()(tables, context, run)):
-                answers[name] = answer
-                ending.append(answer.markdown())
-        page = report_page(tables, images, context, run, answers)
-        write(folder / "tables/claims.csv", to_csv(tables["claims"]))
-        write(folder / "tables/claims.md", claims_markdown(tables["claims"], context))
-    if context.paper_protocol:
+    views, tables = views_of(run), StoredTables(folder)
+    tables["claims"] = claims_table(tables, views)
+    images, answers, ending = {}, {}, []
+    for name, view in views.items():
+        study = studies()[name]
+        figures = study.figures(view)
+        images[name] = [(f, (folder / f"figures/{f.stem}.png").read_bytes()) for f in figures]
+        if study.lead and Shows.PAPER in view.shows:
+            ending.append(study.lead(tables, view).markdown())
+        if study.answer and Shows.ANSWER in view.shows:
+            answers[name] = study.answer(tables, view, run)
+            ending.append(answers[name].markdown())
+    page = report_page(run, views, tables, images, answers)
+    write(folder / "tables/claims.csv", to_csv(tables["claims"]))
+    write(folder / "tables/claims.md", claims_markdown(tables["claims"], views, absences(run)))
+    if run["protocol"]["paper_protocol"]:
         # Only now, since matplotlib is slow to load.
-        from ensemble_lab.run.verdict_figure import write_verdicts
+        from ensemble_lab.run.drawing import draw_verdicts
 
-        write_verdicts(folder, folder / "figures", context)
+        draw_verdicts(folder, run, folder / "figures")
     else:
-        remove(folder / f"figures/verdicts.{kind}" for kind in ("pdf", "png"))
+        remove(folder / "figures" / file for file in VERDICTS.files)
     if "earlier" in run:
         ending.append(f"What this run does not make again is in {folder / run['earlier']}.\n")
     write(folder / "summary.md", "\n".join(ending))
     write(folder / "report.html", page)
 
 
-def _files_of(run: dict[str, Any]) -> set[tuple[str, str]]:
+def _files_of(views: dict[str, View]) -> set[tuple[str, str]]:
     """The study and the path of each table, text and figure."""
-    context, files = Context.of(run["protocol"]), set()
-    for name, record in run["studies"].items():
+    files = set()
+    for name, view in views.items():
         study = studies()[name]
         paths = [f"tables/{table.file}" for table in study.tables]
-        paths += [f"tables/{text.file}" for text in study.texts(record)]
-        stems = [figure.stem for figure in study.figures(record, context)]
-        paths += [f"figures/{stem}.{kind}" for stem in stems for kind in ("pdf", "png")]
+        paths += [f"tables/{text.file}" for text in study.texts(view)]
+        paths += [f"figures/{file}" for figure in study.figures(view) for file in figure.files]
         files |= {(name, path) for path in paths}
     return files
 
@@ -106,11 +107,12 @@ def _outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) 
     # For what a run made that never got as far as its record.
     anything: dict[str, Any] = {"methods": list(built_in_methods()), "metrics": list(METRICS)}
     anything |= {"sizes": [0], "forests": {"repeats": 1}}
-    protocol = run["protocol"] | {"own_studies": [], "own_methods": []}
-    ours = earlier | _files_of(
-        {"protocol": protocol, "studies": dict.fromkeys(studies(), anything)}
-    )
-    current, found = _files_of(run), {}
+    views = {name: view_of(run, name) for name in studies()}
+    widest = {
+        name: replace(view, shows=~Shows(0), settings={**view.settings, **anything}, own_methods={})
+        for name, view in views.items()
+    }
+    ours, current, found = earlier | _files_of(widest), _files_of(views_of(run)), {}
     for name in studies():
         if name not in run["studies"] and name in run["protocol"].get("missing", {}):
             # It failed, and keeps what it had.

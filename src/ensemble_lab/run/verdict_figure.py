@@ -1,21 +1,16 @@
 """Every tested claim with its two verdicts, in one picture."""
 
+from __future__ import annotations
+
 import textwrap
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 
-from ensemble_lab.base.files import write
-from ensemble_lab.base.keys import Code
+from ensemble_lab.base.deferred import Axes, pd
 from ensemble_lab.display import style
 from ensemble_lab.display.canvas import LINE_HEIGHT, Plot, notice, sheet
-from ensemble_lab.display.rendering import draw_figures
-from ensemble_lab.display.table_files import read_tables
-from ensemble_lab.run.context import Context, showing
 from ensemble_lab.stats import verdicts
-from ensemble_lab.studies.study import Figure, studies
+from ensemble_lab.studies.study import Figure, Tables, studies
 
 _COLUMNS = {"verdict": "The paper's\nprotocol", "fair_verdict": "Fair test"}
 _FILLS = {
@@ -34,14 +29,8 @@ _NOTE = (
 )
 
 
-def write_verdicts(folder: Path, destination: Path, context: Context) -> None:
-    figure = Figure("verdicts", "", Code(f"{__name__}:verdict_tiles"), ("claims",))
-    with showing(context):
-        for file, content in draw_figures([figure], read_tables(folder, figure.tables), ""):
-            write(destination / file, content)
-
-
-def verdict_tiles(claims: pd.DataFrame) -> list[Plot]:
+def verdict_tiles(tables: Tables) -> list[Plot]:
+    claims = tables["claims"]
     claims = claims[(claims[list(_COLUMNS)] != verdicts.NOT_TESTED).any(axis=1)]
     if claims.empty:
         return notice("No verdicts to show: no claim was tested.")
@@ -77,3 +66,10 @@ def _draw_study(axes: Axes, title: str, claims: pd.DataFrame) -> None:
             axes.text(
                 start + _TILE / 2, middle, verdict, ha="center", va="center", color=colour, size=7.5
             )
+
+
+VERDICTS = Figure(
+    "verdicts",
+    "Each tested claim, with its verdict by the paper's protocol and by a fair test.",
+    verdict_tiles,
+)

@@ -1,9 +1,11 @@
 """Halvings of a set's rows for cross-fitting, and the tallies of many halves at once."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
+from ensemble_lab.base.deferred import scipy
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.data.grouping import deal_groups
 from ensemble_lab.data.splits import stratified_split
@@ -43,7 +45,7 @@ def tally_parts(
 
     def sums(setting: Classes, label: Classes, rows: Classes, count: int) -> Floats:
         places = setting * classes + label, rows
-        marks = sparse.csr_array(
+        marks = scipy.sparse.csr_array(
             (np.ones(len(rows), np.float32), places), shape=(count * classes, len(y))
         )
         return (marks @ parts).T.reshape(-1, count, classes)

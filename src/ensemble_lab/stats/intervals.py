@@ -8,13 +8,15 @@ With folds, f is large and S² is mostly lost in the luck of each fold's rows, s
 make the width erratic. There, only a clear excess counts as S², and f·V_rows is added in its place.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtri, stdtrit
 
+from ensemble_lab.base.deferred import scipy
 from ensemble_lab.data.numbering import numbered
 from ensemble_lab.stats.influence import Influence
 from ensemble_lab.stats.means import t_bounds, t_interval
@@ -63,6 +65,24 @@ def mean_over_sets(estimates: Sequence[Estimate]) -> Estimate:
     scale = [len(estimates) ** 2, 1]
     mean, step = float(np.mean(values)), max(steps) / len(estimates)
     return Estimate(mean, np.mean(by_repeat, axis=0), np.vstack(parts) / scale, step)
+
+
+def mean_difference(by_set: Sequence[Estimate], methods: int = 2) -> dict[str, float]:
+    """Their mean and each of its intervals, under the names of the tables' columns."""
+    if not by_set:
+        return {}
+    mean = mean_over_sets(by_set)
+    intervals = {
+        "": mean.on_new_rows(),
+        "rerun_": mean.on_rerun(),
+        "sets_": t_interval([each.value for each in by_set]),
+        "picked_": mean.among(methods),
+    }
+    return {"difference": mean.value} | {
+        kind + end: bound
+        for kind, bounds in intervals.items()
+        for end, bound in zip(("low", "high"), bounds, strict=True)
+    }
 
 
 def _satterthwaite(parts: Floats) -> tuple[float, float]:
@@ -124,7 +144,13 @@ class Design:
         (of_rows, _), of_splits = self._parts(measure.cells.astype(np.float64), self._mutual)
         # Wilson's interval allows for a variance that a few rows make up.
         variance, freedom = _satterthwaite(np.array([(of_rows, max(1, units - 1)), of_splits]))
-        return Score(measure.value, widened(variance, stdtrit(freedom, 0.975)), rows, units, hidden)
+        return Score(
+            measure.value,
+            widened(variance, scipy.special.stdtrit(freedom, 0.975)),
+            rows,
+            units,
+            hidden,
+        )
 
     def _parts(self, cells: Floats, mutual: float, of_pairs: bool = False) -> Floats:
         """V_rows with a ``mutual`` share added, and S² (1/R + f), each with its freedom."""
@@ -152,7 +178,7 @@ class Design:
         # A measure of pairs rests on how the fits differ, so none of that is put down to luck.
         if self._folds and not of_pairs:
             freedom = self._splits - len(cells)
-            luck = chdtri(freedom, _FALSE_ALARM) / freedom
+            luck = scipy.special.chdtri(freedom, _FALSE_ALARM) / freedom
         return max(0, self._products(len(self._rows) * cells[self._tested], luck) / self._pairs)
 
     def _products(self, values: Floats, luck: float = 1) -> float:

@@ -1,19 +1,18 @@
 """Means over data sets: which sets go into one, the note on the others, and its interval."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
+from ensemble_lab.base.deferred import pd, scipy
 from ensemble_lab.base.words import counted
 
 
 def by_set(table: pd.DataFrame, series: str, value: str) -> pd.DataFrame:
     """A long table as sets × series, both in the table's order."""
-    # An older table may lack the column.
-    table = table.reindex(columns=["dataset", series, value])
     wide = table.pivot(index="dataset", columns=series, values=value)
     return wide.reindex(index=table["dataset"].unique(), columns=table[series].unique())
 
@@ -42,8 +41,7 @@ def over_all(pages: int) -> str:
 
 
 def notes_of(table: pd.DataFrame) -> list[str]:
-    """A table's distinct notes. Those stored by earlier releases have no such column."""
-    return [note for note in table["note"].unique() if note] if "note" in table else []
+    return [note for note in table["note"].unique() if note]
 
 
 def t_interval(values: ArrayLike) -> tuple[float, float]:
@@ -57,5 +55,5 @@ def t_interval(values: ArrayLike) -> tuple[float, float]:
 def t_bounds(
     value: float, variance: float, freedom: float, tail: float = 0.025
 ) -> tuple[float, float]:
-    reach = float(stdtrit(freedom, 1 - tail) * np.sqrt(variance))
+    reach = float(scipy.special.stdtrit(freedom, 1 - tail) * np.sqrt(variance))
     return float(value) - reach, float(value) + reach

@@ -26,7 +26,7 @@ def too_few_sets(sets: int, methods: Sequence[str], control: str | None) -> str:
     if not pairs or sets >= fewest_sets(pairs):
         return ""
     fewer = fewest_sets(len(methods) - 1)
-    way_out = f" With comparison.control, {fewer} would do." * (fewer <= sets)
+    way_out = f" With comparison.control, {fewer} would do." if fewer <= sets else ""
     return (
         f"Note: tests across sets need {fewest_sets(pairs)} sets for {counted(pairs, 'pair')} of "
         f"methods, and this run has {sets}, so the ranks will not be tested.{way_out} Each set "

@@ -4,13 +4,13 @@
 method's value is undefined is left out, and named in the ``note``.
 """
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
+from ensemble_lab.base.deferred import pd, scipy
 from ensemble_lab.base.words import joined, sentence
 from ensemble_lab.stats.means import comparable
 from ensemble_lab.stats.pairs import fewest_sets, tested_pairs
@@ -56,7 +56,7 @@ def _friedman(ranks: pd.DataFrame) -> dict[str, Any]:
         return _skipped(f"too few sets: needs {fewest_sets(1)}, has {sets}")
     if (ranks.nunique(axis=1) == 1).all():
         return _skipped("the methods tie on every set")
-    statistic, p = stats.friedmanchisquare(*ranks.to_numpy().T)
+    statistic, p = scipy.stats.friedmanchisquare(*ranks.to_numpy().T)
     return {"statistic": statistic, "p": p, "p_raw": p, "note": ""}
 
 
@@ -68,11 +68,18 @@ def _wilcoxon_holm(errors: pd.DataFrame, pairs: list[tuple[str, str]]) -> list[d
     tests = [signed_rank_test(errors[b] - errors[a], fewest=2) for a, b in pairs]
     # A pair that ties on all sets, or all but one, does not differ.
     raw = [1.0 if test.note else test.p for test in tests]
-    _, corrected, _, _ = multipletests(raw, method="holm")
+    corrected = holm(raw)
     return [
         {"statistic": 0.0 if test.note else test.statistic, "p": p, "p_raw": p_raw, "note": ""}
         for test, p, p_raw in zip(tests, corrected, raw, strict=True)
     ]
+
+
+def holm(p: list[float]) -> list[float]:
+    """Of m p-values, the i-th smallest is taken m − i + 1 times, and none overtakes a larger."""
+    order = np.argsort(p)
+    stepped = np.maximum.accumulate(np.sort(p) * np.arange(len(p), 0, -1))
+    return np.minimum(stepped, 1)[order.argsort()].tolist()
 
 
 def _skipped(note: str) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """Wilcoxon's signed-rank test of one value per data set against zero."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import rankdata
 
+from ensemble_lab.base.deferred import scipy
 from ensemble_lab.stats.ties import NOISE, levelled
 
 # The smallest two-sided p from n non-zero values is 2 / 2ⁿ, which is below 5% from here on.
@@ -30,7 +32,7 @@ def signed_rank_test(values: Iterable[float], fewest: int = FEWEST_SETS) -> Sign
     """The exact two-sided test. NaN is left out altogether, and zeros are not ranked."""
     defined = np.array([each if abs(each) > NOISE else 0 for each in values if not np.isnan(each)])
     signed = defined[defined != 0]
-    ranks = rankdata(levelled(np.abs(signed)))
+    ranks = scipy.stats.rankdata(levelled(np.abs(signed)))
     above, below = ranks[signed > 0].sum(), ranks[signed < 0].sum()
     enough = len(signed) >= fewest
     too_few = f"too few sets: needs {fewest} with a value other than 0, has {len(signed)}"

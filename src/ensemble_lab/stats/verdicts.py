@@ -1,7 +1,7 @@
 """The rules that turn a statistic into a verdict. Differences are fractions.
 
-Do not adjust a rule to a result: docs/method.md says which are newer than the first full run.
-A statistic that is missing (NaN) gives ``not tested``.
+Do not adjust a rule to a result: docs/method/verdicts.md says which are newer than the first full
+run. A statistic that is missing (NaN) gives ``not tested``.
 """
 
 import math

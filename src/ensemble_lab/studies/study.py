@@ -1,60 +1,70 @@
-"""What a study declares, in the ``declaration`` module of its folder.
+"""What a study declares. Each module in its ``outputs/`` adds tables, figures or both."""
 
-The Snakefile reads the declarations, so they name their functions and do not import them.
-"""
+from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Literal
 
+import yaml
+
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.keys import Code
-from ensemble_lab.run.context import Context
+from ensemble_lab.studies.view import View
+
+Tables = Mapping[str, "pd.DataFrame"]
+Rows = Iterable[dict[Any, Any]]
+Place = Literal["folded", "open", "open without claims", "absent"]
 
 
 @dataclass(frozen=True)
 class Table:
-    """``rows(results)`` gives rows or a DataFrame, from what the study's ``read`` returns.
-
-    On the report's page it is folded or absent. For a rerun it may be open, or open where no
-    claim is judged.
-    """
+    """On the report's page it is folded or absent. Beside the paper's results it may be open."""
 
     file: str
+    columns: list[str]
     caption: str
-    columns: str
-    rows: Code
-    page: Literal["folded", "open", "open without claims", "absent"] = "folded"
+    page: Place
+    rows: Callable[[Any], Any]
 
     @property
     def name(self) -> str:
         return Path(self.file).stem
 
 
+def table(
+    file: str, columns: str, caption: str, page: Place = "folded"
+) -> Callable[[Callable[[Any], Rows | pd.DataFrame]], Table]:
+    """Declares a function that gives a table's rows, from what the study's ``read`` returns."""
+    return lambda rows: Table(file, columns.split(), caption, page, rows)
+
+
 @dataclass(frozen=True)
 class Figure:
-    """``draw(*tables, *arguments)`` gives a ``Plot`` for each page of the PDF and the PNG."""
+    """``draw`` gives a ``Plot`` for each page."""
 
     stem: str
     caption: str
-    draw: Code
-    tables: tuple[str, ...]
-    arguments: tuple[Any, ...] = ()
+    draw: Callable[[Tables], list[Any]]
     unfolded: bool = False
     remarked: bool = True
     """Whether the study's ``remark`` is true of it."""
 
+    @property
+    def files(self) -> list[str]:
+        return [f"{self.stem}.{kind}" for kind in ("pdf", "png")]
+
 
 @dataclass(frozen=True)
 class Text:
-    """A table set for reading: ``write(tables, context, *arguments)`` gives the file's text."""
+    """A table set for reading, in Markdown or LaTeX."""
 
     file: str
-    write: Code
-    tables: tuple[str, ...]
-    arguments: tuple[Any, ...] = ()
+    write: Callable[[Tables], str]
 
 
 @dataclass(frozen=True)
@@ -64,30 +74,69 @@ class Study:
     name: str
     authors: str
     title: str
-    protocol: Mapping[str, Any]
-    """The paper's settings, stated again so that editing a preset cannot move the yardstick."""
-    read: Code
+    order: str
+    """Of the modules in ``outputs/``, as the report shows them. Any other comes last."""
+    read: Callable[..., Any]
     """``read(folder, record)`` loads the stored files for the tables."""
-    finished_part: Code
+    finished_part: Callable[..., Any]
     """``finished_part(record, exists)`` gives the record that has files, and what it leaves out."""
-    tables: tuple[Table, ...]
-    figures: Callable[[Mapping[str, Any], Context], list[Figure]]
-    """From the study's settings or its record, in the order to show them."""
-    findings: Code
-    """``findings(tables, context)`` judges the paper's claims."""
-    headlines: Code
-    """``headlines(tables)`` gives the results in a line or two."""
-    texts: Callable[[Mapping[str, Any]], list[Text]] = lambda settings: []
-    remark: Code | None = None
-    """``remark(settings)`` says what the results are of, if a reader would assume otherwise."""
-    lead: Code | None = None
-    """``lead(tables, context)`` gives the ``CaptionedTable`` that is the page's first table."""
-    answer: Code | None = None
-    """``answer(tables, context, run)`` gives an ``Answer``, or None for a plain rerun."""
+    findings: Callable[[Tables, View], list[Any]]
+    """Judges the paper's claims."""
+    headlines: Callable[[Tables, View], list[str]]
+    """The results in a line or two."""
+    remark: Callable[[Any], str] | None = None
+    """From a run's settings, what the results are of, if a reader would assume otherwise."""
+    lead: Callable[[Tables, View], Any] | None = None
+    """The page's first table."""
+    answer: Callable[..., Any] | None = None
+    """``answer(tables, view, run)`` says which method is best."""
 
     @property
     def label(self) -> str:
         return f"{self.name.capitalize()} study"
+
+    @cached_property
+    def protocol(self) -> dict[str, Any]:
+        """The paper's settings, which are the defaults."""
+        return yaml.safe_load((self._folder / "protocol.yaml").read_bytes())
+
+    @property
+    def tables(self) -> list[Table]:
+        found = (each for module in self._outputs for each in vars(module).values())
+        return [each for each in found if isinstance(each, Table)]
+
+    def figures(self, view: View) -> list[Figure]:
+        return [each for declare in self._functions("figures") for each in declare(view)]
+
+    def texts(self, view: View) -> list[Text]:
+        return [each for declare in self._functions("texts") for each in declare(view)]
+
+    @property
+    def tables_code(self) -> list[Code]:
+        return [*map(Code.of, [self.read, *(each.rows for each in self.tables)])]
+
+    @property
+    def figures_code(self) -> list[Code]:
+        return [*map(Code.of, self._functions("figures") + self._functions("texts"))]
+
+    @property
+    def report_code(self) -> list[Code]:
+        return [
+            *map(Code.of, filter(None, [self.findings, self.headlines, self.lead, self.answer]))
+        ]
+
+    @property
+    def _folder(self) -> Path:
+        return Path(__file__).with_name(self.name)
+
+    @cached_property
+    def _outputs(self) -> list[ModuleType]:
+        found = sorted(file.stem for file in self._folder.glob("outputs/[!_]*.py"))
+        names = dict.fromkeys([*self.order.split(), *found])
+        return [import_module(f"{__package__}.{self.name}.outputs.{name}") for name in names]
+
+    def _functions(self, name: str) -> list[Callable[[View], Iterable[Any]]]:
+        return [getattr(module, name) for module in self._outputs if hasattr(module, name)]
 
 
 @cache

@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from ensemble_lab.base.names import folder_name
 from ensemble_lab.data.user_tables.folder import table_name, tables_in
 from ensemble_lab.run.config_checks import check_config_file
 from ensemble_lab.run.owner import folder_for
+from ensemble_lab.workflow.engine.options import load_configs, split_arguments
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
@@ -100,8 +100,8 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
     # Given twice, either option would lose its first values.
     for option, values in (("--config", ours.config), ("--configfile", files)):
         command += [option, *map(str, values)] if values else []
-    # As options, since Snakemake would open its output with a line about a profile.
-    (defaults,) = _loaded([PIPELINE / "profiles/default/config.yaml"])
+    # As options, since Snakemake announces a profile before any logger can hold that back.
+    (defaults,) = load_configs([PIPELINE / "profiles/default/config.yaml"])
     command += [f"--{key}" if on is True else f"--{key}={on}" for key, on in defaults.items()]
     command += ["--workflow-profile", "none"]
     # Theirs come last, since all that follows a `--` among them is a target.
@@ -112,8 +112,6 @@ def _checked_targets(
     parser: argparse.ArgumentParser, settings: Sequence[str], theirs: Sequence[str]
 ) -> list[str]:
     """Snakemake answers these slips with a traceback, or with pages of its own usage."""
-    from snakemake.cli import get_argument_parser
-
     for setting in settings:
         key, equals, _ = setting.partition("=")
         if not (equals and key.isidentifier() and key.isascii() and len(key) > 1):
@@ -121,15 +119,12 @@ def _checked_targets(
                 f'--config takes key=value, not "{setting}". Targets go before it, a file goes with'
                 ' --configfile, and a nested key is written "comparison={repeats: 2}"'
             )
-    snakemakes = get_argument_parser()
-    # Otherwise a slip such as --dro would be taken for the start of --drop-metadata.
-    snakemakes.allow_abbrev = False
-    known, rest = snakemakes.parse_known_args(list(theirs))
+    targets, rest, options = split_arguments(theirs)
     for word in rest:
         if word.startswith("-") and word != "--":
-            names = re.findall(r"--[\w-]+", parser.format_usage() + snakemakes.format_usage())
+            names = re.findall(r"--[\w-]+", parser.format_usage()) + options
             parser.error(f"there is no option {word}.{did_you_mean(word, names)}")
-    return [*(known.targets or []), *rest]
+    return targets + rest
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -188,7 +183,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _with_data(ours: argparse.Namespace, entry: dict[str, Any], targets: list[str]) -> list[Path]:
     """The config files. ``--data`` and its options become one, since ``--config`` mangles names."""
-    (data,), given = ours.data, _loaded(ours.configfile)
+    (data,), given = ours.data, load_configs(ours.configfile)
     folder = Path(data).expanduser()
     if folder.is_dir():
         for key in entry.keys() & {"test", "predict"}:
@@ -230,18 +225,6 @@ def _written(config: dict[str, Any]) -> Path:
     return path
 
 
-def _loaded(files: Sequence[Path]) -> list[dict[str, Any]]:
-    from snakemake.common.configfile import load_configfile
-    from snakemake.exceptions import WorkflowError
-
-    configs = []
-    for file in files:
-        # Snakemake says what is wrong with such a file.
-        with suppress(WorkflowError):
-            configs.append(load_configfile(str(file)))
-    return configs
-
-
 def _setting(configs: Sequence[Any], *keys: str) -> Any:
     """What the last config that has it says. The workflow refuses those of another shape."""
     for key in keys:
@@ -251,7 +234,7 @@ def _setting(configs: Sequence[Any], *keys: str) -> Any:
 
 def _studies_of(given: Sequence[Any], targets: list[str]) -> list[str]:
     """Those of the preset, and the strength study if it is asked for by name or by its settings."""
-    presets = _loaded([PIPELINE / "config.yaml"])[0]["presets"]
+    presets = load_configs([PIPELINE / "config.yaml"])[0]["presets"]
     named = _setting(given, "preset")
     studies = presets[named if named in list(presets) else _DATA_PRESET]["studies"]
     asked = "strength" in targets or (named is None and _setting(given, "strength"))

@@ -1,22 +1,43 @@
-"""What a run is expected to take, told before its first job."""
+"""From each job's cost: its priority, what it asks for, and the forecast of the whole run."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
-from ensemble_lab.base.costs import Cost, Priority
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.workflow.engine.workflow import Job
+from snakemake_logger_plugin_ensemble_lab.progress import duration
 
 _LONG_SECONDS = 4 * 3600
 # For Python and the libraries to load.
 _START_SECONDS = 1
 
 
-def forecast(jobs: Iterable[Any]) -> str:
-    """For Snakemake's jobs. It is empty if they only prepare data or draw."""
-    costs: list[tuple[str, Cost]] = [
-        (job.rule.name, job.rule.priority.cost(job.wildcards))
+@dataclass(frozen=True)
+class Priority:
+    """A rule's ``priority``, from which the forecast also gets each job's cost."""
+
+    cost: Callable[[Any], Cost]
+
+    def __call__(self, wildcards: Any) -> int:
+        return self.cost(wildcards).priority
+
+
+def memory(cost: Callable[[Any], Cost]) -> Callable[[Any, int], int]:
+    return lambda wildcards, attempt: cost(wildcards).memory(attempt)
+
+
+def minutes(cost: Callable[[Any], Cost]) -> Callable[[Any, int], int]:
+    return lambda wildcards, attempt: cost(wildcards).minutes(attempt)
+
+
+def forecast(jobs: Iterable[Job]) -> str:
+    """It is empty if the jobs only prepare data or draw."""
+    costs = [
+        (job.rule, job.rule_priority.cost(job.wildcards))
         for job in jobs
-        if isinstance(job.rule.priority, Priority)
+        if isinstance(job.rule_priority, Priority)
     ]
     by_advice: dict[str, float] = defaultdict(float)
     for _, cost in costs:
@@ -39,11 +60,3 @@ def forecast(jobs: Iterable[Any]) -> str:
             if advice and part > seconds / 20
         ]
     return "\n".join(lines) + "\n"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(5, 5 * round(seconds / 5))} s"
-    if seconds < 7200:
-        return f"{seconds / 60:.0f} min"
-    return f"{seconds / 3600:,.{int(seconds < 36_000)}f} h"

@@ -5,46 +5,31 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import snakemake
-from packaging.specifiers import SpecifierSet
-
 from ensemble_lab.base.errors import InputError, refusing_plainly
 from ensemble_lab.base.files import PARTIALS, locked, remove, require_writable, write
 from ensemble_lab.methods.training import overlapping
 from ensemble_lab.run.earlier import set_aside
 from ensemble_lab.studies.study import studies
+from ensemble_lab.workflow.engine.log import end_progress, say
+from ensemble_lab.workflow.engine.workflow import Engine
 from ensemble_lab.workflow.interrupts import ending_jobs_on_signals
-from ensemble_lab.workflow.terminal import Terminal, say
-
-_TIMERS_MULTIPLY_IN = SpecifierSet(">=9.27,<10")
-
-
-def drop_default_rate_limit(scheduler: Any) -> None:
-    """Snakemake's limiter starts an endless timer for every job that ends.
-
-    After a few hundred jobs they keep a whole core busy. No option turns the limiter off, and a
-    limit that the user chose stays.
-    """
-    if snakemake.__version__ in _TIMERS_MULTIPLY_IN:
-        limiter = getattr(scheduler, "job_rate_limiter", None)
-        if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
-            scheduler.job_rate_limiter = None
+from ensemble_lab.workflow.terminal import Terminal
 
 
 class Hooks:
     """The Snakefile's ``onstart``, ``onsuccess`` and ``onerror``, for the run in ``folder``."""
 
-    def __init__(self, workflow: Any, rules: Any, folder: Path, terminal: Terminal) -> None:
-        self._workflow, self._rules, self._folder = workflow, rules, folder
+    def __init__(self, engine: Engine, folder: Path, terminal: Terminal) -> None:
+        self._engine, self._folder = engine, folder
         self._terminal, self._held = terminal, ExitStack()
         self._earlier: dict[Path, bytes] = {}
 
     @refusing_plainly()
     def start(self) -> None:
-        drop_default_rate_limit(self._workflow.scheduler)
-        self._held.enter_context(ending_jobs_on_signals(self._workflow, self._terminal))
-        products = (file for job in self._workflow.dag.needrun_jobs() for file in job.products())
-        if any(Path(file).is_relative_to(self._folder) for file in products):
+        self._engine.drop_default_rate_limit()
+        self._held.enter_context(ending_jobs_on_signals(self._engine, self._terminal))
+        products = (file for job in self._engine.jobs() for file in job.outputs + job.logs)
+        if any(file.is_relative_to(self._folder) for file in products):
             require_writable(self._folder)
             busy = (
                 f"another run is writing to {self._folder}. Wait for it, or give this one another"
@@ -53,58 +38,54 @@ class Hooks:
             # Snakemake's own lock outlives a killed run and covers all runs; this does neither.
             lock = locked(self._folder / ".lock", sweep=f"**/{PARTIALS}", refusal=busy)
             self._held.enter_context(lock)
-        for job in self._jobs("train"):
+        for job in self._engine.jobs("train"):
             # A forced job must not copy from the batches that it is meant to replace.
-            batch = Path(job.output.predictions)
-            if job.rule in self._workflow.dag.forcerules or batch.exists():
+            (batch,) = job.outputs
+            if self._engine.is_forced("train") or batch.exists():
                 remove(overlapping(batch))
-        if not self._workflow.local_exec:
+        if self._engine.on_cluster:
             # A failed cluster job restores its update() outputs, but the submit host deletes them.
-            tables = (
-                f for s in studies() for job in self._jobs(f"aggregate_{s}") for f in job.output
-            )
-            self._earlier = {path: path.read_bytes() for path in map(Path, tables) if path.exists()}
+            jobs = (job for study in studies() for job in self._engine.jobs(f"aggregate_{study}"))
+            tables = (file for job in jobs for file in job.outputs)
+            self._earlier = {file: file.read_bytes() for file in tables if file.exists()}
 
     def succeed(self) -> None:
-        self._terminal.close()
+        end_progress()
         self._terminal.succeeded = True
         self._held.close()
-        if drawn := self._jobs("publish") or self._jobs("redraw"):
-            say(f"Wrote the figures in {drawn[0].params.destination}/", sys.stdout)
-        elif self._jobs("summarise") or self._jobs("reanalyse"):
+        if drawn := [rule for rule in ("publish", "redraw") if self._engine.jobs(rule)]:
+            destination = self._engine.params_of(drawn[0])["destination"]
+            say(f"Wrote the figures in {destination}/", sys.stdout)
+        elif self._engine.jobs("summarise") or self._engine.jobs("reanalyse"):
             self._show_results()
 
     def fail(self) -> None:
-        self._terminal.close()
+        end_progress()
         advice = "Put the cause right and give the same command again: finished jobs are kept."
         with self._held:
             for path, content in self._earlier.items():
                 if not path.exists():
                     write(path, content)
             self._set_stale_labels_aside()
-            waiting = self._jobs("summarise", unfinished=True)
+            waiting = self._engine.jobs("summarise", unfinished=True)
             if self._terminal.stopping:
                 advice = "Interrupted. The same command resumes the run."
-            elif waiting and self._workflow.execution_settings.keep_going:
-                self._report_what_finished(waiting[0].params.run)
+            elif waiting and self._engine.keeps_going:
+                self._report_what_finished(self._engine.params_of("summarise")["run"])
             elif waiting:
                 advice += " Add --keep-going to get the results of all that does not fail."
         say(advice, sys.stderr)
 
-    def _jobs(self, name: str, *, unfinished: bool = False) -> list[Any]:
-        rule = getattr(self._rules, name).rule
-        return [job for job in self._workflow.dag.needrun_jobs(unfinished) if job.rule is rule]
-
     def _set_stale_labels_aside(self) -> None:
-        jobs = self._jobs("label_new_rows", unfinished=True)
-        if stale := [Path(file) for job in jobs for file in job.output if Path(file).exists()]:
+        jobs = self._engine.jobs("label_new_rows", unfinished=True)
+        if stale := [file for job in jobs for file in job.outputs if file.exists()]:
             place = set_aside(self._folder, stale)
             say(f"No new rows were labelled. The earlier labels are in {place}.", sys.stderr)
 
     def _report_what_finished(self, run: dict[str, Any]) -> None:
         from ensemble_lab.run.rebuild import report_what_finished
 
-        unfinished = [s for s in run["studies"] if self._jobs(f"draw_{s}", unfinished=True)]
+        unfinished = [s for s in run["studies"] if self._engine.jobs(f"draw_{s}", unfinished=True)]
         try:
             missing = unfinished and report_what_finished(self._folder, run, unfinished)
         except (InputError, OSError) as error:

@@ -1,18 +1,19 @@
-"""A short view of Snakemake's log. The log's file keeps everything."""
+"""What a run adds to Snakemake's log, and which records the logger plugin's short view omits."""
 
 import logging
-import os
 import re
-import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from ensemble_lab.base.costs import URGENT
 from ensemble_lab.base.errors import did_you_mean
+from ensemble_lab.workflow.engine.log import say, watch
+from ensemble_lab.workflow.engine.workflow import Engine, Job
 from ensemble_lab.workflow.forecast import forecast
-from ensemble_lab.workflow.progress import Progress
 
 # The notes worth showing, by their first words.
 _NOTES = ("Nothing to be done", "This was a dry-run", "Complete log", "Creating conda", "Trying to")
@@ -23,100 +24,74 @@ _PREAMBLE = re.compile(r"Config file .* is extended by|Assuming unrestricted sha
 _MOST_LOG_LINES = 15
 
 
-def say(text: str, stream: TextIO) -> None:
-    """Print. If the reader has gone, as after ``| head``, end the run as SIGTERM does."""
-    try:
-        print(text, file=stream, flush=True)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        os.kill(os.getpid(), signal.SIGTERM)
+class Terminal(logging.Filter):
+    """It sees each record as it is made, so before a retry overwrites a failed job's log."""
 
-
-class Terminal(logging.Handler):
-    """Stands in for Snakemake's own stream handler, ``full``, unless a logger plugin does."""
-
-    def __init__(self, workflow: Any, scripts: Path) -> None:
+    def __init__(self, engine: Engine, scripts: Path) -> None:
         super().__init__()
-        self._workflow, self._scripts = workflow, scripts
-        self._executing = self._listed = self._foretold = False
-        self._progress: Progress | None = None
+        self._engine, self._scripts = engine, {script.name for script in scripts.glob("*.py")}
+        self._executing = self._foretold = False
         self._failed: set[tuple[int, str]] = set()
         self.stopping = self.succeeded = False
-        logger = workflow.logger_manager.logger
         # A workflow that imports this one keeps its own terminal.
-        in_charge = workflow.is_main_process and workflow.modifier.is_main_snakefile()
-        for handler in logger.handlers:
-            if handler.name == "DefaultStreamHandler" and in_charge:
-                self._full = handler
-                logger.removeHandler(handler)
-                logger.addHandler(self)
-                break
+        if engine.is_main_process and not engine.is_imported:
+            watch(self)
 
-    def emit(self, record: logging.LogRecord) -> None:
-        settings, event = self._workflow.output_settings, getattr(record, "event", None)
+    def filter(self, record: logging.LogRecord) -> bool:
+        event = getattr(record, "event", None)
         self._executing |= event == LogEvent.WORKFLOW_STARTED
-        whole = settings.verbose or settings.printshellcmds
-        if not whole and _PREAMBLE.match(str(record.msg)):
-            return
-        brief = self._executing and not whole
+        # A dry run counts its jobs twice.
         if event == LogEvent.RUN_INFO and not self._foretold:
-            self._foretold = True
-            self._say(forecast(self._workflow.dag.needrun_jobs()))
-        if event == LogEvent.JOB_ERROR and (failure := self._failure(record)) is not None:
-            self._say(failure)
-            if brief:
-                return
-        if getattr(record, "exception", "") == "MissingRuleException":
-            self._say(self._unknown_targets())
-        elif brief and event == LogEvent.RUN_INFO and not settings.dryrun and not settings.quiet:
-            self._start_progress()
-        elif brief and event == LogEvent.JOB_FINISHED and self._progress:
-            self._progress.finish(vars(record)["job_id"])
-        elif (not brief or self._matters(record)) and self._full.filter(record):
-            self._say(self._full.decorate(record, self._full.format(record)))
+            self._foretold, jobs = True, self._engine.jobs()
+            self._say(forecast(jobs))
+            record.plan = self._plan(jobs, order=list(vars(record)["stats"]))
+        elif (explanation := self._explanation(record)) is not None:
+            self._say(explanation)
+            record.minor = True
+        else:
+            record.minor = not self._matters(record)
+        return True
 
-    def close(self) -> None:
-        if self._progress:
-            self._progress.close()
-            self._progress = None
-        super().close()
+    def tell(self, text: str) -> None:
+        """Cluster jobs read the Snakefile too, and keep quiet."""
+        if self._engine.is_main_process:
+            say(text, sys.stderr)
 
     def _say(self, text: str) -> None:
-        if not text.strip():
-            return
-        if self._progress and self._progress.bars:
-            from rich.text import Text
+        if text:
+            say(text, sys.stdout if self._engine.logs_to_stdout else sys.stderr)
 
-            self._progress.bars.console.print(Text.from_ansi(text), soft_wrap=True)
-        else:
-            say(text, self._full.stream)
-
-    def _start_progress(self) -> None:
-        workflow, dag = self._workflow, self._workflow.dag
-        order = [job for level in dag.toposorted() for job in level if dag.needrun(job)]
-        jobs = {dag.jobid(job): job for job in order if not job.is_norun}
-        workers = workflow.cores if workflow.local_exec else min(workflow.nodes, len(order))
-        self._progress = Progress(jobs, workers, self._full.stream, self._say)
+    def _plan(self, jobs: list[Job], order: list[str]) -> dict[str, Any]:
+        work = [job for rule in order for job in jobs if job.rule == rule and not job.only_a_target]
+        return {
+            "rules": {job.number: job.rule for job in work},
+            # Our rules' priorities are their expected seconds.
+            "seconds": {job.number: abs(job.priority) % URGENT for job in work},
+            "workers": min(self._engine.jobs_at_once, len(jobs)),
+        }
 
     def _matters(self, record: logging.LogRecord) -> bool:
         message = str(record.msg)
-        if getattr(record, "event", None) == LogEvent.RUN_INFO:
-            # A dry run lists its jobs twice.
-            first, self._listed = not self._listed, True
-            return first
+        if not self._executing:
+            return not _PREAMBLE.match(message)
         if record.levelno < logging.WARNING:
             # Nothing follows the results.
             return message.startswith(_NOTES) and not self.succeeded
-        of_our_script = "CalledProcessError" in message and self._ran_here(message)
+        ran_here = any(f".{script}" in message for script in self._scripts)
+        of_our_script = "CalledProcessError" in message and ran_here
         return not (self.stopping or of_our_script or message.startswith(_ECHOES))
 
-    def _ran_here(self, message: str) -> bool:
-        return any(f".{script.name}" in message for script in self._scripts.glob("*.py"))
+    def _explanation(self, record: logging.LogRecord) -> str | None:
+        """Our own words for an error, if we have better ones."""
+        if getattr(record, "event", None) == LogEvent.JOB_ERROR:
+            return self._failure(record)
+        if getattr(record, "exception", "") == "MissingRuleException":
+            return "\n".join(map(self._no_such_target, self._engine.unknown_targets())) or None
+        return None
 
     def _failure(self, record: Any) -> str | None:
         """What a job of ours says of its failure; None for a job of the user's."""
-        rule = self._workflow.get_rule(record.rule_name)
-        if not (rule.script and (self._scripts / Path(rule.script).name).is_file() and record.log):
+        if not (self._engine.scripts()[record.rule_name] in self._scripts and record.log):
             return None
         log, lines = record.log[0].rpartition(".log")[0] + ".log", [""]
         with suppress(OSError):
@@ -131,13 +106,9 @@ class Terminal(logging.Handler):
         self._failed.add((record.jobid, cause))
         return f"A job of {record.rule_name} failed. Its log is {log}\n{cause.strip()}"
 
-    def _unknown_targets(self) -> str:
-        rules = [rule.name for rule in self._workflow.rules]
-        lines = []
-        for target in sorted(self._workflow.dag.targetfiles):
-            if not any(rule.is_producer(target) for rule in self._workflow.rules):
-                hint = " To run on a table, use ensemble-lab --data." * Path(target).is_file()
-                lines.append(
-                    f'Error: There is no target "{target}".{hint or did_you_mean(target, rules)}'
-                )
-        return "\n".join(lines)
+    def _no_such_target(self, target: str) -> str:
+        if Path(target).is_file():
+            hint = " To run on a table, use ensemble-lab --data."
+        else:
+            hint = did_you_mean(target, self._engine.scripts())
+        return f'Error: There is no target "{target}".{hint}'

@@ -62,7 +62,8 @@ def arff_columns(lines: list[str], context: Context) -> list[Column]:
     def instances(records: Iterable[tuple[int, list[str]]]) -> Iterator[Record]:
         for row, tokens in records:
             if tokens[-3::2] == ["{", "}"] and len(tokens) > 3:
-                weighted.extend([row] * (tokens[-2] not in ("1", "1.0")))
+                if tokens[-2] not in ("1", "1.0"):
+                    weighted.append(row)
                 del tokens[-3:]
             if tokens[0] != "{" and len(tokens) < len(attributes):
                 # Not Weka's way to leave a cell empty, but that of files converted from CSV.

@@ -19,7 +19,6 @@ from ensemble_lab.data.user_tables.column import (
     TEXT_MARKS,
     Column,
     Mask,
-    as_mask,
     check_saved,
     marked_in_text,
     tidied,
@@ -183,9 +182,9 @@ def _usual_cases(
     if case_sensitive is None and column.literal:
         case_sensitive = True
     groups = _groups(dict(counts.most_common()), str if case_sensitive else str.casefold)
-    strays = []
-    for usual, *others in groups:
-        for other in others if case_sensitive is None else ():
+    doubtful = [(usual, other) for usual, *others in groups for other in others]
+    if doubtful and case_sensitive is None:
+        for usual, other in doubtful:
             if not _is_stray(other, counts[other], counts[usual]):
                 raise context.error(
                     f"{quoted(other)} ({counted(counts[other], 'row')}) and {quoted(usual)} "
@@ -195,12 +194,11 @@ def _usual_cases(
                     row=first_rows[other],
                     column=column.name,
                 )
-            strays.append(f"{quoted(other)} (row {first_rows[other]}) as {quoted(usual)}")
-    if strays:
-        context.warn(
-            f"read {listed(strays)}. To keep them apart, set {setting('case_sensitive', True)}.",
-            column=column.name,
-        )
+        strays = [
+            f"{quoted(other)} (row {first_rows[other]}) as {quoted(usual)}"
+            for usual, other in doubtful
+        ]
+        _warn_of_merging(strays, column, context)
     return {spelling: group[0] for group in groups for spelling in group}
 
 
@@ -214,13 +212,14 @@ def _without_lookalikes(
     """As two classes, "low" and "low." would make half of their rows count as wrong."""
     groups = _groups(dict.fromkeys(meant[each] for each, _ in counts.most_common()), look_of)
     usual = {other: first for first, *others in groups for other in others}
-    if usual:
-        context.warn(
-            f"read {listed([f'{quoted(other)} as {quoted(usual[other])}' for other in usual])}. "
-            f"To keep them apart, set {setting('case_sensitive', True)}.",
-            column=column.name,
-        )
+    if merged := [f"{quoted(other)} as {quoted(usual[other])}" for other in usual]:
+        _warn_of_merging(merged, column, context)
     return {spelling: usual.get(name, name) for spelling, name in meant.items()}
+
+
+def _warn_of_merging(merged: list[str], column: Column, context: Context) -> None:
+    advice = f"To keep them apart, set {setting('case_sensitive', True)}."
+    context.warn(f"read {listed(merged)}. {advice}", column=column.name)
 
 
 def _warn_of_lookalikes(names: list[str], column: Column, context: Context) -> None:
@@ -258,7 +257,7 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
     context.marks_met.update(label.texts(marked))
     labelled = label.filled & ~marked
     if not labelled.any() or label.declared == "nested":
-        advice = PREDICT if context.expected else _CHOOSE
+        advice = context.advice(_CHOOSE, for_second=PREDICT)
         raise context.error(f"the label holds no class names. {advice}", column=label.name)
     if rows := label.rows[~labelled].tolist():
         what = f"{counted(len(rows), 'row')} without a label"
@@ -291,7 +290,7 @@ def _rows_of_class(name: str, label: Column, context: Context) -> Mask:
     if not found and _NUMBER.fullmatch(name):
         # A config file has 1.5 where the table has 1.50 or 1.5e+00.
         found = label.texts(Numerals.of(label).loosely() == float(name.replace(",", ".")))
-    return as_mask(pc.is_in(label.cells, pa.array(found, label.cells.type)))
+    return np.asarray(pc.is_in(label.cells, pa.array(found, label.cells.type)))
 
 
 def _dropping(names: Iterable[str], context: Context) -> str:
@@ -300,8 +299,8 @@ def _dropping(names: Iterable[str], context: Context) -> str:
     return setting("drop_classes", [*context.options.drop_classes, *typed])
 
 
-def classes_of(label: Column, context: Context, *, surely_classes: bool) -> Categories:
-    if not surely_classes:
+def classes_of(label: Column, context: Context) -> Categories:
+    if label.name not in context.options.categorical and label.declared != "categories":
         _check_not_continuous(label, context)
     # Before the spellings are compared, which is slow for a column of a million names.
     _check_count(label.distinct(label.filled), 10 * MAX_CLASSES, label, context)

@@ -1,12 +1,12 @@
 """One column as text, the form that every format is brought into; its name and its gaps."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
-from typing import Literal, Self
+from itertools import combinations, islice
+from typing import Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 
 from ensemble_lab.base.errors import did_you_mean
 from ensemble_lab.base.words import listed, quoted
-from ensemble_lab.data.user_tables.context import Context, setting
+from ensemble_lab.data.user_tables.context import Context, Options, setting
 
 Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
 Record = tuple[int, Sequence[str]]
 Declared = Literal["categories", "text", "dates", "index", "nested"] | None
 
@@ -36,6 +37,9 @@ USUAL_MARKS = TEXT_MARKS | {"none"}
 # In place of a workbook's formula that has no value.
 UNSAVED = "(a formula without its value)"
 DROPPING = "To leave the column out, name it in `drop`."
+
+# A column has one of these at most, and each is also a flag of the command.
+_ROLES = ("label", "group", "time", "drop")
 
 
 class StoredNumber(str):
@@ -58,7 +62,7 @@ class Column:
 
     @cached_property
     def filled(self) -> Mask:
-        return as_mask(pc.not_equal(self.cells, ""))
+        return np.asarray(pc.not_equal(self.cells, ""))
 
     @cached_property
     def plain(self) -> pa.Array:
@@ -76,7 +80,7 @@ class Column:
 
     def matches(self, pattern: str) -> Mask:
         """Which cells match as a whole, in any letter case."""
-        return as_mask(pc.match_substring_regex(self.plain, f"(?i)^(?:{pattern})$"))
+        return np.asarray(pc.match_substring_regex(self.plain, f"(?i)^(?:{pattern})$"))
 
     def mostly(self, mask: Mask) -> bool:
         return bool(2 * mask.sum() > self.filled.sum())
@@ -98,10 +102,6 @@ class Column:
 
     def emptied(self, mask: Mask) -> Self:
         return replace(self, cells=pc.if_else(mask, "", self.cells)) if mask.any() else self
-
-
-def as_mask(flags: pa.Array) -> Mask:
-    return np.asarray(flags.to_numpy(zero_copy_only=False), dtype=bool)
 
 
 def trimmed(cells: pa.Array) -> pa.Array:
@@ -150,7 +150,7 @@ def marked_missing(column: Column, usual: Collection[str], context: Context) -> 
     own = context.options.missing
     marks = list(usual) if own is None else [s for mark in own for s in _spellings(str(mark))]
     marks += [unicodedata.normalize("NFKD", mark) for mark in marks]
-    return as_mask(pc.is_in(pc.utf8_lower(column.plain), pa.array(marks, pa.string())))
+    return np.asarray(pc.is_in(pc.utf8_lower(column.plain), pa.array(marks, pa.string())))
 
 
 def marked_in_text(column: Column, usual: Collection[str], context: Context) -> Mask:
@@ -178,27 +178,40 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidied(text)).casefold().lstrip("# ")
 
 
-def find_columns(
-    wanted: Iterable[object], key: str, names: Sequence[str], context: Context
-) -> set[str]:
-    """The columns that the setting ``key`` means. Letter case counts only where it must."""
-    return {_find(tidied(str(name)), key, names, context) for name in wanted}
+def with_exact_names(columns: Sequence[Column], context: Context) -> Options:
+    """The options, with each column named as in the file. Letter case counts only where it must."""
+    names, options = [column.name for column in columns], context.options
+    exact: dict[str, Any] = {}
+    named: dict[str, set[str]] = defaultdict(set)
+    for key in ("label", "group", "time"):
+        if (wanted := getattr(options, key)) is not None and wanted is not False:
+            exact[key] = _find(wanted, key, names, context)
+            named[key] = {exact[key]}
+    for key in ("drop", "categorical", "numeric"):
+        named[key] = {_find(wanted, key, names, context) for wanted in getattr(options, key)}
+        exact[key] = sorted(named[key])
+    for one, other in [*combinations(_ROLES, 2), ("categorical", "numeric")]:
+        if both := named[one] & named[other]:
+            raise context.error(
+                f"it is named in both `{one}` and `{other}`. Remove one.", column=min(both)
+            )
+    return replace(options, **exact)
 
 
 def check_unique(names: Sequence[str], context: Context) -> None:
     name, count = Counter(names).most_common(1)[0]
-    if count > 1 and context.expected:
-        raise context.error(f"{count} columns are named {quoted(name)}. Keep only one.")
     if count > 1:
-        raise context.error(
-            f"{count} columns are named {quoted(name)}. Rename them, or leave them out: "
-            f"set {setting('drop', [name])}. If the first row is data, set `header: false`."
+        advice = context.advice(
+            f"Rename them, or leave them out: set {setting('drop', [name])}. If the first row is "
+            "data, set `header: false`.",
+            for_second="Keep only one.",
         )
+        raise context.error(f"{count} columns are named {quoted(name)}. {advice}")
 
 
 def check_saved(columns: Iterable[Column], context: Context, advice: str = DROPPING) -> None:
     for column in columns:
-        if (unsaved := as_mask(pc.equal(column.cells, UNSAVED))).any():
+        if (unsaved := np.asarray(pc.equal(column.cells, UNSAVED))).any():
             raise context.error(
                 "this formula was saved without its value. Open the workbook in a spreadsheet "
                 f"program, recalculate it and save it. {advice}".strip(),
@@ -214,11 +227,12 @@ def meant_by(wanted: str, names: Collection[str]) -> list[str]:
     return sorted({name for name in names if folded(name) == folded(wanted)})
 
 
-def _find(wanted: str, key: str, names: Sequence[str], context: Context) -> str:
+def _find(given: object, key: str, names: Sequence[str], context: Context) -> str:
+    wanted = tidied(str(given))
     alike = meant_by(wanted, names)
     if len(alike) == 1:
         return alike[0]
-    flag = f", or --{key} on the command line" if key in ("label", "group", "time", "drop") else ""
+    flag = f", or --{key} on the command line" if key in _ROLES else ""
     where = setting(key) + flag
     if alike:
         raise context.error(

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -21,15 +20,13 @@ from ensemble_lab.data.user_tables.column import (
     marked_missing,
     meant_by,
 )
-from ensemble_lab.data.user_tables.context import Context
 from ensemble_lab.data.user_tables.drift import check_drift, check_unit, far_outside
 from ensemble_lab.data.user_tables.expected import Expected
 from ensemble_lab.data.user_tables.features import (
     Feature,
-    Kinds,
     Values,
     could_name_rows,
-    gaps,
+    count_gaps,
     ticked,
 )
 from ensemble_lab.data.user_tables.formats import open_columns
@@ -38,20 +35,9 @@ from ensemble_lab.data.user_tables.sentinels import without_sentinels
 
 
 class Companion:
-    """Its warnings join those of the training file."""
-
     def __init__(self, file: str, expected: Expected) -> None:
-        path, first = Path(file).expanduser(), expected.first
-        self.context = Context(
-            str(path),
-            first.options,
-            label_is_last=False,
-            expected=expected,
-            warnings=first.warnings,
-            marks_met=first.marks_met,
-        )
-        self._expected = expected
-        self._columns = open_columns(path, self.context)
+        self.context = expected.first.second(file, expected)
+        self._columns = open_columns(self.context)
         if not expected.needs_label:
             self._columns = expected.without_footer(self._columns, self.context)
         self.rows = len(self._columns[0].rows)
@@ -64,7 +50,7 @@ class Companion:
             hint = did_you_mean(name, self._by_name.keys() - self._trained_names)
             hint = hint or f" It has {listed([*map(quoted, self._by_name)])}."
             raise self.context.error(
-                f"there is no column {quoted(name)}, which {self._expected.first.file} has.{hint} "
+                f"there is no column {quoted(name)}, which {self.context.first.file} has.{hint} "
                 f"Give it that column, under that name. {advice}".strip()
             )
         if len(self._by_name) < len(self._columns):
@@ -76,7 +62,7 @@ class Companion:
         return replace(self._columns[0].emptied(np.ones(self.rows, bool)), name=name)
 
     def features(
-        self, columns: Mapping[str, Column], trained_on: dict[str, Values], kinds: Kinds, rows: Mask
+        self, columns: Mapping[str, Column], trained_on: dict[str, Values], rows: Mask
     ) -> dict[str, Feature]:
         """Those of these rows, read as ``trained_on`` was from the training file's ``columns``."""
         context = self.context
@@ -98,7 +84,7 @@ class Companion:
         numbers = dict(zip(numeric, values_of, strict=True))
         for name in numbers:
             check_unit(own[name], numbers[name], known[name], context)
-        measured = {name: each for name, each in numbers.items() if name not in kinds.numeric}
+        measured = {name: numbers[name] for name in numbers if name not in context.options.numeric}
         found |= numbers | without_sentinels(measured, known, context)
         for name, values in trained_on.items():
             check_drift(own[name], found[name], values, context)
@@ -121,10 +107,10 @@ class Companion:
     def described(self, rows: int, features: Mapping[str, Feature]) -> str:
         """For the summary."""
         context = self.context
-        missing = sum(int(gaps(feature).sum()) for feature in features.values())
+        missing = count_gaps(features)
         parts = [
             f"{counted(rows, 'row')} of {context.file}",
-            ", ".join(each for each in context.form if each not in self._expected.first.form),
+            ", ".join(each for each in context.form if each not in context.first.form),
             counted(missing, "missing cell") if missing else "",
             f"left out {listed(context.left_out)}" if context.left_out else "",
         ]
@@ -146,12 +132,14 @@ class Companion:
         self, columns: Mapping[str, Numerals], known: Mapping[str, np.ndarray]
     ) -> dict[str, str]:
         """The decimal mark of each column, for where its own cells leave that open."""
-        first, proven = self._expected.first, proven_marks([*columns.values()])
+        first, proven = self.context.first, proven_marks([*columns.values()])
         marks = {name: first.notations[name].mark for name in columns}
         if len(proven) == 1 and len({*marks.values()} - {""}) < 2:
             return dict.fromkeys(columns, proven[0])
+        if self.context.separator == first.separator:
+            return marks
         # With another separator it may come from another country, where 1,250 is not 1250.
-        for name, mark in marks.items() if self.context.separator != first.separator else ():
+        for name, mark in marks.items():
             if mark and (columns[name].two_way(".") | columns[name].two_way(",")).any():
                 readings = {each: columns[name].values(each) for each in (mark, OTHER_MARK[mark])}
                 marks[name] = min(

@@ -1,9 +1,10 @@
 """What every stage of reading one table shares: the options, the limits and the messages."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.words import quoted
@@ -28,8 +29,16 @@ _SPARE_COLUMNS = 5
 
 @dataclass(frozen=True)
 class Options:
-    """The reader's options. ``None`` leaves one to be inferred."""
+    """The keys of one entry of ``datasets:``. ``None`` leaves one to be inferred."""
 
+    label: str | None = None
+    group: str | Literal[False] | None = None
+    time: str | None = None
+    test: str | None = None
+    predict: str | None = None
+    drop: Collection[str] = ()
+    categorical: Collection[str] = ()
+    numeric: Collection[str] = ()
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -39,6 +48,9 @@ class Options:
     case_sensitive: bool | None = None
     drop_classes: Sequence[str | float] = ()
     accept_drift: bool = False
+
+    def sets_kind(self, name: str) -> bool:
+        return name in self.categorical or name in self.numeric
 
 
 class Notation(NamedTuple):
@@ -53,9 +65,8 @@ class Notation(NamedTuple):
 class Context:
     """A second file is ``expected`` to be as the training file's context has recorded."""
 
-    file: str
+    file: Path
     options: Options
-    label_is_last: bool
     expected: "Expected | None" = None
     # How the file was taken, such as "separated by semicolons".
     form: list[str] = field(default_factory=list)
@@ -69,19 +80,39 @@ class Context:
     notations: dict[str, Notation] = field(default_factory=dict)
     marks_met: set[str] = field(default_factory=set)
 
+    @property
+    def first(self) -> "Context":
+        """The training file's, which may be this one."""
+        return self.expected.first if self.expected else self
+
+    def second(self, file: str, expected: "Expected") -> "Context":
+        """For a file with a form of its own. Its warnings join those of this one."""
+        has_names = self.options.header is not False
+        return Context(
+            Path(file).expanduser(),
+            replace(self.options, separator=None, decimal=None, header=has_names),
+            expected,
+            warnings=self.warnings,
+            marks_met=self.marks_met,
+        )
+
     def error(self, text: str, *, row: int | None = None, column: str | None = None) -> InputError:
         return InputError(self._placed(text, row, column))
 
     def warn(self, text: str, *, row: int | None = None, column: str | None = None) -> None:
         self.warnings.append(self._placed(text, row, column))
 
+    def advice(self, words: str, *, for_second: str = "") -> str:
+        """A setting of the form is no way out for a second file: it is the training file's."""
+        return for_second if self.expected else words
+
     def unless_misread(self, *keys: str) -> str:
-        """A last piece of advice. The settings would change the training file's reading too."""
-        if self.expected:
-            return f"If the table was misread, save it in the form of {self.expected.first.file}."
+        """A last piece of advice."""
         *others, last = keys
         either = "".join(f"`{key}` or " for key in others)
-        return f"If the table was misread, set {either}{setting(last)}."
+        resave = f"save it in the form of {self.first.file}"
+        remedy = self.advice(f"set {either}{setting(last)}", for_second=resave)
+        return f"If the table was misread, {remedy}."
 
     def missing_with(self, mark: str) -> str:
         """The setting that adds a mark. It replaces the usual ones, so it keeps those in use."""
@@ -96,7 +127,7 @@ class Context:
             )
 
     def _placed(self, text: str, row: int | None, column: str | None) -> str:
-        place = [self.file]
+        place = [str(self.file)]
         if row is not None:
             place.append(f"row {row}")
         if column is not None:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, dropwhile, groupby, islice, pairwise, zip_longest
+from itertools import chain, groupby, islice, pairwise, zip_longest
 from statistics import mode
 from typing import TYPE_CHECKING
 
@@ -36,7 +36,7 @@ _NUMERAL = re.compile(r"[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?%?", re.IGNORECASE)
 
 
 def delimited_columns(lines: list[str], context: Context) -> list[Column]:
-    separator = None if context.expected else context.options.separator
+    separator = context.options.separator
     if excel_hint := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0]):
         separator, lines[0] = separator or excel_hint[1], ""
     filled = [line for line in lines if line.strip(BLANKS + "".join(_SEPARATORS))]
@@ -120,60 +120,74 @@ def headed_columns(
 
     A sheet has no separator. ``quotes`` says that the rows start with a quoted cell.
     """
-    header, separator, expected = context.options.header, context.separator, context.expected
-    if expected:
-        # Its names are known, and may stand in any row.
-        header = not expected.headless
+    header, separator = context.options.header, context.separator
     remaining = non_empty(records)
     if not isinstance(header, bool | None):
-        remaining = dropwhile(lambda record: record[0] < header, remaining)
+        remaining = _from_row(header, remaining, context)
     head = [
         (row, [cell.strip(BLANKS) if type(cell) is str else cell for cell in cells])
         for row, cells in islice(remaining, _ROWS_INSPECTED)
     ]
-    if not isinstance(header, bool | None) and (not head or head[0][0] != header):
-        raise context.error(f"this row is empty. Correct {setting('header')}.", row=header)
     if not head:
         return []
-
-    rows = [cells for _, cells in head]
-    start = _start(head, header, context)
-    if start:
+    if start := _start(head, context):
         context.left_out.append(f"{counted(start, 'row')} above the table")
+        del head[:start]
     if header is False:
-        names = [""] * max(map(len if expected else width_of, rows[start:]))
-        if context.label_is_last:
-            # One row that is too long must not leave all the others without a label.
-            names = names[: mode(map(len, rows[start:]))]
+        names = [""] * _unnamed_width([cells for _, cells in head], context)
     else:
-        row, names = head[start][0], _names(rows[start], rows[start + 1 :], quotes, context)
-        start += 1
-        if header is None and _looks_like_data(names, rows[start:]):
-            raise context.error(
-                f"this row ({listed([quoted(name) for name in names], 5)}) looks like data, not "
-                f"like column names. If there are no names, set {setting('header', False)}. "
-                f"If these are the names, set `header: {row}`.",
-                row=row,
-            )
+        row, first = head.pop(0)
+        below = [cells for _, cells in head]
+        names = _names(first, below, quotes, context)
+        _check_names(names, row, below, context)
         context.form.append(f"column names in row {row}")
-        if separator == " " and rows[start:] and max(map(len, rows[start:])) < len(names):
-            raise context.error(
-                f"there are {len(names)} names, and no row has as many cells. Put names that hold "
-                f"spaces in quotes. {context.unless_misread('header')}",
-                row=row,
-            )
-    body = _fitted(chain(head[start:], remaining), names, separator, context)
+    body = _fitted(chain(head, remaining), names, context)
     return to_columns(names, body, stores_numbers=not separator)
 
 
-def _start(head: list[tuple[int, list[str]]], header: int | bool | None, context: Context) -> int:
+def _from_row(row: int, records: Iterator[Record], context: Context) -> Iterator[Record]:
+    first = next((record for record in records if record[0] >= row), None)
+    if not first or first[0] != row:
+        raise context.error(f"this row is empty. Correct {setting('header')}.", row=row)
+    return chain([first], records)
+
+
+def _start(head: list[tuple[int, list[str]]], context: Context) -> int:
     """How many of these rows stand above the table."""
-    rows, expected = [cells for _, cells in head], context.expected
-    if expected and expected.headless:
-        return expected.title_length(head, context)
-    if expected and (found := expected.header_of(rows))[1]:
-        return found[0]
+    rows, header = [cells for _, cells in head], context.options.header
+    if expected := context.expected:
+        if expected.headless:
+            return expected.title_length(head, context)
+        place, names = expected.header_of(rows)
+        if names:
+            return place
     return _title_length(rows, header is False) if isinstance(header, bool | None) else 0
+
+
+def _unnamed_width(rows: list[list[str]], context: Context) -> int:
+    if context.expected:
+        return max(map(len, rows))
+    options, width = context.options, max(map(width_of, rows))
+    if options.label or options.group or options.time or options.drop:
+        return width
+    # The label is last, and one row that is too long must not leave all the others without one.
+    return min(width, mode(map(len, rows)))
+
+
+def _check_names(names: list[str], row: int, below: list[list[str]], context: Context) -> None:
+    if context.options.header is None and _looks_like_data(names, below):
+        raise context.error(
+            f"this row ({listed([quoted(name) for name in names], 5)}) looks like data, not "
+            f"like column names. If there are no names, set {setting('header', False)}. "
+            f"If these are the names, set `header: {row}`.",
+            row=row,
+        )
+    if context.separator == " " and below and max(map(len, below)) < len(names):
+        raise context.error(
+            f"there are {len(names)} names, and no row has as many cells. Put names that hold "
+            f"spaces in quotes. {context.unless_misread('header')}",
+            row=row,
+        )
 
 
 def _names(cells: list[str], below: list[list[str]], quotes: bool, context: Context) -> list[str]:
@@ -185,7 +199,7 @@ def _names(cells: list[str], below: list[list[str]], quotes: bool, context: Cont
         cells = [cells[0][2:], *cells[1:]]
     # R gives each row a name of its own, and leaves that column out of the header.
     if {len(row) for row in below} == {len(cells) + 1} == {max(map(width_of, below), default=0)}:
-        context.row_names = bool(context.expected and context.expected.first.row_names) or (
+        context.row_names = context.first.row_names or (
             len(below) > 1 and _are_row_names([row[0] for row in below], separator, quotes)
         )
     if context.row_names:
@@ -259,9 +273,7 @@ def _counts_up(numerals: list[str]) -> bool:
     return len(steps) == 1 and min(steps) > 0
 
 
-def _fitted(
-    records: Iterable[Record], names: list[str], separator: str, context: Context
-) -> Iterator[Record]:
+def _fitted(records: Iterable[Record], names: list[str], context: Context) -> Iterator[Record]:
     """Refuse rows that are too long, whose cells may have slipped into the wrong columns."""
     short, repeated = [], []
     for row, cells in records:
@@ -270,8 +282,9 @@ def _fitted(
                 "Name every column, and quote any text that holds the separator. "
                 + context.unless_misread("header", "separator")
             )
-            if separator == "\t" and "" in cells[:width] and not context.expected:
-                advice = f"Remove its doubled tab, or set {setting('separator', ' ')}."
+            if context.separator == "\t" and "" in cells[:width]:
+                doubled = f"Remove its doubled tab, or set {setting('separator', ' ')}."
+                advice = context.advice(doubled, for_second=advice)
             raise context.error(
                 f"this row has {width} cells, but the table has {counted(len(names), 'column')}. "
                 + advice,

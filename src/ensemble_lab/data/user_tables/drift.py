@@ -1,15 +1,12 @@
 """Refuse a second file's column that is plainly not what the training file had."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ensemble_lab.base.words import counted, listed, quoted
 from ensemble_lab.data.user_tables.categories import UNSEEN, Categories
-from ensemble_lab.data.user_tables.column import DROPPING, Column, Mask
+from ensemble_lab.data.user_tables.column import DROPPING, Column, Floats, Mask
 from ensemble_lab.data.user_tables.context import Context, Notation, setting
 from ensemble_lab.data.user_tables.features import Values, gaps, is_tick, known_of
-
-Floats = NDArray[np.float64]
 
 # This many rows are more than a slip.
 FEWEST_ROWS = 3
@@ -33,15 +30,14 @@ def check_drift(column: Column, values: Values, trained: Values, context: Contex
 
 def check_unit(column: Column, values: Floats, trained: Floats, context: Context) -> None:
     """A currency's sign may be left out, and a workbook holds 20% as 0.2 with no sign."""
-    assert context.expected
-    ours, theirs = (each.notations[column.name] for each in (context, context.expected.first))
+    ours, theirs = (each.notations[column.name] for each in (context, context.first))
     if ours.unit == theirs.unit or np.isnan(values).all():
         return
     if not (_may_mean(ours, values, theirs, trained) or _may_mean(theirs, trained, ours, values)):
         here, there = (
             f"with {each.unit}" if each.unit else "without a unit" for each in (ours, theirs)
         )
-        problem = f"its numbers are written {here}, and those of {_first(context)} {there}."
+        problem = f"its numbers are written {here}, and those of {context.first.file} {there}."
         _refuse(problem, "Write them alike.", column, context)
 
 
@@ -68,7 +64,7 @@ def _check_range(column: Column, values: Floats, trained: Floats, context: Conte
     if not (far := far_outside(values, trained)).any():
         return
     row, cell = column.first(far)
-    span = f"the {np.nanmin(trained):g} to {np.nanmax(trained):g} of {_first(context)}"
+    span = f"the {np.nanmin(trained):g} to {np.nanmax(trained):g} of {context.first.file}"
     # In two rows, one far value may still be a single new code.
     several = far.sum() >= FEWEST_ROWS or column.distinct(far) > 1
     if several and far[~gaps(values)].mean() > 0.5:
@@ -88,7 +84,7 @@ def _check_unseen(
         return
     row, _ = column.first(unseen)
     found = (
-        f"{_first(context)} has no {listed([*map(quoted, column.texts(unseen))])} "
+        f"{context.first.file} has no {listed([*map(quoted, column.texts(unseen))])} "
         f"({counted(unseen.sum(), 'row')})."
     )
     # A few new ones are ordinary, as in a later month. Here the old ones seem to be renamed.
@@ -105,7 +101,7 @@ def _check_gaps(column: Column, lacking: Mask, trained: Mask, context: Context) 
     if many and count > min(trained.sum(), _FEW_GAPS) and lacking.mean() > by_chance + 0.25:
         problem = (
             f"it has no value in {count:,} of its {len(lacking):,} rows, against "
-            f"{trained.sum():,} of {len(trained):,} in {_first(context)}."
+            f"{trained.sum():,} of {len(trained):,} in {context.first.file}."
         )
         _refuse(problem, "Fill it in.", column, context, column.first(lacking)[0])
 
@@ -120,8 +116,3 @@ def _refuse(
             row=row,
             column=column.name,
         )
-
-
-def _first(context: Context) -> str:
-    assert context.expected
-    return context.expected.first.file

@@ -14,7 +14,7 @@ from ensemble_lab.data.user_tables.context import Context
 Rows = Sequence[Sequence[str]]
 
 _SAMPLED = 200
-# With any unit that is read.
+# Looser than a feature's numbers: a new time, such as 12:30, also shows that a row is well cut.
 _NUMBER = re.compile(r"(?i)[-+−$€£¥ ]*(\d+ days?,? )?[\d.,:'’]*\d\.?(e[-+]?\d+)? ?[%$€£¥]?")
 _WORDS = re.compile(r"(?![-+−$€£¥.,]*\d).*[^\W\d]")
 _FOOTER = re.compile(

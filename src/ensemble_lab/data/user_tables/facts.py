@@ -46,7 +46,7 @@ def _read(name: str, source: Mapping[str, Any]) -> Dataset:
     from ensemble_lab.data.user_tables.read import read_table
 
     reading = read_table(**source)
-    table = reading.table
+    table, together = reading.table, reading.together
     test = np.zeros(len(table.y), bool) if table.test is None else table.test
     rows = {label: ~test & (table.y == index) for index, label in enumerate(table.classes)}
 
@@ -65,7 +65,7 @@ def _read(name: str, source: Mapping[str, Any]) -> Dataset:
         labels=digest(table.classes),
         class_rows={label: int(each.sum()) for label, each in rows.items()},
         class_groups={label: groups_among(each) for label, each in rows.items()},
-        group=reading.together.clock or next(iter(reading.together.sources), ""),
+        group=together.clock.name if together.clock else next(iter(together.sources), ""),
         in_time=table.in_time,
         groups=groups_among(~test),
         test_rows=int(test.sum()),

@@ -1,8 +1,7 @@
 """Decide what each column is, and encode the features."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +14,12 @@ from ensemble_lab.data.user_tables.column import (
     TEXT_MARKS,
     USUAL_MARKS,
     Column,
+    Floats,
     Mask,
     marked_in_text,
     marked_missing,
 )
-from ensemble_lab.data.user_tables.context import Context, limit_passed, setting
+from ensemble_lab.data.user_tables.context import Context, Options, limit_passed, setting
 from ensemble_lab.data.user_tables.counters import is_counter
 from ensemble_lab.data.user_tables.numbers import Numerals, number_values
 from ensemble_lab.data.user_tables.sentinels import without_sentinels
@@ -51,19 +51,8 @@ _DAY = "|".join(
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m|z|utc|[a-z]{2,3}t|[-+]\d\d:?\d\d)?"
 
 # Numbers or categories, and those or ticks.
-Values = NDArray[np.float64] | Categories
+Values = Floats | Categories
 Feature = Values | Mask
-
-
-@dataclass(frozen=True)
-class Kinds:
-    """The columns whose kind the user has set."""
-
-    categorical: Collection[str]
-    numeric: Collection[str]
-
-    def __contains__(self, name: str) -> bool:
-        return name in self.categorical or name in self.numeric
 
 
 class Unused(NamedTuple):
@@ -85,26 +74,27 @@ DATES = Unused("holds dates or times", "categorical")
 
 
 def features_of(
-    columns: Sequence[Column], kinds: Kinds, rows_in_file: int, context: Context
+    columns: Sequence[Column], rows_in_file: int, context: Context
 ) -> tuple[dict[str, Values], dict[str, Unused]]:
     """The values of each column that is a feature, in the table's order, and the other columns."""
+    options = context.options
     numeric: list[Numerals] = []
     found: dict[str, Values | Unused] = {}
     for column in columns:
-        if column.declared == "dates" and column.name not in kinds:
+        if column.declared == "dates" and not options.sets_kind(column.name):
             found[column.name] = DATES
             continue
         marked = marked_missing(column, USUAL_MARKS, context)
-        if _holds_numbers(numerals := Numerals.of(column.emptied(marked)), kinds):
+        if _holds_numbers(numerals := Numerals.of(column.emptied(marked)), options):
             context.marks_met.update(column.texts(marked))
             numeric.append(numerals)
         else:
-            found[column.name] = _text_feature(column, column.name in kinds.categorical, context)
+            found[column.name] = _text_feature(column, context)
 
     measured = {}
     for numerals, values in zip(numeric, number_values(numeric, context), strict=True):
         name = numerals.column.name
-        if name in kinds.numeric:
+        if name in options.numeric:
             found[name] = values
         elif _numbers_rows(numerals.column, values, rows_in_file):
             found[name] = Unused("only numbers the rows", "numeric", values)
@@ -137,10 +127,10 @@ def report_unused(unused: dict[str, Unused], context: Context) -> None:
         context.warn(f"left out, as it {reason}.{advice}", column=name)
 
 
-def warn_of_many_texts(features: dict[str, Values], kinds: Kinds, context: Context) -> None:
+def warn_of_many_texts(features: dict[str, Values], context: Context) -> None:
     for name, values in features.items():
         count = len(values.names) if isinstance(values, Categories) else 0
-        if name not in kinds and count > _MOST_USUAL_CATEGORIES:
+        if count > _MOST_USUAL_CATEGORIES and not context.options.sets_kind(name):
             context.warn(
                 f"its {count:,} different texts each become a feature. "
                 f"To leave it out, set {setting('drop', [name])}.",
@@ -160,9 +150,11 @@ def gaps(feature: Feature) -> Mask:
     return feature.codes < 0 if isinstance(feature, Categories) else np.isnan(feature)
 
 
-def encoded(
-    features: dict[str, Feature], rows: int, context: Context
-) -> tuple[NDArray[np.float64], tuple[str, ...]]:
+def count_gaps(features: Mapping[str, Feature]) -> int:
+    return sum(int(gaps(feature).sum()) for feature in features.values())
+
+
+def encoded(features: dict[str, Feature], context: Context) -> tuple[Floats, tuple[str, ...]]:
     """The matrix and its columns' names. A missing category is NaN in each of its indicators."""
     names = {
         name: [f"{name}={category}" for category in feature.names]
@@ -170,6 +162,7 @@ def encoded(
         else [name]
         for name, feature in features.items()
     }
+    rows = len(cells_of(next(iter(features.values()))))
     _check_size(rows, {name: len(made) for name, made in names.items()}, context)
     blocks = [
         _one_hot(feature) if isinstance(feature, Categories) else feature
@@ -217,17 +210,17 @@ def _check_size(rows: int, widths: dict[str, int], context: Context) -> None:
         )
 
 
-def _one_hot(categories: Categories) -> NDArray[np.float64]:
+def _one_hot(categories: Categories) -> Floats:
     codes = categories.codes[:, None]
     return np.where(codes < 0, np.nan, codes == np.arange(len(categories.names)))
 
 
-def _holds_numbers(numerals: Numerals, kinds: Kinds) -> bool:
+def _holds_numbers(numerals: Numerals, options: Options) -> bool:
     """True also for numbers among words, which are then refused rather than made categories."""
     column, numbers = numerals.column, numerals.numbers
-    if column.name in kinds.numeric:
+    if column.name in options.numeric:
         return bool(column.filled.any())
-    if column.name in kinds.categorical or column.declared == "categories" or not numbers.any():
+    if column.name in options.categorical or column.declared == "categories" or not numbers.any():
         return False
     words = column.filled & ~numbers
     few = words.any() and column.distinct(column.filled) <= _MOST_NUMBERLIKE_CATEGORIES
@@ -236,8 +229,7 @@ def _holds_numbers(numerals: Numerals, kinds: Kinds) -> bool:
     return bool(numbers.sum() >= words.sum()) or column.distinct(numbers) > column.distinct(words)
 
 
-def _text_feature(column: Column, chosen: bool, context: Context) -> Categories | Unused:
-    """``chosen`` is the user's word that it holds categories."""
+def _text_feature(column: Column, context: Context) -> Categories | Unused:
     if column.declared == "nested":
         raise context.error(
             "this holds lists, records or bytes. Give each value a column of its own, "
@@ -249,6 +241,7 @@ def _text_feature(column: Column, chosen: bool, context: Context) -> Categories 
     known = column.emptied(marked)
     if not known.filled.any():
         return Unused("is empty")
+    chosen = column.name in context.options.categorical
     if not chosen and column.declared != "categories":
         if _holds_dates(known):
             return DATES
@@ -284,7 +277,7 @@ def _check_not_measurements(column: Column, context: Context) -> None:
         )
 
 
-def _numbers_rows(column: Column, values: NDArray[np.float64], rows_in_file: int) -> bool:
+def _numbers_rows(column: Column, values: Floats, rows_in_file: int) -> bool:
     """Whether these are an index, or whole numbers that count the rows or are named as an id."""
     rows, whole = len(values), values == np.round(values)
     if column.declared == "index":

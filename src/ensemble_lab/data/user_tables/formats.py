@@ -59,23 +59,13 @@ _SIGNS_INSPECTED = 200_000
 _UNNAMED = re.compile(r"|Unnamed: 0(\.\d+)?|\.\.\.1")
 
 
-def open_columns(path: Path, context: Context) -> list[Column]:
-    """The columns that have a name or a value, in the rows that have a value.
-
-    The options are the training file's, and need not suit the format of a second one.
-    """
+def open_columns(context: Context) -> list[Column]:
+    """The columns that have a name or a value, in the rows that have a value."""
     try:
-        _check_is_file(path, context)
-        with path.open("rb") as stored:
-            name, file = _unpacked(path, stored, context)
-            ending = name.suffix.lower()
-            read, options = _FORMATS.get(ending, (_text, "separator encoding header"))
-            for option in (
-                ("encoding", "header", "separator", "sheet") if not context.expected else ()
-            ):
-                if option not in options and getattr(context.options, option) is not None:
-                    raise context.error(f"its format has no {option}. Remove {setting(option)}.")
-            columns = read(file, ending, context)
+        _check_is_file(context.file, context)
+        with context.file.open("rb") as stored:
+            name, file = _unpacked(context.file, stored, context)
+            columns = _columns(file, name.suffix.lower(), context)
     except OSError as error:
         raise context.error(f"the file cannot be read ({error.strerror}).") from None
 
@@ -139,6 +129,26 @@ def _unpacked(path: Path, stored: IO[bytes], context: Context) -> tuple[PurePath
     return PurePath(name), io.BytesIO(content)
 
 
+def _columns(file: IO[bytes], ending: str, context: Context) -> list[Column]:
+    if ending in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        _check_unset(["encoding", "separator"], context)
+        _check_size(file, MAX_WORKBOOK_BYTES, context)
+        return workbook_columns(file, context)
+    if ending in (".parquet", ".pq"):
+        _check_unset(["encoding", "header", "separator", "sheet"], context)
+        return _parquet(file, context)
+    _check_unset(["header", "separator", "sheet"] if ending == ".arff" else ["sheet"], context)
+    _check_size(file, MAX_TEXT_BYTES, context)
+    return _text(file, ending, context)
+
+
+def _check_unset(options: list[str], context: Context) -> None:
+    """The options are the training file's, and need not suit the format of a second one."""
+    for option in options:
+        if getattr(context.options, option) is not None and not context.expected:
+            raise context.error(f"its format has no {option}. Remove {setting(option)}.")
+
+
 def _check_size(file: IO[bytes], limit: int, context: Context) -> None:
     if (size := file.seek(0, io.SEEK_END)) > limit:
         raise context.error(
@@ -150,14 +160,13 @@ def _check_size(file: IO[bytes], limit: int, context: Context) -> None:
 
 def _text(file: IO[bytes], ending: str, context: Context) -> list[Column]:
     """The columns of a delimited or an ARFF file, whichever system ended its lines."""
-    _check_size(file, MAX_TEXT_BYTES, context)
     for tool, endings in _OTHER_ENDINGS.items():
         if ending in endings.split() and b"\0" in file.read(_SIGNS_INSPECTED):
             raise context.error(f"{tool} files are not read. Save the table as CSV. {_READ}")
     file.seek(0)
     text = _decoded(file.read(), context)
     if "\0" in text:
-        remedy = "save it as UTF-8" if context.expected else f"set {setting('encoding')}"
+        remedy = context.advice(f"set {setting('encoding')}", for_second="save it as UTF-8")
         raise context.error(
             f"this is not plain text. {_READ} Give the file its usual ending. If it is text, "
             f"{remedy}."
@@ -185,12 +194,7 @@ def _decoded(raw: bytes, context: Context) -> str:
     return decoded.unicode_markup or ""
 
 
-def _workbook(file: IO[bytes], ending: str, context: Context) -> list[Column]:
-    _check_size(file, MAX_WORKBOOK_BYTES, context)
-    return workbook_columns(file, context)
-
-
-def _parquet(file: IO[bytes], ending: str, context: Context) -> list[Column]:
+def _parquet(file: IO[bytes], context: Context) -> list[Column]:
     try:
         parquet = pq.ParquetFile(file)
         context.check_outline(parquet.metadata.num_rows, parquet.metadata.num_columns)
@@ -228,11 +232,3 @@ def _column(name: str, values: pa.Array) -> Column:
     except pa.ArrowException:
         return Column(name, pc.if_else(values.is_valid(), "…", ""), rows, stored, "nested")
     return Column(name, cells, rows, stored, "categories" if categories else None)
-
-
-# Each ending's reader, and the options that it takes. Any other ending is delimited text.
-_FORMATS = {
-    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], (_workbook, "sheet header")),
-    **dict.fromkeys([".parquet", ".pq"], (_parquet, "")),
-    ".arff": (_text, "encoding"),
-}

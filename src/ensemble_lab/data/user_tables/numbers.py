@@ -8,11 +8,10 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ensemble_lab.base.words import counted, quoted
 from ensemble_lab.data.user_tables import durations
-from ensemble_lab.data.user_tables.column import Column, Mask, as_mask
+from ensemble_lab.data.user_tables.column import Column, Floats, Mask
 from ensemble_lab.data.user_tables.context import Context, Notation, setting
 
 _GROUPING = " '’"
@@ -62,9 +61,9 @@ class Numerals:
     def two_way(self, sign: str) -> Mask:
         """The cells where ``sign`` may mark decimals or thousands, as in 1,234."""
         both = self.fits["."] & self.fits[","] & ~self.column.stored
-        return both & as_mask(pc.match_substring(self.bare, sign)) if both.any() else both
+        return both & np.asarray(pc.match_substring(self.bare, sign)) if both.any() else both
 
-    def values(self, mark: str) -> NDArray[np.float64]:
+    def values(self, mark: str) -> Floats:
         """Correctly rounded; NaN where a cell is not a number."""
         cells = self.bare
         plain = pc.replace_substring(pc.replace_substring(cells, OTHER_MARK[mark], ""), mark, ".")
@@ -74,7 +73,7 @@ class Numerals:
         # Adding 0 turns −0 into 0.
         return np.asarray(plain.cast(pa.float64())) + 0.0
 
-    def loosely(self) -> NDArray[np.float64]:
+    def loosely(self) -> Floats:
         """With whichever decimal mark fits each cell."""
         return np.where(self.fits["."], self.values("."), self.values(","))
 
@@ -85,7 +84,7 @@ def _undecorated(column: Column) -> tuple[pa.Array, str]:
     written = column.filled & ~column.stored
     for unit in _UNITS:
         if unit in cells[int(written.argmax())].as_py() and (
-            as_mask(pc.match_substring(cells, unit))[written].all()
+            np.asarray(pc.match_substring(cells, unit))[written].all()
         ):
             # A spreadsheet holds 12% as 0.12, so that is what its CSV file must give too.
             meaning = "e-2" if unit == "%" else ""
@@ -99,11 +98,11 @@ def proven_marks(columns: Sequence[Numerals]) -> list[str]:
 
 def number_values(
     columns: Sequence[Numerals], context: Context, settled: Mapping[str, str] | None = None
-) -> list[NDArray[np.float64]]:
+) -> list[Floats]:
     """A second file's columns have the ``settled`` marks, unless their cells prove another."""
     for numerals in columns:
         _check_no_words(numerals, context)
-    proven, given = proven_marks(columns), context.options.decimal if settled is None else None
+    proven, given = proven_marks(columns), context.options.decimal
     marks = []
     for numerals in columns:
         column = numerals.column
@@ -169,10 +168,10 @@ def _decimal_mark(
                 row=row,
                 column=column.name,
             )
-    (thousands,) = set(_MARKS) - {mark}
+    thousands = OTHER_MARK[mark]
     if (grouped := numerals.two_way(thousands)).any():
         row, cell = column.first(grouped)
-        confirm = "" if context.expected else f" To confirm it, set {setting('decimal', mark)}."
+        confirm = context.advice(f" To confirm it, set {setting('decimal', mark)}.")
         context.warn(
             f"{quoted(cell)} is read as {cell.replace(thousands, '')}, because other numbers "
             f"have a decimal {_MARKS[mark]}.{confirm}",
@@ -182,11 +181,11 @@ def _decimal_mark(
     return mark
 
 
-def _values(numerals: Numerals, mark: str, context: Context) -> NDArray[np.float64]:
+def _values(numerals: Numerals, mark: str, context: Context) -> Floats:
     column = numerals.column
     if (misfits := numerals.numbers & ~numerals.fits[mark]).any():
         row, cell = column.first(misfits)
-        setting_too = "" if context.expected else f", or {setting('decimal')}"
+        setting_too = context.advice(f", or {setting('decimal')}")
         raise context.error(
             f"{quoted(cell)} does not fit a column read with a decimal {_MARKS[mark]}. "
             f"Correct the cell{setting_too}.",

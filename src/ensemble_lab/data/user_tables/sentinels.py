@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ensemble_lab.base.words import listed, quoted
-from ensemble_lab.data.user_tables.column import Mask
+from ensemble_lab.data.user_tables.column import Floats, Mask
 from ensemble_lab.data.user_tables.context import Context, setting
 from ensemble_lab.data.user_tables.telling_names import names_id
-
-Floats = NDArray[np.float64]
 
 _NINES = [float(f"{'9' * whole}.{'9' * places}") for whole in range(1, 17) for places in range(5)]
 # A 9 among small counts is a count.

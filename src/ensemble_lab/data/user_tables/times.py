@@ -1,16 +1,17 @@
 """Stretches of time: rows that are close in time may be as alike as those of one patient."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
 from ensemble_lab.base.words import quoted
 from ensemble_lab.data.numbering import numbered
-from ensemble_lab.data.user_tables.column import USUAL_MARKS, Column, marked_missing
+from ensemble_lab.data.user_tables.column import USUAL_MARKS, Column, Floats, marked_missing
 from ensemble_lab.data.user_tables.context import Context, setting
 from ensemble_lab.data.user_tables.counters import runs_one_way
 from ensemble_lab.data.user_tables.levels import Codes, Levels
@@ -18,32 +19,42 @@ from ensemble_lab.data.user_tables.neighbours import Probe
 from ensemble_lab.data.user_tables.numbers import Numerals
 from ensemble_lab.data.user_tables.telling_names import names_moment, speaks_of_time
 
-Times = NDArray[np.float64]
-
 # Intervals take them for independent, which shorter ones are not.
 _STRETCHES, _FEWEST_STRETCHES = 10, 4
 _SAMPLED_FORMS = 20
 
 
-def times_of(column: Column, context: Context, trained: Column | None = None) -> Times:
-    """Numbers in the order of the column's dates or numbers; NaN where a cell is neither.
+@dataclass(frozen=True)
+class Clock:
+    """``times`` are in the order of a column's dates or numbers, and NaN where a cell is neither.
 
-    A second file's dates are read as the ``trained`` ones are, unless they cannot be.
+    They are the likelier of its two ``readings``.
     """
-    readings = _readings(column, context)
-    settled = readings if trained is None else _readings(trained, context)
 
-    def doubt(way: int) -> tuple[float, ...]:
-        # Where 01/02/2024 could be either, the wrong reading jumps about.
-        both = readings[way], settled[way]
-        return *(np.isnan(each).sum() for each in both), *(
-            np.nansum(np.abs(np.diff(each))) for each in both[::-1]
-        )
+    name: str
+    readings: list[Floats]
+    times: Floats
 
-    return readings[min((0, 1), key=doubt)]
+    @classmethod
+    def of(cls, column: Column, context: Context, trained: "Clock | None" = None) -> Self:
+        """A second file's dates are read as the ``trained`` ones are, unless they cannot be."""
+        readings = _readings(column, context)
+        settled = trained.readings if trained else readings
+
+        def doubt(way: int) -> list[float]:
+            # Where 01/02/2024 could be either, the wrong reading jumps about.
+            unread = [np.isnan(each[way]).sum() for each in (readings, settled)]
+            jumps = [np.nansum(np.abs(np.diff(each[way]))) for each in (settled, readings)]
+            return unread + jumps
+
+        times = readings[min((0, 1), key=doubt)]
+        # A second file may have the name in another letter case.
+        if (trained or column).name == context.options.time:
+            _check_all_read(column, times, context)
+        return cls(column.name, readings, times)
 
 
-def _readings(column: Column, context: Context) -> list[Times]:
+def _readings(column: Column, context: Context) -> list[Floats]:
     """With the month first, and with the day first."""
     column = column.emptied(marked_missing(column, USUAL_MARKS, context))
     if column.mostly((numerals := Numerals.of(column)).numbers):
@@ -63,9 +74,8 @@ def may_be_clock(name: str, values: Levels) -> bool:
     )
 
 
-def named_times(column: Column, context: Context, trained: Column | None = None) -> Times:
-    """Of the column that the user has named."""
-    if (lacking := np.isnan(times := times_of(column, context, trained))).any():
+def _check_all_read(column: Column, times: Floats, context: Context) -> None:
+    if (lacking := np.isnan(times)).any():
         row, cell = column.first(lacking)
         raise context.error(
             f"{f'{quoted(cell)} is no date or number' if cell else 'this row has no time'}, so "
@@ -74,10 +84,9 @@ def named_times(column: Column, context: Context, trained: Column | None = None)
             row=row,
             column=column.name,
         )
-    return times
 
 
-def stretches_of(times: Times, groups: Codes | None = None) -> Codes:
+def stretches_of(times: Floats, groups: Codes | None = None) -> Codes:
     """Numbered in order, with about as many rows each. One time, or one group, is in one.
 
     A row without a time goes with the row above.
@@ -90,22 +99,25 @@ def stretches_of(times: Times, groups: Codes | None = None) -> Codes:
     return numbered((_STRETCHES * (counts.cumsum() - counts / 2) // len(times))[moments])
 
 
-def shown_as_clock(columns: Mapping[str, Times], probe: Probe, settled: list[Codes]) -> str:
-    """The column by whose stretches the error rises most, if it surely rises by any."""
-    rises = {"": 0.0}
-    for name, times in columns.items():
+def shown_as_clock(clocks: Iterable[Clock], probe: Probe, settled: list[Codes]) -> Clock | None:
+    """The one by whose stretches the error rises most, if it surely rises by any."""
+    best, highest = None, 0.0
+    for clock in clocks:
+        times = clock.times
         if (
-            not np.isnan(times).all()
-            and (stretches := stretches_of(times)).max() >= _FEWEST_STRETCHES - 1
+            np.isnan(times).all()
+            or (stretches := stretches_of(times)).max() < _FEWEST_STRETCHES - 1
         ):
-            seen = probe.ask(stretches, [name], settled, times)
-            alike = seen.shared >= min(0.5, 3 * np.sum((np.bincount(stretches) / len(times)) ** 2))
-            if alike and seen.sureness >= 3 and seen.rise >= min(0.03, seen.error):
-                rises[name] = seen.rise
-    return max(rises, key=rises.__getitem__)
+            continue
+        seen = probe.ask(stretches, [clock.name], settled, times)
+        alike = seen.shared >= min(0.5, 3 * np.sum((np.bincount(stretches) / len(times)) ** 2))
+        sure = seen.sureness >= 3 and seen.rise >= min(0.03, seen.error)
+        if alike and sure and seen.rise > highest:
+            best, highest = clock, seen.rise
+    return best
 
 
-def stretches_of_test(times: Times, groups: Codes | None) -> Codes:
+def stretches_of_test(times: Floats, groups: Codes | None) -> Codes:
     """A test file of a single day needs an interval too, so it is cut in the order of its rows."""
     stretches = stretches_of(times, groups)
     if stretches.max() < _FEWEST_STRETCHES - 1:
@@ -113,7 +125,7 @@ def stretches_of_test(times: Times, groups: Codes | None) -> Codes:
     return stretches
 
 
-def are_interleaved(learnt: Times, tested: Times) -> bool:
+def are_interleaved(learnt: Floats, tested: Floats) -> bool:
     """Whether the test rows are strewn among the others, and not a few periods of their own."""
     if np.isin(tested, learnt).mean() > 0.5:
         return True
@@ -122,7 +134,7 @@ def are_interleaved(learnt: Times, tested: Times) -> bool:
     return periods > max(2, min(_STRETCHES, len(tested)) / 2)
 
 
-def _seconds(texts: pd.Series, dayfirst: bool) -> Times:
+def _seconds(texts: pd.Series, dayfirst: bool) -> Floats:
     """pandas is quick where it is told the form, so only the odd cells are read one by one."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         sample = texts[:: len(texts) // _SAMPLED_FORMS + 1]
@@ -131,7 +143,7 @@ def _seconds(texts: pd.Series, dayfirst: bool) -> Times:
             each for each in forms if each and (each.find("%d") < each.find("%m")) == dayfirst
         ]
         seconds = np.full(len(texts), np.nan)
-        for form in ["ISO8601", *dict.fromkeys(ordered), *["mixed"] * (not any(forms))]:
+        for form in ["ISO8601", *(dict.fromkeys(ordered) if any(forms) else ["mixed"])]:
             rest = np.isnan(seconds)
             found = pd.to_datetime(
                 texts[rest], format=form, dayfirst=dayfirst, errors="coerce", utc=True

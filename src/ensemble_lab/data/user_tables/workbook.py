@@ -35,9 +35,7 @@ def workbook_columns(file: IO[bytes], context: Context) -> list[Column]:
     context.check_outline(sheet.height, sheet.width)
     rows = sheet.to_python(skip_empty_area=False)
     # A sheet ends with its last value, so it may be smaller than its table.
-    width = max(
-        len(rows[0]) if rows else 0, len(context.expected.first.places) if context.expected else 0
-    )
+    width = max(len(rows[0]) if rows else 0, len(context.first.places))
     unsaved: dict[int, list[int]] = {}
     for column, numbers in _unsaved_formulas(file, sheet.name).items():
         # A few beside the table are no column of it.
@@ -79,11 +77,12 @@ def _chosen_sheet(workbook: CalamineWorkbook, context: Context) -> CalamineSheet
     # A sheet of one row or one column holds notes.
     tables = [sheet for sheet in used if min(sheet.height, sheet.width) > 1] or used[:1]
     if len(tables) > 1:
-        advice = f"Choose one: set {setting('sheet', tables[0].name)}."
-        raise context.error(
-            f"several sheets hold a table: {listed([quoted(sheet.name) for sheet in tables])}. "
-            + ("Save the one that you mean as a file of its own." if context.expected else advice)
+        advice = context.advice(
+            f"Choose one: set {setting('sheet', tables[0].name)}.",
+            for_second="Save the one that you mean as a file of its own.",
         )
+        names = [quoted(sheet.name) for sheet in tables]
+        raise context.error(f"several sheets hold a table: {listed(names)}. {advice}")
     return tables[0] if tables else None
 
 

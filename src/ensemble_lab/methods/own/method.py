@@ -52,7 +52,8 @@ def own_method(name: str, spec: Spec) -> Method:
             hint = " For the strength study alone, list comparison.methods without it."
             raise InputError(
                 f"{key}.estimator: {spec['estimator']} is not a classifier. It needs fit(X, y),"
-                " and predict(X) that returns classes." + hint * hasattr(estimator, "votes")
+                " and predict(X) that returns classes."
+                + (hint if hasattr(estimator, "votes") else "")
             )
     entry = spec | {"tuples": tuple_parameters(spec, key)}
     method = method_of(name, spec, key)
@@ -65,7 +66,7 @@ def method_of(name: str, spec: Spec, key: str) -> Method:
     return Method(
         name,
         name,
-        Code(f"{__name__}:fit"),
+        Code.of(fit),
         cost,
         fixed={"method": spec, "key": key},
         scores=True,

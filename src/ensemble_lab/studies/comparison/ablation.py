@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from ensemble_lab.stats.choice import Choice, Grid
 from ensemble_lab.stats.influence import mean_measures
-from ensemble_lab.stats.intervals import Design, Estimate
+from ensemble_lab.stats.intervals import Design
 from ensemble_lab.stats.metrics import METRICS, Metric
 from ensemble_lab.stats.tallies import Classes
 
@@ -23,8 +24,8 @@ def ablate(
     choose: Callable[..., Choice],
     metric: Metric,
     groups: Classes | None,
-) -> dict[str, tuple[float, Estimate]]:
-    """Each stored variant's fair error, and that less the first variant's."""
+) -> list[dict[str, Any]]:
+    """Each stored variant's fair error, and the estimate of that less the first variant's."""
     # The other weighting has no scores, and all must choose in the same way.
     metric, errors = METRICS["error"] if metric.needs_scores else metric, {}
     for variant, key in VARIANTS.items():
@@ -33,11 +34,12 @@ def ablate(
             picks = grid.picks(choose(grid, metric=metric))
             errors[variant] = mean_measures(picks, grid.y, grid.classes, [])["error"]
     if not errors:
-        return {}
+        return []
     design, first = Design(grid.splits, groups), next(iter(errors.values()))
-    changes = {name: design.estimate(each.minus(first)) for name, each in errors.items()}
+    changes = [design.estimate(each.minus(first)) for each in errors.values()]
     # The first is set against itself.
-    return {
-        name: (each.value, changes[name]._replace(step=0) if each is first else changes[name])
-        for name, each in errors.items()
-    }
+    changes[0] = changes[0]._replace(step=0)
+    return [
+        {"variant": name, "error": each.value, "estimate": change}
+        for (name, each), change in zip(errors.items(), changes, strict=True)
+    ]

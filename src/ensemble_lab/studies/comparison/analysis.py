@@ -1,27 +1,41 @@
-"""Reduce each set's stored predictions to what the tables need, so that the rest can be let go."""
+"""Reduce each set's stored predictions to a few long frames, from which the tables select."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import combinations, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.seeds import derive_seed
-from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.stats.bias_variance import Decomposition
+from ensemble_lab.methods.method import YARDSTICK, built_in_methods
+from ensemble_lab.stats.bias_variance import bias_variance, error_rate
 from ensemble_lab.stats.choice import Choice, Grid, Picked, best
 from ensemble_lab.stats.choosing import as_one_grid, best_blind_score
 from ensemble_lab.stats.halves import Masks, draw_halves
 from ensemble_lab.stats.influence import Influence, mean_measures
-from ensemble_lab.stats.intervals import Design, Estimate
-from ensemble_lab.stats.metrics import METRICS, Metric
+from ensemble_lab.stats.intervals import Design
+from ensemble_lab.stats.means import by_set
+from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.single_scores import Score
 from ensemble_lab.stats.tallies import Classes, Floats, Tally, confusion
-from ensemble_lab.studies.comparison.ablation import VARIANTS, ablate
+from ensemble_lab.studies.comparison.ablation import ablate
+
+Row = dict[str, Any]
+
+# As a baseline: always guessing the commonest class. No method has this name.
+GUESSING = ""
+# The parts of the error, each with the name of its mean. Bias² is undefined where the variance is.
+PARTS = {"error": "The mean error"} | dict.fromkeys(
+    ("bias2", "variance"), "The mean of bias² and of variance"
+)
 
 
-class Rows(NamedTuple):
+class Samples(NamedTuple):
     """A set's rows. ``splits`` is repeats × rows: the split that tests the row, or −1."""
 
     y: Classes
@@ -49,176 +63,221 @@ class MethodFits:
     variant_of: str = ""
 
 
-class Choosing(NamedTuple):
-    """A metric when the method is chosen fairly too, and the best that guessing gets."""
-
-    score: Score
-    blind: float
-
-
 @dataclass(frozen=True)
-class Outcome:
-    """One method on one set. Predictions are repeats × rows."""
+class Analysis:
+    """Every frame has the column ``dataset``.
 
-    dataset: str
-    method: str
-    variant_of: str  # the built-in method that a user's entry names, if it does
-    is_control: bool
-    y: Classes
-    classes: list[str]
-    settings: list[dict[str, Any]]
-    setting_errors: Floats  # on the test parts
-    setting_values: Floats  # the same for the first metric
-    tuned: bool  # whether settings were chosen by inner tuning
-    best: int  # the setting that does best on the test parts, or with inner tuning on the folds
-    chosen: Classes  # its predictions, or with inner tuning the fair ones
-    fit_seconds: float  # and its mean times
-    predict_seconds: float
-    fair_error: float
-    variants: dict[str, tuple[float, Estimate]]  # its own of VARIANTS: error, less the first's
-    metrics: list[str]
-    scored: bool  # whether it has class scores
-    shared_repeats: int  # that all methods have, and that the rest come from
-    shared_setting_errors: Floats
-    values: dict[str, float]  # of the metrics, and of error, bias2 and variance
-    scores: dict[str, Score]  # of the metrics
-    choosing: dict[str, Choosing]  # among all the set's methods: the first metric, and the error
-    gaps: dict[str, dict[str, Estimate]]  # by earlier method and measure: this one less that
-    guess: float  # the first metric of always guessing the commonest class
-    over_guess: Estimate
-    confusion: Classes
+    *Fair* numbers are at settings that were chosen without their rows, and *shared* ones are on
+    the repeats that all methods have.
+    """
+
+    metrics: Sequence[str]
+    tuning: str
+    control: str | None
+    methods: pd.DataFrame
+    """By ``method``: the columns of errors.csv and timings.csv, ``shared_repeats``, ``scored``."""
+    settings: pd.DataFrame
+    """By ``method`` and ``setting``: ``error``, ``shared_error``, the first metric's ``value``."""
+    measures: pd.DataFrame
+    """By ``method`` and ``measure``, fair and shared: ``value``, and a metric's ``score``."""
+    gaps: pd.DataFrame
+    """By ``method``, ``baseline`` and ``measure``: the ``estimate`` of their fair difference."""
+    variants: pd.DataFrame
+    """By ``variant`` of ECOC: its fair ``error``, and the ``estimate`` of that less the first's."""
+    choosing: pd.DataFrame
+    """By ``metric``: the ``score`` when the method is chosen fairly too, and the best ``guess``."""
+    confusion: pd.DataFrame
+    """By ``method``, ``true`` and ``predicted`` class: the ``count``."""
 
     @property
-    def fair(self) -> Decomposition:
-        """With the corrected variance."""
-        return Decomposition(*(self.values[part] for part in Decomposition._fields))
+    def scores(self) -> pd.DataFrame:
+        """The measures that are metrics."""
+        return self.measures.dropna(subset="score").rename(columns={"measure": "metric"})
 
-    def describe(self, setting: int) -> str:
-        return ", ".join(f"{key}={value}" for key, value in self.settings[setting].items())
+    def values(self, measure: str) -> pd.DataFrame:
+        """Sets × methods."""
+        return by_set(self.measures[self.measures["measure"] == measure], "method", "value")
 
 
-def analyse_dataset(
-    name: str,
-    rows: Rows,
-    fits: dict[str, MethodFits],
+def analyse(
+    sets: Iterable[tuple[str, Samples, dict[str, MethodFits]]],
     *,
     seed: int,
-    metrics: Sequence[str] = ("error",),
-    tuning: str = "test",
-    control: str | None = None,
-) -> dict[str, Outcome]:
-    """Analyse every method on one set, in the order of ``fits``."""
-    y, classes, first = rows.y, len(rows.classes), METRICS[metrics[0]]
-    halves, tuned = cache(partial(_halves, name, rows, seed)), tuning == "inner"
-    choose: Callable[..., Choice] = (
-        Grid.tuned if tuned else partial(Grid.cross_fitted, halves=halves())
-    )
-    repeats = min(len(fit.predictions) for fit in fits.values())
-    design = Design(rows.splits[:repeats], rows.groups)
-    grids = {
-        method: Grid(fit.predictions, y, rows.splits[: len(fit.predictions)], fit.scores, fit.inner)
-        for method, fit in fits.items()
-    }
-    variants = ablate(_weightings(fits, grids), choose, first, rows.groups)
-    guess = mean_measures([_guesses(rows, repeats, first)], y, classes, metrics[:1])[metrics[0]]
-    compared = list(dict.fromkeys([*Decomposition._fields, metrics[0]]))
-    earlier: dict[str, dict[str, Influence]] = {}
+    metrics: Sequence[str],
+    tuning: str,
+    control: str | None,
+) -> Analysis:
+    """Each set comes with its name and its methods, and is let go before the next is read."""
+    frames: dict[str, list[Row]] = {}
+    for name, samples, fits in sets:
+        for frame, rows in _OneSet(name, samples, fits, seed, metrics, tuning).frames().items():
+            frames.setdefault(frame, []).extend({"dataset": name, **row} for row in rows)
+        del fits
+    found = {frame: pd.DataFrame(rows) for frame, rows in frames.items()}
+    return Analysis(metrics, tuning, control, **found)
 
-    def estimate(measure: str, linear: Influence) -> Estimate:
-        return design.estimate(linear, of_pairs=measure in ("bias2", "variance"))
 
-    def score(name: str, linear: Influence) -> Score:
-        return design.score(linear, None if name == "error" else y)
-
-    contenders = [grid for method, grid in grids.items() if method != YARDSTICK]
-    whole = as_one_grid(contenders or [*grids.values()], repeats, first)
-    # Older runs have no inner tallies for a method with one setting.
-    if whole.inner is None:
-        choice = whole.cross_fitted(halves(), first, any_repeats=True)
-    else:
-        choice = whole.tuned(first)
-    chosen = mean_measures(whole.picks(choice), y, classes, metrics[:1])
-    tested_classes = y[np.nonzero(whole.splits >= 0)[1]]
-    choosing = {
-        each: Choosing(
-            score(each, chosen[each]), best_blind_score(tested_classes, classes, METRICS[each])
+class _OneSet:
+    def __init__(
+        self,
+        name: str,
+        samples: Samples,
+        fits: dict[str, MethodFits],
+        seed: int,
+        metrics: Sequence[str],
+        tuning: str,
+    ) -> None:
+        self.samples, self.y, self.classes = samples, samples.y, len(samples.classes)
+        self.fits, self.metrics, self.first = fits, metrics, METRICS[metrics[0]]
+        self.halves, self.tuned = cache(partial(_halves, name, samples, seed)), tuning == "inner"
+        self.choose: Callable[..., Choice] = (
+            Grid.tuned if self.tuned else partial(Grid.cross_fitted, halves=self.halves())
         )
-        for each in (metrics[0], "error")
-    }
-    del whole, chosen
+        self.shared = min(len(fit.predictions) for fit in fits.values())
+        self.design = Design(samples.splits[: self.shared], samples.groups)
+        self.grids = {
+            method: Grid(
+                fit.predictions,
+                self.y,
+                samples.splits[: len(fit.predictions)],
+                fit.scores,
+                fit.inner,
+            )
+            for method, fit in fits.items()
+        }
 
-    outcomes = {}
-    for method, fit in fits.items():
-        grid, choice = grids[method], choose(grids[method], metric=first)
-        measures = mean_measures(grid.picks(choice, repeats), y, classes, metrics)
-        by_repeat, plain = grid.tallies(first), replace(grid, scores=None)
-        tested = by_repeat.sum(axis=0)
-        winner = int(best(first, tested if fit.inner is None else fit.inner.sum(axis=(0, 1))))
-        outcomes[method] = Outcome(
-            name,
-            method,
-            fit.variant_of,
-            method == control,
-            y,
-            rows.classes,
-            fit.settings,
-            METRICS["error"].value(tested),
-            first.value(tested),
-            tuned,
-            winner,
-            next(plain.picks(choice)).predictions if tuned else fit.predictions[:, winner].copy(),
-            fit_seconds=fit.fit_seconds[:, winner].mean(),
-            predict_seconds=fit.predict_seconds[:, winner].mean(),
-            fair_error=choice.error,
-            variants={each: variants[each] for each in variants if VARIANTS[each][0] == method},
-            metrics=list(metrics),
-            scored=grid.has_scores,
-            shared_repeats=repeats,
-            shared_setting_errors=METRICS["error"].value(by_repeat[:repeats].sum(axis=0)),
-            values={each: measures[each].value for each in measures},
-            scores={each: score(each, measures[each]) for each in metrics},
-            choosing=choosing,
-            gaps={
-                other: {each: estimate(each, measures[each].minus(its[each])) for each in compared}
-                for other, its in earlier.items()
-            },
-            guess=guess.value,
-            over_guess=design.estimate(measures[metrics[0]].minus(guess)),
-            confusion=_mean_confusion(plain.picks(choice, repeats), y, classes),
+    def frames(self) -> dict[str, list[Row]]:
+        variants = ablate(self._weightings(), self.choose, self.first, self.samples.groups)
+        frames, measures = {"variants": variants, "choosing": self._choosing()}, {}
+        compared = dict.fromkeys([*PARTS, self.metrics[0]])
+        for method, grid in self.grids.items():
+            choice = self.choose(grid, metric=self.first)
+            fair = self._measured(grid.picks(choice, self.shared), self.metrics)
+            for frame, rows in self._of_method(method, choice, fair).items():
+                frames.setdefault(frame, []).extend({"method": method, **row} for row in rows)
+            measures[method] = {name: fair[name] for name in compared}
+        return frames | {"gaps": self._between(measures) + self._over_guessing(measures)}
+
+    def _of_method(
+        self, method: str, choice: Choice, fair: dict[str, Influence]
+    ) -> dict[str, list[Row]]:
+        fit, grid = self.fits[method], self.grids[method]
+        by_repeat, unscored = grid.tallies(self.first), replace(grid, scores=None)
+        tested, names = by_repeat.sum(axis=0), [*map(_described, fit.settings)]
+        place = int(best(self.first, tested if fit.inner is None else fit.inner.sum(axis=(0, 1))))
+        said = next(unscored.picks(choice)).predictions if self.tuned else fit.predictions[:, place]
+        parts = bias_variance(said, self.y)
+        summary = {
+            **parts._asdict(),
+            "sd": pd.Series([error_rate(repeat, self.y) for repeat in said]).std(),
+            "repeats": len(said),
+            "setting": names[place],
+            "cross_fitted": choice.error,
+            "optimism": choice.error - parts.error,
+            "cross_fitted_shared": fair["error"].value,
+            "fit_seconds": fit.fit_seconds[:, place].mean(),
+            "predict_seconds": fit.predict_seconds[:, place].mean(),
+            "shared_repeats": self.shared,
+            "scored": grid.has_scores,
+        }
+        by_setting: dict[str, Any] = {
+            "setting": names,
+            "error": METRICS["error"].value(tested),
+            "shared_error": METRICS["error"].value(by_repeat[: self.shared].sum(axis=0)),
+            "value": self.first.value(tested),
+        }
+        return {
+            "methods": [summary],
+            "settings": [
+                _on_axes(fit.variant_of or method, setting)
+                | {column: values[index] for column, values in by_setting.items()}
+                for index, setting in enumerate(fit.settings)
+            ],
+            "measures": [
+                {"measure": name, "value": fair[name].value}
+                | ({"score": self._score(name, fair[name])} if name in self.metrics else {})
+                for name in dict.fromkeys([*self.metrics, *PARTS])
+            ],
+            "confusion": self._confusion(unscored.picks(choice, self.shared)),
+        }
+
+    def _between(self, measures: dict[str, dict[str, Influence]]) -> list[Row]:
+        """Each method less each earlier one."""
+        return [
+            {"method": method, "baseline": baseline, "measure": name}
+            | {"estimate": self.design.estimate(gap, of_pairs=name in ("bias2", "variance"))}
+            for baseline, method in combinations(measures, 2)
+            for name in measures[method]
+            for gap in [measures[method][name].minus(measures[baseline][name])]
+        ]
+
+    def _over_guessing(self, measures: dict[str, dict[str, Influence]]) -> list[Row]:
+        """One class throughout. Each training part's commonest would be the test part's rarest."""
+        splits, name = self.samples.splits[: self.shared], self.metrics[0]
+        learnt = (self.samples.splits < 0).any(axis=0) | (self.samples.splits.max() > 0)
+        said = Picked(
+            np.where(splits < 0, -1, np.bincount(self.y[learnt]).argmax()).astype(np.int16)
         )
-        earlier[method] = {each: measures[each] for each in compared}
-    return outcomes
+        if self.first.needs_scores:
+            said = Picked(
+                said.predictions, np.broadcast_to(0.0, (*splits.shape, self.classes)), splits
+            )
+        guess = self._measured([said], [name])[name]
+        return [
+            {"method": method, "baseline": GUESSING, "measure": name, "guess": guess.value}
+            | {"estimate": self.design.estimate(own[name].minus(guess))}
+            for method, own in measures.items()
+        ]
+
+    def _choosing(self) -> list[Row]:
+        contenders = [grid for method, grid in self.grids.items() if method != YARDSTICK]
+        whole = as_one_grid(contenders or [*self.grids.values()], self.shared, self.first)
+        if whole.inner is None:
+            choice = whole.cross_fitted(self.halves(), self.first, any_repeats=True)
+        else:
+            choice = whole.tuned(self.first)
+        chosen = self._measured(whole.picks(choice), self.metrics[:1])
+        tested = self.y[np.nonzero(whole.splits >= 0)[1]]
+        return [
+            {"metric": name, "score": self._score(name, chosen[name])}
+            | {"guess": best_blind_score(tested, self.classes, METRICS[name])}
+            for name in dict.fromkeys([self.metrics[0], "error"])
+        ]
+
+    def _confusion(self, picks: Iterable[Picked]) -> list[Row]:
+        """The mean over the picks, in whole numbers. Rounding running sums keeps each total."""
+        total, count = np.zeros((self.classes, self.classes)), 0
+        for picked in picks:
+            total, count = total + confusion(picked.predictions, self.y, self.classes), count + 1
+        counts = np.diff(np.rint(total.cumsum(axis=1) / count).astype(np.int64), prepend=0)
+        cells = zip(product(self.samples.classes, repeat=2), counts.ravel(), strict=True)
+        return [{"true": true, "predicted": said, "count": n} for (true, said), n in cells]
+
+    def _weightings(self) -> dict[tuple[str, bool], Grid]:
+        others = {
+            (method, True): replace(self.grids[method], predictions=other, inner=fit.other_inner)
+            for method, fit in self.fits.items()
+            if (other := fit.other_weighting) is not None
+        }
+        return {(method, False): grid for method, grid in self.grids.items()} | others
+
+    def _measured(self, picks: Iterable[Picked], metrics: Sequence[str]) -> dict[str, Influence]:
+        return mean_measures(picks, self.y, self.classes, metrics)
+
+    def _score(self, metric: str, measure: Influence) -> Score:
+        return self.design.score(measure, None if metric == "error" else self.y)
 
 
-def _halves(name: str, rows: Rows, seed: int) -> Masks:
-    tested = np.asarray((rows.splits >= 0).any(axis=0))
-    return draw_halves(rows.y, tested, rows.groups, derive_seed(seed, name, "halves"))
+def _halves(name: str, samples: Samples, seed: int) -> Masks:
+    tested = np.asarray((samples.splits >= 0).any(axis=0))
+    return draw_halves(samples.y, tested, samples.groups, derive_seed(seed, name, "halves"))
 
 
-def _guesses(rows: Rows, repeats: int, metric: Metric) -> Picked:
-    """One class throughout. Each training part's commonest would be the test part's rarest."""
-    learnt = (rows.splits < 0).any(axis=0) | (rows.splits.max() > 0)
-    splits = rows.splits[:repeats]
-    guesses = np.where(splits < 0, -1, np.bincount(rows.y[learnt]).argmax()).astype(np.int16)
-    if not metric.needs_scores:
-        return Picked(guesses)
-    return Picked(guesses, np.broadcast_to(0.0, (*splits.shape, len(rows.classes))), splits)
+def _described(setting: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in setting.items())
 
 
-def _mean_confusion(picks: Iterable[Picked], y: Classes, classes: int) -> Classes:
-    """In whole numbers. Rounding the running sums keeps each class's total."""
-    total, count = np.zeros((classes, classes)), 0
-    for picked in picks:
-        total, count = total + confusion(picked.predictions, y, classes), count + 1
-    return np.diff(np.rint(total.cumsum(axis=1) / count).astype(np.int64), prepend=0)
-
-
-def _weightings(
-    fits: dict[str, MethodFits], grids: dict[str, Grid]
-) -> dict[tuple[str, bool], Grid]:
-    others = {
-        (method, True): replace(grids[method], predictions=other, inner=fit.other_inner)
-        for method, fit in fits.items()
-        if (other := fit.other_weighting) is not None
-    }
-    return {(method, False): grid for method, grid in grids.items()} | others
+def _on_axes(method: str, setting: dict[str, Any]) -> Row:
+    """A user's grid may use the built-in methods' names of axes for something else."""
+    axes = built_in_methods()[method].axes if method in built_in_methods() else ()
+    return {axis: setting[axis] for axis in axes if isinstance(setting.get(axis), int)}

@@ -1,23 +1,21 @@
 """The comparison study in words: its headlines, and its paper's claims."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 
-import pandas as pd
-
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.words import counted, joined
 from ensemble_lab.display.wording import (
     MEASURE_NAMES,
     MISSING,
     decimal,
-    method_name,
     more_places,
     p_value,
     percent,
 )
-from ensemble_lab.run.claims import OTHER_SETS, Finding, noted, out_of
-from ensemble_lab.run.context import Context
 from ensemble_lab.stats import verdicts
 from ensemble_lab.stats.means import comparable, notes_of
 from ensemble_lab.stats.signed_rank import signed_rank_test
@@ -29,10 +27,13 @@ from ensemble_lab.studies.comparison.paper import (
     table2_difference,
 )
 from ensemble_lab.studies.comparison.standings import difference
+from ensemble_lab.studies.findings import OTHER_SETS, Finding, noted, out_of
+from ensemble_lab.studies.study import Tables
+from ensemble_lab.studies.view import Shows, View
 
 
-def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
-    run = _Comparison(tables, context)
+def findings(tables: Tables, view: View) -> list[Finding]:
+    run = _Comparison(tables, view)
     found = [
         run.gap("ECOC-BW is more accurate than the forest", "error", "ecoc-bw", "forest"),
         run.gap("ECOC is more accurate than the forest", "error", "ecoc", "forest"),
@@ -51,12 +52,12 @@ def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Findi
         run.gap("ECOC-BW has lower variance than the forest", "variance", "ecoc-bw", "forest"),
         run.time_ratio("ECOC takes about 15 times as long"),
     ]
-    if "comparison" in context.paper_protocol and len(run.sets) == len(WINNERS):
+    if Shows.VERDICTS in view.shows and len(run.sets) == len(WINNERS):
         return found
     return [finding.untested() for finding in found]
 
 
-def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+def headlines(tables: Tables, view: View) -> list[str]:
     errors = tables["errors"]
     sets = counted(errors["dataset"].nunique(), "data set")
     leads = {
@@ -68,7 +69,7 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
         values, note = comparable(errors.pivot(index="dataset", columns="method", values=column))
         means = values[errors["method"].unique()].mean().dropna()
         ranked = means.sort_values(kind="stable").items()
-        parts = [f"{method_name(str(method))} {percent(error)}%" for method, error in ranked]
+        parts = [f"{view.label(str(method))} {percent(error)}%" for method, error in ranked]
         if parts:
             lines.append(joined(f"{lead}: {', '.join(parts)}.", note))
     return lines
@@ -77,10 +78,10 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
 class _Comparison:
     """A run's tables, asked one claim at a time. Differences are the rival minus the method."""
 
-    def __init__(self, tables: Mapping[str, pd.DataFrame], context: Context) -> None:
-        self.tables = tables
+    def __init__(self, tables: Tables, view: View) -> None:
+        self.tables, self.name = tables, view.label
         names = tables["errors"]["dataset"].unique()
-        self.sets = [n for n in names if n in WINNERS and n not in context.own_datasets]
+        self.sets = [n for n in names if n in WINNERS and n not in view.own_datasets]
         self.other_sets = [name for name in names if name not in self.sets]
 
     def gap(self, claim: str, measure: str, method: str, rival: str) -> Finding:
@@ -93,7 +94,7 @@ class _Comparison:
         def leads(errors: pd.DataFrame) -> pd.Series:
             return errors[rival] - errors[method]
 
-        statistic = f"sets where {method_name(method)} has the lower error"
+        statistic = f"sets where {self.name(method)} has the lower error"
         fair_sets = self.sets or self.other_sets
         return self._counted(claim, statistic, WINS[method, rival], leads, fair_sets)
 
@@ -107,7 +108,7 @@ class _Comparison:
 
     def matched(self, claim: str, method: str, rival: str) -> Finding:
         """No setting is chosen for it, so the count is a fair one too."""
-        statistic = f"settings at which {method_name(method)} has the lower mean error"
+        statistic = f"settings at which {self.name(method)} has the lower mean error"
         finding = Finding(claim, statistic, "settings", paper_text="no figure")
         table = self.tables["sensitivity"]
         table = table[table["dataset"].isin(self.sets) & table["method"].isin([method, rival])]
@@ -176,7 +177,7 @@ class _Comparison:
             if self.other_sets:
                 evidence += " (other sets than the paper's included)" if self.sets else OTHER_SETS
             evidence = noted(evidence, fair_note)
-        pair = f"{method_name(rival)} minus {method_name(method)}"
+        pair = f"{self.name(rival)} minus {self.name(method)}"
         return Finding(
             claim,
             noted(f"mean {MEASURE_NAMES[measure].lower()}, {pair}", note),

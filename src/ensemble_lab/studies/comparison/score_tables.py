@@ -1,38 +1,37 @@
 """Sets by methods, for a paper: each metric with its spread, ranks, and the control's record."""
 
+from __future__ import annotations
+
 import math
 
-import pandas as pd
-
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.words import sentence
 from ensemble_lab.display.markup import latex_row, latex_tabular, markdown_text
 from ensemble_lab.display.text_tables import CaptionedTable, TextTable
 from ensemble_lab.display.wording import (
     MISSING,
     decimal,
-    method_name,
     metric_title,
     metric_value,
     p_digits,
 )
 from ensemble_lab.methods.method import YARDSTICK
-from ensemble_lab.run.context import Context
 from ensemble_lab.stats import verdicts
 from ensemble_lab.stats.means import by_set, comparable, notes_of
 from ensemble_lab.stats.metrics import METRICS
-from ensemble_lab.studies.comparison.standings import Tables, standings
+from ensemble_lab.studies.comparison.standings import standings
+from ensemble_lab.studies.study import Tables
+from ensemble_lab.studies.view import View
 
 # Letters to a line of LaTeX's article class. Further methods go into a block below.
 _LINE = 72
 
 
-def score_table(
-    tables: Tables, context: Context, control: str | None, metric: str
-) -> CaptionedTable:
+def score_table(view: View, metric: str, tables: Tables) -> CaptionedTable:
     """The methods are ranked and tested by the first metric only."""
     scores = tables["scores"][tables["scores"]["metric"] == metric]
     values, low, high = (by_set(scores, "method", column) for column in ("value", "low", "high"))
-    losses = METRICS[metric].sign * values
+    losses, control = METRICS[metric].sign * values, view.settings["control"]
     # Otherwise only the methods with a single setting have a value.
     fair = standings(tables).fair
     rows: list[list[str]] = []
@@ -53,9 +52,8 @@ def score_table(
         cells = zip(values.loc[name], reach.max(axis=1), strict=True)
         add(name, [_with_spread(metric, *cell) for cell in cells], losses.loc[name])
     notes = [
-        f"{metric_title(metric)} at {context.fair} settings, ± the longer side of its 95% "
-        "interval.",
-        "The best is in bold." * fair,
+        f"{metric_title(metric)} at {view.fair} settings, ± the longer side of its 95% interval.",
+        "The best is in bold." if fair else "",
         *notes_of(scores),
     ]
     first = metric == tables["scores"]["metric"].iloc[0]
@@ -69,37 +67,34 @@ def score_table(
             add("Mean rank", [decimal(rank, 2) for rank in ranks], ranks)
             notes += notes_of(tables["ranks"])
     if control in values.columns and len(values.columns) > 1:
-        add("Wins/ties/losses", [_record(losses, str(each), str(control)) for each in values])
-        notes.append(
-            f"Wins, ties and losses are each method's against {method_name(str(control))}."
-        )
+        add("Wins/ties/losses", [_record(losses, str(each), control) for each in values])
+        notes.append(f"Wins, ties and losses are each method's against {view.label(control)}.")
         tests = tables["rank_tests"].query("test == 'wilcoxon' and baseline == @control")
         if first and tests["p"].notna().any():
             for title, column in {"p": "p_raw", "p, Holm": "p"}.items():
                 found = tests.set_index("method")[column].reindex(values.columns)
                 add(title, ["<0.001" if p < 0.001 else p_digits(p) for p in found])
             notes.append("p is that of Wilcoxon's two-sided signed-rank test across sets.")
-    notes.append(sentence(context.lack("comparison")))
-    table = TextTable.of_numbers(["Data set", *map(method_name, values.columns)], rows, *bold)
+    notes.append(sentence(view.lack))
+    table = TextTable.of_numbers(["Data set", *map(view.label, values.columns)], rows, *bold)
     return CaptionedTable(
         f"{metric_title(metric)} by data set and method.", table, [*filter(None, notes)]
     )
 
 
-def score_tables(tables: Tables, context: Context, control: str | None) -> list[CaptionedTable]:
-    metrics = tables["scores"]["metric"].unique()
-    return [score_table(tables, context, control, metric) for metric in metrics]
+def score_tables(view: View, tables: Tables) -> list[CaptionedTable]:
+    return [score_table(view, metric, tables) for metric in view.settings["metrics"]]
 
 
-def scores_markdown(tables: Tables, context: Context, control: str | None) -> str:
-    shown = score_tables(tables, context, control)
+def scores_markdown(view: View, tables: Tables) -> str:
+    shown = score_tables(view, tables)
     return "\n".join(
         f"## {markdown_text(each.caption[:-1])}\n\n{each.markdown()}" for each in shown
     )
 
 
-def scores_latex(tables: Tables, context: Context, control: str | None, metric: str) -> str:
-    _, table, notes = score_table(tables, context, control, metric)
+def scores_latex(view: View, metric: str, tables: Tables) -> str:
+    _, table, notes = score_table(view, metric, tables)
     sets, methods = tables["scores"]["dataset"].nunique(), range(1, len(table.header))
     names, *widths = (
         max(map(len, cells)) + 2 for cells in zip(table.header, *table.rows, strict=True)
@@ -111,10 +106,13 @@ def scores_latex(tables: Tables, context: Context, control: str | None, metric: 
     lines = []
     for start in methods[::across]:
         columns = [0, *methods[start - 1 :][:across]]
-        lines += [r"\midrule"] * (start > 1) + [latex_row([table.header[each] for each in columns])]
+        if start > 1:
+            lines.append(r"\midrule")
+        lines.append(latex_row([table.header[each] for each in columns]))
         for number, row in enumerate(table.rows):
             bold = [place for place, each in enumerate(columns) if (number, each) in table.bold]
-            lines += [r"\midrule"] * (number in (0, sets))
+            if number in (0, sets):
+                lines.append(r"\midrule")
             lines.append(latex_row([row[each] for each in columns], bold))
     return latex_tabular(across + 1, lines, [" ".join(notes)], needed + needed // 6)
 

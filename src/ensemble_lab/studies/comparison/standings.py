@@ -1,17 +1,17 @@
 """Which method is best, read from the comparison's tables."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import pandas as pd
-
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.stats.means import by_set, comparable
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.ties import levelled
 from ensemble_lab.stats.verdicts import exceeds
-
-Tables = Mapping[str, pd.DataFrame]
+from ensemble_lab.studies.study import Tables
 
 
 class Standings(NamedTuple):
@@ -63,10 +63,11 @@ def standings(tables: Tables) -> Standings:
     return Standings(metric, values, True, [*later, error])
 
 
-def beats_guessing(row: Mapping[Any, Any]) -> bool:
-    """For a row of ``choosing``: whether its whole interval is better than the guess."""
-    sign = METRICS[row["metric"]].sign
-    return all(exceeds(sign * (row["guess"] - row[end]), 0) for end in ("low", "high"))
+def is_won(choosing: Mapping[Any, Any], leader: str) -> bool:
+    """For a row of that table: whether its whole interval is better than the guess."""
+    sign = METRICS[choosing["metric"]].sign
+    leads = [sign * (choosing["guess"] - choosing[end]) for end in ("low", "high")]
+    return leader != YARDSTICK and all(exceeds(lead, 0) for lead in leads)
 
 
 def winner(tables: Tables, dataset: str) -> tuple[str, int]:

@@ -10,31 +10,14 @@ import numpy as np
 from ensemble_lab.base.store import load, refusal
 from ensemble_lab.methods.training import repeats_of
 from ensemble_lab.stats.tallies import Classes
-from ensemble_lab.studies.comparison.analysis import MethodFits, Outcome, Rows, analyse_dataset
+from ensemble_lab.studies.comparison.analysis import Analysis, MethodFits, Samples, analyse
 
 Record = dict[str, Any]
 
 
-def read(folder: Path, record: Record) -> list[dict[str, Outcome]]:
-    """For each set, the outcome of each method."""
-    keys = ("seed", "metrics", "tuning", "control")
-    options = {key: record[key] for key in keys if key in record}
-    sets = []
-    for dataset in record["datasets"]:
-        splits = np.concatenate([_testing_splits(folder / file) for file in dataset["splits"]])
-        fits = {
-            method: _join(
-                [folder / file for file in dataset["predictions"][method]],
-                splits,
-                variant_of=record.get("entries", {}).get(method, {}).get("method", ""),
-            )
-            for method in record["methods"]
-        }
-        table = load(folder / dataset["table"])
-        rows = Rows(table["y"], table["classes"].tolist(), splits, table.get("groups"))
-        del table
-        sets.append(analyse_dataset(dataset["name"], rows, fits, **options))
-    return sets
+def read(folder: Path, record: Record) -> Analysis:
+    options = {key: record[key] for key in ("seed", "metrics", "tuning", "control")}
+    return analyse((_one_set(folder, record, each) for each in record["datasets"]), **options)
 
 
 def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record, list[str]]:
@@ -61,9 +44,26 @@ def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record
         each | {"predictions": {method: each["predictions"][method] for method in methods}}
         for each in sets.values()
     ]
-    control = record["control"] if record.get("control") in methods else None
+    control = record["control"] if record["control"] in methods else None
     kept = {"datasets": datasets if methods else [], "methods": methods, "control": control}
     return record | kept, left_out
+
+
+def _one_set(
+    folder: Path, record: Record, files: Record
+) -> tuple[str, Samples, dict[str, MethodFits]]:
+    splits = np.concatenate([_testing_splits(folder / file) for file in files["splits"]])
+    fits = {
+        method: _join(
+            [folder / file for file in files["predictions"][method]],
+            splits,
+            variant_of=record["entries"].get(method, {}).get("method", ""),
+        )
+        for method in record["methods"]
+    }
+    table = load(folder / files["table"])
+    samples = Samples(table["y"], table["classes"].tolist(), splits, table.get("groups"))
+    return files["name"], samples, fits
 
 
 def _testing_splits(path: Path) -> Classes:

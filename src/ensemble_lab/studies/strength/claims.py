@@ -1,20 +1,22 @@
 """The strength study in words: its headlines, and its paper's claims."""
 
+from __future__ import annotations
+
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-import pandas as pd
-
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.words import counted, joined
 from ensemble_lab.display.wording import decimal, p_value, percent
-from ensemble_lab.run.claims import OTHER_SETS, Finding, noted, out_of
-from ensemble_lab.run.context import Context
 from ensemble_lab.stats import verdicts
 from ensemble_lab.stats.means import comparable, left_out
 from ensemble_lab.stats.signed_rank import signed_rank_test
+from ensemble_lab.studies.findings import OTHER_SETS, Finding, noted, out_of
 from ensemble_lab.studies.strength.gains import both_forests, guidance_gains
+from ensemble_lab.studies.study import Tables
+from ensemble_lab.studies.view import Shows, View
 
 # Two of the strength study's twenty sets were never published.
 PUBLIC_SETS = (
@@ -27,8 +29,8 @@ LARGER_SIZES = (100, 150, 200)
 _TRIED = "The rule was the best of four in a trial on public sets, which may flatter it here."
 
 
-def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Finding]:
-    run = _Strength(tables, context)
+def findings(tables: Tables, view: View) -> list[Finding]:
+    run = _Strength(tables, view)
     found = [
         run.relation("Error falls as ρ/s² falls, at 50 trees"),
         run.relation_when_larger("So too at 100, 150 and 200 trees"),
@@ -38,12 +40,12 @@ def findings(tables: Mapping[str, pd.DataFrame], context: Context) -> list[Findi
         run.conjecture("Minimising ρ/s² should lower the error in advance"),
         run.guidance("Growing trees on earlier errors should lower ρ/s² and the error"),
     ]
-    if "strength" in context.paper_protocol and len(run.sets) == len(PUBLIC_SETS):
+    if Shows.VERDICTS in view.shows and len(run.sets) == len(PUBLIC_SETS):
         return found
     return [finding.untested() for finding in found]
 
 
-def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
+def headlines(tables: Tables, view: View) -> list[str]:
     regressions, held_out = tables["regressions"], tables["held_out"]
     size = regressions["size"].min()
     rows = regressions[(regressions["size"] == size) & (regressions["note"] != "not public")]
@@ -69,7 +71,7 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
     if parts := [f"{name} {percent(means[key])}%" for key, name in names.items() if key in means]:
         sets = counted(len(rows), "data set")
         lines.append(joined(f"Held-out error on {sets}: {', '.join(parts)}.", note))
-    if len(forests := tables.get("forests", pd.DataFrame())):
+    if len(forests := tables["forests"]):
         trees = forests["trees"].max()
         plain, guided = (percent(each["error"].mean()) for each in both_forests(forests, trees))
         gains = guidance_gains(forests)["error"]
@@ -84,17 +86,17 @@ def headlines(tables: Mapping[str, pd.DataFrame]) -> list[str]:
 class _Strength:
     """A run's tables, asked one claim at a time."""
 
-    def __init__(self, tables: Mapping[str, pd.DataFrame], context: Context) -> None:
+    def __init__(self, tables: Tables, view: View) -> None:
         regressions = tables["regressions"]
         self.regressions = regressions[regressions["note"] != "not public"]
         self.smallest = int(regressions["size"].min())
         names = list(self.regressions["dataset"].unique())
-        papers_sets = set(PUBLIC_SETS) - context.own_datasets
+        papers_sets = {*PUBLIC_SETS} - {*view.own_datasets}
         self.sets = [name for name in names if name in papers_sets]
         self.fair_sets = self.sets or names
         held_out = tables["held_out"].pivot(index="dataset", columns="selection", values="error")
         self.held_out = held_out.reindex(columns=["error", "ratio", "random", "forest"])
-        self.forests = tables.get("forests", pd.DataFrame())
+        self.forests = tables["forests"]
 
     def relation(self, claim: str) -> Finding:
         finding = self._slopes(claim, "sets with a positive slope", [PLOTTED_SIZE])

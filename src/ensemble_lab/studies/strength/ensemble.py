@@ -9,7 +9,6 @@ from ensemble_lab.base.keys import Code, Content
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.methods.method import Options, built_in_methods
 from ensemble_lab.methods.own.method import code_of, files_of, forest_seconds
-from ensemble_lab.run.settings import Settings
 
 _FOREST = Code(f"{__package__}.members:forest_members")
 
@@ -42,7 +41,7 @@ class Ensemble(NamedTuple):
         return Cost(3 + seconds, megabytes, guesses=self.is_guess, advice=advice)
 
 
-def ensemble_of(settings: Settings) -> Ensemble:
+def ensemble_of(settings: Options) -> Ensemble:
     """Refuses a method whose members do not vote."""
     strength, entry = settings["strength"], _entry(settings)
     name, trees = strength["ensemble"], strength["trees"]
@@ -67,7 +66,7 @@ def ensemble_of(settings: Settings) -> Ensemble:
     )
 
 
-def remark(settings: Settings) -> str:
+def remark(settings: Options) -> str:
     """For the report, where the ensemble is not the paper's."""
     if (name := settings["strength"]["ensemble"]) == "forest":
         return ""
@@ -78,7 +77,7 @@ def remark(settings: Settings) -> str:
     )
 
 
-def _entry(settings: Settings) -> Options:
+def _entry(settings: Options) -> Options:
     """As under ``methods:``. Of the forests, it says only whether they are ``guided``."""
     name = settings["strength"]["ensemble"]
     entry = settings["methods"].get(name, {"method": name})

@@ -1,7 +1,8 @@
 """The guided forest against Forest-RI, from the table ``forests``."""
 
-import pandas as pd
+from __future__ import annotations
 
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.studies.strength.measures import ratio
 
 

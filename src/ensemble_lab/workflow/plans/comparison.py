@@ -1,0 +1,213 @@
+"""The comparison's methods, batches, files and costs."""
+
+import math
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ensemble_lab.base.costs import Cost
+from ensemble_lab.base.errors import InputError, refusing_plainly
+from ensemble_lab.base.names import folder_name, slug
+from ensemble_lab.data.splits import INNER_FOLDS, Scheme
+from ensemble_lab.methods.method import YARDSTICK, Method, built_in_methods
+from ensemble_lab.methods.own.method import own_method
+from ensemble_lab.methods.own.variants import variant
+from ensemble_lab.methods.training import repeats_of, span
+from ensemble_lab.run.settings import scaling_of
+from ensemble_lab.stats.halves import HALVINGS
+from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.stats.pairs import too_few_sets
+from ensemble_lab.workflow.plans.data import DataPlan, Wildcards
+from ensemble_lab.workflow.plans.study import StudyPlan
+
+# Of all methods on one set, in eight bytes each.
+MAX_SCORES = 1_000_000_000
+
+
+class ComparisonPlan(StudyPlan):
+    name = "comparison"
+
+    def __init__(self, data: DataPlan, folder: Path) -> None:
+        super().__init__(data, folder)
+        self.names = {slug(name): name for name in self.settings["methods"]}
+        self.tuned = self.settings["tuning"] == "inner"
+        self.scored = any(METRICS[name].needs_scores for name in self.settings["metrics"])
+        self.to_predict = {
+            data.names[each]: f"predicted/{folder_name(data.names[each])}.csv"
+            for each in self.sets
+            if data.entry(each).get("predict")
+        }
+        self.method, self._repeat_cost = cache(self._method), cache(self._cost_of_a_repeat)
+
+    def options(self, method: str, *, scored: bool) -> dict[str, Any]:
+        more = {"scored": True} if scored and self.method(method).scores else {}
+        return self.method(method).options(self.settings) | more
+
+    def batches(self, dataset: str, method: str) -> list[range]:
+        seconds = self._repeat_cost(dataset, method).seconds
+        return self.method(method).batches(self.settings, seconds, self._scheme(dataset).block)
+
+    def blocks(self, dataset: str) -> range:
+        self._stored_scores(dataset)
+        return range(math.ceil(max(self._repeats(dataset).values()) / self._scheme(dataset).block))
+
+    def training_files(self, w: Wildcards) -> dict[str, Any]:
+        block = repeats_of(w.repeats)[0] // self._scheme(w.dataset).block
+        kernel = self.method(w.method).kernel
+        kernels = [self.file("compile_kernels", module=kernel)] if kernel else []
+        return self.data.block_files(w.dataset, self.name, block) | {"kernels": kernels}
+
+    def files(self, dataset: str) -> dict[str, Any]:
+        blocks = [self.data.block_files(dataset, self.name, each) for each in self.blocks(dataset)]
+        return {
+            "table": self.file("fetch", dataset=dataset),
+            "splits": [block["splits"] for block in blocks],
+            "predictions": {
+                name: [
+                    self.file("train", dataset=dataset, method=method, repeats=span(batch))
+                    for batch in self.batches(dataset, method)
+                ]
+                for method, name in self.names.items()
+            },
+        }
+
+    def record(self, w: Wildcards) -> dict[str, Any]:
+        sets = {self.data.names[each]: each for each in self.sets}
+        return {
+            "datasets": self._recorded_sets(),
+            **{key: self.settings[key] for key in ("methods", "metrics", "tuning", "control")},
+            "seed": self.data.settings["seed"],
+            "entries": {m.name: m.described(self.settings) for m in map(self.method, self.names)},
+            "splitting": {name: self._scheme(each).words for name, each in sets.items()},
+            "scaling": {name: scaling_of(self.data.settings, name) for name in sets},
+        }
+
+    def say_what_cannot_be_tested(self) -> None:
+        if self.settings["repeats"] == 1 and not self.tuned:
+            self.data.tell(
+                "Note: one repeat can fairly choose no setting and no method. Use more, or inner"
+                " tuning."
+            )
+        note = too_few_sets(len(self.sets), self.settings["methods"], self.settings["control"])
+        if note and len(self.sets) > 1:
+            self.data.tell(note)
+
+    @refusing_plainly()
+    def sets_to_predict(self, w: Wildcards) -> dict[str, Any]:
+        """For each set, all that it takes to refit whichever method wins."""
+        if self.settings["methods"] == [YARDSTICK] and self.to_predict:
+            raise InputError(f"{YARDSTICK} labels no rows. Add another to comparison.methods.")
+        return {name: self._to_refit(slug(name)) for name in self.to_predict}
+
+    def _to_refit(self, dataset: str) -> dict[str, Any]:
+        facts = self.data.dataset(dataset)
+        methods = {
+            name: {
+                "fit": self.method(each).fit,
+                "options": self.options(each, scored=True),
+                "axes": self.method(each).axes,
+                "prepare": self.data.preparation(dataset, self.method(each).input),
+                "prepare_options": self.data.preparation_options(dataset, self.method(each).input),
+            }
+            for each, name in self.names.items()
+        }
+        content = [facts.fingerprint, facts.labels, facts.new_fingerprint]
+        return {"source": self.data.entry(dataset), "content": content, "methods": methods}
+
+    @refusing_plainly()
+    def _method(self, method: str) -> Method:
+        name, own = self.names[method], self.data.settings["methods"]
+        if name not in own:
+            return built_in_methods()[name]
+        return (variant if "method" in own[name] else own_method)(name, own[name])
+
+    def _scheme(self, dataset: str) -> Scheme:
+        return self.data.scheme(dataset, self.name)
+
+    def _repeats(self, dataset: str) -> dict[str, int]:
+        return {method: self.batches(dataset, method)[-1].stop for method in self.names}
+
+    def training_cost(self, w: Wildcards) -> Cost:
+        repeats, each = repeats_of(w.repeats), self._repeat_cost(w.dataset, w.method)
+        # The batch's predictions twice, in a byte each, and one repeat's in int64. So its scores.
+        held = 1e-6 * each.predictions * self.data.dataset(w.dataset).rows * (2 * len(repeats) + 8)
+        held += 8e-6 * self._scores_of_a_repeat(w.dataset, each) * (2 * len(repeats) + 2)
+        seconds = 1 + len(repeats) * each.seconds
+        cost = replace(each, seconds=seconds, megabytes=each.megabytes + held)
+        if self.names[w.method] in self.data.settings["methods"] and self.method(w.method).uses:
+            # Some faults of a user's method show only in a fit, and should show early.
+            return replace(cost, urgent=0 in repeats, guesses=len(repeats))
+        return cost
+
+    def refitting_cost(self, w: Wildcards) -> Cost:
+        """The winners are not known yet, so it allows for the costliest."""
+        seconds, megabytes = 2.0, 0.0
+        for dataset in map(slug, self.to_predict):
+            facts, share = self.data.dataset(dataset), self._scheme(dataset).share
+            # Not all the rows: that might pass a limit that is meant for the many fits of training.
+            costs = [self._cost_of_a_fit(dataset, each, share) for each in self.names]
+            seconds += max(cost.seconds for cost in costs) / share + 1e-4 * facts.new_rows
+            per_row = 5e-3 + 100e-6 * (facts.features + facts.classes)
+            held = 100e-6 * facts.cells + facts.new_rows * per_row
+            megabytes = max(megabytes, held + max(cost.megabytes for cost in costs))
+        return Cost(seconds, megabytes)
+
+    def aggregating_cost(self, w: Wildcards) -> Cost:
+        """One set's predictions are in memory at a time, in a byte or two each."""
+        peaks, seconds, methods = [], 2.0, len(self.names)
+        picks = (1 if self.tuned else HALVINGS) * (methods + 1) * len(self.settings["metrics"])
+        for dataset in self.sets:
+            facts, repeats = self.data.dataset(dataset), self._repeats(dataset)
+            per_repeat = {each: self._repeat_cost(dataset, each).predictions for each in repeats}
+            stored, shared = [repeats[m] * per_repeat[m] for m in repeats], min(repeats.values())
+            # Joining a method's batches copies them, and so does making one grid of all methods.
+            one_grid = shared * sum(per_repeat.values())
+            joined = max(2 * max(stored), sum(stored) + max(max(stored) / 2, one_grid))
+            held = (
+                (1 if facts.classes <= 128 else 2) * joined + 1000 + shared * (150 + 16 * methods)
+            )
+            peaks.append(facts.rows * held + 24 * self._stored_scores(dataset))
+            seconds += 1e-7 * facts.rows * (sum(stored) + shared * (picks + 2 * methods**2))
+            seconds += (5e-8 if self.tuned else 1e-6) * self._stored_scores(dataset)
+        return Cost(seconds, 1e-6 * max(peaks))
+
+    def drawing_cost(self, w: Wildcards) -> Cost:
+        sets, methods = len(self.sets), len(self.names)
+        return Cost(6 + sets * (0.5 + 0.02 * methods), sets * (4 + 0.15 * methods))
+
+    @refusing_plainly()
+    def _cost_of_a_fit(self, dataset: str, method: str, share: float) -> Cost:
+        facts, chosen = self.data.dataset(dataset), self.method(method)
+        cost = chosen.cost(facts, facts.training_rows(share), chosen.options(self.settings))
+        advice = cost.advice or f"{chosen.name}: take it out of comparison.methods"
+        return replace(cost, megabytes=cost.megabytes + 40e-6 * facts.cells, advice=advice)
+
+    def _cost_of_a_repeat(self, dataset: str, method: str) -> Cost:
+        scheme = self._scheme(dataset)
+        cost = self._cost_of_a_fit(dataset, method, scheme.share)
+        seconds = cost.seconds
+        if self.tuned:
+            inner = self._cost_of_a_fit(dataset, method, scheme.share * (1 - 1 / INNER_FOLDS))
+            seconds += INNER_FOLDS * inner.seconds
+        stored = cost.predictions * self.data.dataset(dataset).rows
+        compressing = 5e-7 * (stored + self._scores_of_a_repeat(dataset, cost))
+        return replace(cost, seconds=scheme.splits * seconds + compressing)
+
+    def _scores_of_a_repeat(self, dataset: str, cost: Cost) -> int:
+        facts = self.data.dataset(dataset)
+        return cost.predictions * facts.rows * facts.classes if self.scored else 0
+
+    @refusing_plainly()
+    def _stored_scores(self, dataset: str) -> int:
+        count = sum(
+            repeats * self._scores_of_a_repeat(dataset, self._repeat_cost(dataset, method))
+            for method, repeats in self._repeats(dataset).items()
+        )
+        if count > MAX_SCORES:
+            raise InputError(
+                f"{self.data.names[dataset]}: AUC would need {count:,} stored scores, and the limit"
+                f" is {MAX_SCORES:,}. Take auc out of comparison.metrics, or use fewer repeats or"
+                " settings."
+            )
+        return count

@@ -1,0 +1,377 @@
+"""The numbers in the README and in docs/findings.md are those of the published tables.
+
+Each function below yields the words of one section, with the numbers worked out from figures/, and
+asserts what the section says without a number. After publishing, a failure prints the words that
+the page should now have. Line breaks, links and bold type do not count.
+"""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import wilcoxon
+
+ROOT = Path(__file__).parents[2]
+PAPER, REPLICATION, ROBUSTNESS = "figures", "figures/replication", "figures/robustness"
+METHODS = ["forest", "ecoc", "ecoc-bw"]
+LEADS = {
+    "ECOC over the forest": ("ecoc", "forest"),
+    "ECOC-BW over the forest": ("ecoc-bw", "forest"),
+    "ECOC-BW over ECOC": ("ecoc-bw", "ecoc"),
+}
+VARIANTS = {
+    "The usual ones": METHODS,
+    "Networks train to the cap": ["forest", "ecoc-cap", "ecoc-bw-cap"],
+    "Hamming decoding": ["forest", "ecoc-hamming", "ecoc-bw-hamming"],
+    "The forest's features are tuned": ["forest-tuned", "ecoc", "ecoc-bw"],
+}
+WORDS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+TIE = 1e-12
+
+
+@cache
+def table(name, run=PAPER):
+    return pd.read_csv(ROOT / run / "tables" / f"{name}.csv")
+
+
+def where(name, run=PAPER, **values):
+    rows = table(name, run)
+    return rows[(rows[list(values)] == pd.Series(values)).all(axis=1)]
+
+
+def one(name, run=PAPER, **values):
+    ((_, found),) = where(name, run, **values).iterrows()
+    return found
+
+
+def by_set(name, columns, values, run=PAPER):
+    return table(name, run).pivot(index="dataset", columns=columns, values=values)
+
+
+def fair_errors(run=PAPER):
+    return by_set("errors", "method", "cross_fitted_shared", run)
+
+
+def lead(method, baseline, run=PAPER, measure="error"):
+    """The mean difference and its intervals, positive where the method has the lower value."""
+    pair = {"method": method, "baseline": baseline, "measure": measure}
+    return -pd.to_numeric(one("differences", run, scope="mean", **pair), errors="coerce")
+
+
+def leads_by_set(method, baseline, run=PAPER):
+    return fair_errors(run)[baseline] - fair_errors(run)[method]
+
+
+def leads_without(method, baseline, run=PAPER):
+    rows = where("left_out", run, method=method, baseline=baseline, measure="error")
+    return -rows.set_index("without").difference
+
+
+def papers_gap(method="ECOC-BW", baseline="ECOC"):
+    return one("claims", claim=f"{method} is more accurate than {baseline}").paper
+
+
+def friedman(run=PAPER):
+    return one("rank_tests", run, test="friedman").p
+
+
+def a_pair_differs(run=PAPER):
+    return (where("rank_tests", run, test="wilcoxon").p < 0.05).any()
+
+
+def largest_move():
+    """The most that a choice of the robustness preset moves a mean error, rounded up."""
+    means = fair_errors(ROBUSTNESS).mean()
+    errors = np.array([means[methods] for methods in VARIANTS.values()])
+    assert (errors.argsort() == errors[0].argsort()).all(), "the order of the methods changes"
+    return np.ceil(1000 * abs(errors - errors[0]).max()) / 1000
+
+
+def at_50_trees():
+    return where("regressions", size=50).dropna(subset="r")
+
+
+def guidance(trees=200):
+    """Forest-RI's measures on each set, and the guided forest's."""
+    for forest in "forest", "guided-forest":
+        rows = where("forests", forest=forest, trees=trees).set_index("dataset")
+        yield rows.assign(ratio=rows.correlation / rows.strength**2)
+
+
+def num(value, digits=2):
+    """Rounded as by hand, so that 26.25 is 26.3."""
+    return f"{value * (1 + TIE):.{digits}f}".replace("-", "−")
+
+
+def pct(fraction, digits=1):
+    return num(100 * fraction, digits)
+
+
+def span(mean, kind="", digits=2):
+    """An interval of a lead, whose sign has swapped the two ends."""
+    return f"{pct(mean[f'{kind}high'], digits)} to {pct(mean[f'{kind}low'], digits)}"
+
+
+def wins(gains):
+    return (gains > TIE).sum()
+
+
+def row(*cells):
+    return " ".join(f"| {' | '.join(map(str, cells))} |".split())
+
+
+def what_we_found():
+    here, there = lead("ecoc", "forest"), lead("ecoc", "forest", REPLICATION)
+    yield f"it leads by {pct(here.difference)} percentage points (95% interval {pct(here.high, 2)}"
+    yield f"to {pct(here.low)}), where the paper has {pct(papers_gap('ECOC', 'the forest'))}."
+    without = leads_without("ecoc", "forest")
+    yield f"The lead vanishes without one set, {' and '.join(without.index[without <= 0])}, and"
+    yield f"the {len(without)} sets do not rank the methods (Friedman's p = {num(friedman())})"
+    assert friedman() > 0.05
+
+    leads = leads_by_set("ecoc", "forest", REPLICATION)
+    yield f"On {len(leads)} sets that the paper did not choose"
+    yield f"ECOC leads by {pct(there.difference)} points, and wins on {wins(leads)}."
+    yield f"is still not shown (95% interval {span(there, 'sets_', 1)})"
+
+    yield f"the interval excludes the paper's gain of {pct(papers_gap())} points"
+    for run in PAPER, REPLICATION:
+        gain = lead("ecoc-bw", "ecoc", run)
+        assert gain.difference <= 0
+        assert gain.low < papers_gap()
+
+    yield f"On {WORDS[len(fair_errors(ROBUSTNESS))]} of the paper's sets"
+    yield f"move a mean error by less than {pct(largest_move())} points"
+
+    fits = at_50_trees()
+    r = fits.median(numeric_only=True).map(num)
+    yield f"is {r.r} with the real votes, and {r.r_search_null} with votes shuffled"
+    yield f"On held-out rows it is {r.r_held_out}, which is small but above zero"
+    assert one("strength_tests", test="held_out_correlation").p < 0.05
+
+    yield f"They beat it on all {wins(fits.forest_error - fits.best_error)} public sets"
+    yield f"on only {one('strength_tests', test='gain_over_forest').positive} on held-out rows"
+
+
+def by_the_papers_protocol():
+    errors = by_set("errors", "method", "error")
+    for method in "ecoc", "ecoc-bw":
+        leads = errors.forest - errors[method]
+        yield f"Both ECOC methods are {pct(leads.mean())} points ahead of the forest"
+        yield f"each beats it on {wins(leads)} sets of {len(leads)}"
+    yield f"a further {pct(papers_gap())} points ahead of ECOC"
+    # No published table has the paper's own Table 2.
+    papers = ["Random forest | 9.8, 7.5, 17.4", "ECOC | 9.1, 7.5, 16.5", "ECOC-BW | 9.1, 6.7, 15.8"]
+    for start, method in zip(papers, METHODS, strict=True):
+        forms = [one(name, method=method) for name in ("table2", "table2_fair")]
+        yield row(start, *(", ".join(map(pct, f[["bias2", "variance", "error"]])) for f in forms))
+    bias, variance = (lead("ecoc", "forest", measure=each) for each in ("bias2", "variance"))
+    yield f"is {pct(bias.difference)} points in bias² and {pct(variance.difference)} in variance"
+    assert all(each.high < 0 < each.low for each in (bias, variance))
+
+
+def by_a_fair_test():
+    forest, ecoc, bw = by_set("errors", "method", "optimism").mean()[METHODS]
+    yield f"ECOC by {pct(ecoc)} points, ECOC-BW by {pct(bw)} and the forest by {pct(forest, 2)}."
+    yield f"| Sets won, of {len(fair_errors())} |"
+    for name, pair in LEADS.items():
+        mean, gap = lead(*pair), papers_gap(*name.split(" over "))
+        spans = (span(mean, kind) for kind in ("rerun_", "", "sets_"))
+        yield row(name, pct(gap), pct(mean.difference, 2), *spans, wins(leads_by_set(*pair)))
+    leads = leads_by_set("ecoc", "forest")
+    yield f"ECOC is {pct(leads.max())} points ahead on {leads.idxmax()}"
+    yield f"and {pct(-leads.min())} behind on {leads.idxmin()}"
+    yield f"Without vehicle, the forest leads by {pct(-leads_without('ecoc', 'forest').vehicle)}."
+    yield f"These {len(leads)} sets do not rank the methods"
+    yield f"Friedman's test gives p = {num(friedman())}, and no pair differs"
+    assert not a_pair_differs()
+
+
+def the_choice_of_setting():
+    for name, choice in {
+        "best on each set's test rows, as in the paper": "per set",
+        "cross-fitted on each set": "cross-fitted",
+        "best on average, for all sets alike": "one for all sets",
+        "best on the other sets": "on the other sets",
+    }.items():
+        yield row(
+            name, *(pct(one("choice", method=m, choice=choice).shared_error) for m in METHODS)
+        )
+    gains = -table("matched").set_index("setting").difference
+    late = gains[gains.index.str.split("epochs=").str[1].astype(int) >= 32]
+    yield f"than ECOC in {wins(gains)} cases of {len(gains)}."
+    yield f"The widest gaps, of up to {pct(gains.max(), 0)} points"
+    yield f"From 32 epochs on, no gap is over {pct(np.ceil(1000 * late.abs().max()) / 1000)}."
+    error = by_set("ablation", "variant", "error").mean().map(lambda mean: pct(mean, 2))
+    yield f"is {error.neither} for plain ECOC, {error['bootstrap only']} with the bootstrap alone"
+    yield f"{error['weights only']} with the weights alone and {error.both} with both"
+
+
+def on_other_sets():
+    run = REPLICATION
+    error = fair_errors(run).mean().map(pct)
+    yield f"are {error.forest} for the forest, {error['guided-forest']} for the guided forest"
+    yield f"{error.ecoc} for ECOC and {error['ecoc-bw']} for ECOC-BW"
+    yield f"| On other sets | Sets won, of {len(fair_errors(run))} | Wilcoxon's p |"
+    guided = {"The guided forest over the forest": ("guided-forest", "forest")}
+    for name, pair in (LEADS | guided).items():
+        mean, test = lead(*pair, run), one("rank_tests", run, method=pair[0], baseline=pair[1])
+        ps = ("1" if p == 1 else f"{p:#.2g}" for p in (test.p_raw, test.p))
+        won = wins(leads_by_set(*pair, run))
+        yield row(name, pct(mean.difference, 2), span(mean), span(mean, "sets_"), won, *ps)
+    yield f"the smallest lead is {pct(leads_without('ecoc', 'forest', run).min())} points"
+    carried = where("choice", run, choice="on the other sets").set_index("method").shared_error
+    yield f"from the other sets, it is {pct(carried.forest - carried.ecoc)} too"
+    leads = leads_by_set("ecoc", "forest", run)
+    yield f"It ranges from {pct(leads.max())} points on {leads.idxmax()}"
+    yield f"to {pct(leads.min())} on {leads.idxmin()}"
+    yield f"the four methods differ (p = {num(friedman(run), 3)}), but no pair does"
+    assert not a_pair_differs(run)
+    yield f"Even the interval for other sets excludes the paper's {pct(papers_gap())}."
+    assert lead("ecoc-bw", "ecoc", run).sets_low < papers_gap()
+
+
+def other_choices():
+    means, without = fair_errors(ROBUSTNESS).mean(), []
+    for name, (forest, ecoc, bw) in VARIANTS.items():
+        leads = lead(ecoc, forest, ROBUSTNESS), lead(bw, ecoc, ROBUSTNESS)
+        cells = (f"{pct(each.difference, 2)} ({span(each)})" for each in leads)
+        yield row(name, *means[[forest, ecoc, bw]].map(pct), *cells)
+        without.append(leads_without(ecoc, forest, ROBUSTNESS).vehicle)
+    yield f"moves a method's mean by as much as {pct(largest_move())} points"
+    yield f"without that set it is between {pct(min(without))} and {pct(max(without))}."
+
+
+def the_papers_plots():
+    fits = at_50_trees()
+    yield f"are for its {len(fits)} public sets"
+    assert (table("regressions").slope.dropna() > 0).all()
+    for name, column in [
+        ("Among the sub-forests that the search visits, as in the paper", "r"),
+        ("The same, on shuffled votes", "r_search_null"),
+        ("Among random sub-forests", "r_random"),
+        ("The same, on shuffled votes", "r_null"),
+        ("Among random sub-forests, with the error from held-out rows", "r_held_out"),
+        (
+            "The yardstick: the error itself, in place of ρ/s², against that on held-out rows",
+            "r_yardstick",
+        ),
+    ]:
+        yield row(name, num(fits[column].median()), wins(fits[column]))
+    p = one("strength_tests", test="held_out_correlation").p
+    yield f"is such evidence (Wilcoxon's p {'< 0.001' if p < 0.001 else f'= {num(p, 3)}'})"
+    r = fits.median(numeric_only=True).map(num)
+    yield f"strength has a median r of {r.r_strength} with the error in the search"
+    yield f"and correlation one of {r.r_correlation}."
+    yield f"these shrink to {r.r_strength_held_out} and {r.r_correlation_held_out}"
+    claims = "Error falls as strength rises", "Error falls as correlation falls"
+    ps = (one("claims", claim=claim).fair_evidence.split("p = ")[1] for claim in claims)
+    yield f"with p = {' and '.join(ps)}."
+    yield f"on {WORDS[wins(table('bound').bound - 1)]} sets it is above 100%"
+
+
+def choosing_50_trees():
+    fits, errors = at_50_trees(), by_set("held_out", "selection", "error")
+    assert wins(fits.forest_error - fits.best_error) == len(fits)
+    yield f"mean error of {pct(fits.best_error.mean())} against {pct(fits.forest_error.mean())}."
+    yield row("at random", pct(errors.random.mean()), "", "", wins(errors.forest - errors.random))
+    for name, selection in {
+        "for a low error": "error",
+        "for a low ρ/s²": "ratio",
+        "by pruning, on the training rows": "pruned",
+    }.items():
+        test, error = one("strength_tests", test=f"{selection}_gain_over_random"), errors[selection]
+        yield row(
+            name, pct(error.mean()), test.positive, num(test.p, 3), wins(errors.forest - error)
+        )
+    yield f"The whole forest has {pct(errors.forest.mean())}."
+    best = errors.loc[(errors.forest - errors.pruned).idxmax()]
+    yield f"is on {best.name}, with {pct(best.pruned)} against {pct(best.forest)}."
+
+
+def guiding_the_forest():
+    plain, guided = guidance()
+    p = table("strength_tests").set_index("test").p
+    yield f"| Sets where it is lower, of {len(plain)} |"
+    for name, measure, test in [
+        ("Strength", "strength", ""),
+        ("Correlation", "correlation", ""),
+        ("ρ/s²", "ratio", f"{p.guided_ratio_gain:#.2g}"),
+        ("Test error", "error", f"{p.guided_error_gain:#.2g}"),
+    ]:
+        change = guided[measure] / plain[measure] - 1
+        yield row(name, wins(-change), f"{pct(change.median(), 0)}%", test)
+    verdict = one("claims", claim="Growing trees on earlier errors should lower ρ/s² and the error")
+    yield f"the verdict on the whole conjecture is `{verdict.fair_verdict}`"
+    rising = plain.index[guided.ratio > plain.ratio]
+    largest = plain.ratio.sort_values(ascending=False).index.isin(rising).argmin()
+    yield f"{WORDS[largest].title()} of the {WORDS[len(rising)]} sets on which ρ/s² rises"
+    relative = wilcoxon(guided.ratio / plain.ratio - 1).pvalue
+    yield f"On relative changes p would be {num(relative, 3)},"
+
+    change = fair_errors(REPLICATION)["guided-forest"] / fair_errors(REPLICATION).forest - 1
+    yield f"it wins {wins(-change)} and loses {wins(change)}"
+    yield f"with a median change of {pct(change.median(), 0)}%"
+    bias, variance = (
+        lead("guided-forest", "forest", REPLICATION, each).difference
+        for each in ("bias2", "variance")
+    )
+    yield f"lowers bias² by {pct(bias)} points there, and raises the variance by {pct(-variance)}."
+
+
+def where_guidance_hurts():
+    plain, guided = guidance()
+    first, second = sorted(plain.error.nlargest(2).index)
+    loss = (1 - guided.strength / plain.strength).map(lambda share: pct(share, 0))
+    rise = "from " + plain.error.map(pct) + " to " + guided.error.map(pct)
+    yield f"On {first} and {second}, the strength study's sets with the highest errors"
+    yield f"it lowers the strength by {loss[first]}% and {loss[second]}%"
+    yield f"The error rises {rise[first]}, and {rise[second]}."
+    (name,) = plain.index[guided.correlation >= plain.correlation]
+    yield f"On {name} the error rises {rise[name]}."
+    plain, guided = guidance(trees=50)
+    worse = wins(guided.error - plain.error)
+    yield f"it has the higher error on {worse} of the strength study's {len(plain)} sets"
+
+
+FINDINGS = [
+    by_the_papers_protocol,
+    by_a_fair_test,
+    the_choice_of_setting,
+    on_other_sets,
+    other_choices,
+    the_papers_plots,
+    choosing_50_trees,
+    guiding_the_forest,
+    where_guidance_hurts,
+]
+PAGES = {what_we_found: "README.md"} | dict.fromkeys(FINDINGS, "docs/findings.md")
+
+
+def read(page):
+    text = (ROOT / page).read_text(encoding="utf-8").replace("**", "")
+    return re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", text)
+
+
+@cache
+def expected(section):
+    return list(section())
+
+
+@pytest.mark.parametrize("section", PAGES, ids=lambda section: section.__name__)
+def test_a_sections_numbers_are_those_of_the_published_tables(section):
+    text = " ".join(read(PAGES[section]).split())
+    # 0.4 is not found in 10.4, −0.4 or 0.45.
+    whole = r"(?<![\d.−-]){}(?!\.?\d)".format
+    missing = [words for words in expected(section) if not re.search(whole(re.escape(words)), text)]
+    assert not missing, "\n".join([f"{PAGES[section]} should say:", *missing])
+
+
+@pytest.mark.parametrize("page", sorted({*PAGES.values()}))
+def test_no_row_of_results_goes_unchecked(page):
+    rows = re.findall(r"(?m)^\|.*\| [−-]?\d.*", read(page))
+    checked = {words for section in PAGES if PAGES[section] == page for words in expected(section)}
+    assert not [each for each in rows if each not in checked]
