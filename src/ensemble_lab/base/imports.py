@@ -70,12 +70,12 @@ def read_source(source: bytes, package: str = "", function: str = "") -> tuple[s
     if function:
         tree.body = _used_by(function, tree.body)
     imported: list[str] = []
-    for node in ast.walk(tree):
+    documented = ast.Module | ast.ClassDef | ast.FunctionDef
+    for node in _statements(tree):
         imported += _imported_by(node, package)
-        documented = ast.Module | ast.ClassDef | ast.FunctionDef
         if isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None:
             node.body = node.body[1:]
-    return hashlib.sha256(ascii(_plain(tree)).encode()).hexdigest(), imported
+    return hashlib.sha256(_plain(tree).encode()).hexdigest(), imported
 
 
 def versions(libraries: Iterable[str]) -> dict[str, str]:
@@ -131,6 +131,15 @@ def file_of(module: str) -> Path | None:
     return None
 
 
+def _statements(tree: ast.Module) -> list[ast.AST]:
+    """As ``ast.walk``, but without the many expressions, which hold no import or docstring."""
+    found: list[ast.AST] = [tree]
+    for node in found:
+        for block in ("body", "handlers", "cases", "orelse", "finalbody"):
+            found += getattr(node, block, ())
+    return found
+
+
 def _imported_by(node: ast.AST, package: str) -> Iterator[str]:
     names = []
     if isinstance(node, ast.Import):
@@ -172,9 +181,13 @@ def _names(node: ast.AST, use: type) -> set[str]:
     return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
 
 
-def _plain(node: object) -> object:
-    """A syntax tree in a form that, unlike ``ast.dump``'s, is the same in each Python version."""
+def _plain(node: object) -> str:
+    """A syntax tree as text that, unlike ``ast.dump``'s, is the same in each Python version."""
     if isinstance(node, ast.AST):
-        fields = sorted(item for item in ast.iter_fields(node) if item[1] not in (None, []))
-        return type(node).__name__, [(name, _plain(value)) for name, value in fields]
-    return [_plain(item) for item in node] if isinstance(node, list) else node
+        fields = [
+            f"('{name}', {_plain(value)})"
+            for name in sorted(node._fields)
+            if (value := getattr(node, name, None)) not in (None, [])
+        ]
+        return f"('{type(node).__name__}', [{', '.join(fields)}])"
+    return f"[{', '.join(map(_plain, node))}]" if isinstance(node, list) else ascii(node)
