@@ -24,7 +24,7 @@ test-slow: .venv/installed
 # These compile the kernels anew for other processors, which `make test` has done already.
 OTHER_PROCESSORS := without_avx512 or same_elsewhere or without_vector_extensions
 # These are slow, and mostly call the libraries as other tests do.
-REPEATING := tests/workflow tests/trees/test_splitting.py tests/report/test_paging.py
+REPEATING := tests/workflow tests/run tests/models/trees/test_splitting.py tests/report/test_paging.py
 
 test-floors: BIN := .venv-floors/bin
 # Compiling only what is imported is quicker than compiling every library.
@@ -32,7 +32,8 @@ test-floors: export PYTHONDONTWRITEBYTECODE :=
 test-floors: .venv-floors/installed
 	$(PYTEST) --dist worksteal $(addprefix --ignore ,$(REPEATING)) \
 		-k "not ($(OTHER_PROCESSORS) or another_process)" $(ARGS)
-	$(BIN)/pytest tests/workflow/test_run.py -k "stored_predictions or draws_its_figures"
+	$(BIN)/pytest tests/workflow/test_run.py tests/workflow/test_command.py \
+		-k "stored_predictions or draws_its_figures or test_command.py"
 
 lint: .venv/installed
 	$(BIN)/ruff check .

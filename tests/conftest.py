@@ -32,13 +32,22 @@ def undisturbed(tmp_path_factory):
 
 @pytest.fixture
 def finished(undisturbed, tmp_path):
-    """A copy of that run, to change."""
-    return Project(shutil.copytree(undisturbed.folder, tmp_path / "copy"))
+    """A copy of that run, to change. Figures that it draws anew are not rendered."""
+    return Project(shutil.copytree(undisturbed.folder, tmp_path / "copy")).render_only()
+
+
+@pytest.fixture
+def beside_flowers(tmp_path, monkeypatch):
+    """Work in a folder that has the table flowers.csv."""
+    monkeypatch.chdir(Project.create(tmp_path).folder)
 
 
 @pytest.fixture
 def plan(tmp_path):
-    """The jobs of a run with these settings, beside a table flowers.csv, by rule."""
+    """The jobs of a run with these settings, beside a table flowers.csv, by rule.
+
+    This is a dry run. What the plans alone decide is tested far quicker through ``planned``.
+    """
     project = Project.create(tmp_path)
 
     def plan(targets=(), **settings):

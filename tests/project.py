@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from contextlib import chdir
 from pathlib import Path
+from types import SimpleNamespace
 from unittest import mock
 
 import yaml
@@ -17,7 +18,10 @@ from sklearn.datasets import load_iris, load_wine
 from snakemake.api import SnakemakeApi
 from snakemake.settings.types import ConfigSettings, DAGSettings, OutputSettings, ResourceSettings
 
+from ensemble_lab.methods.training import span
+from ensemble_lab.workflow.plans.comparison import ComparisonPlan
 from ensemble_lab.workflow.plans.data import DataPlan
+from ensemble_lab.workflow.plans.strength import StrengthPlan
 from launch import Forked
 
 ROOT = Path(__file__).parents[1]
@@ -60,6 +64,24 @@ def planned(**config):
     return DataPlan(ROOT, config, [], file, print)
 
 
+def comparison_plan(**config):
+    return ComparisonPlan(planned(**config), Path("results"))
+
+
+def strength_plan(**config):
+    return StrengthPlan(planned(**config), Path("results"))
+
+
+def training_jobs(comparison):
+    """The wildcards of each."""
+    return [
+        SimpleNamespace(dataset=dataset, method=method, repeats=span(batch))
+        for dataset in comparison.sets
+        for method in comparison.names
+        for batch in comparison.batches(dataset, method)
+    ]
+
+
 def shipped_table(name):
     """A set that comes with scikit-learn, with its classes by name in a last column "class"."""
     bunch = {"iris": load_iris, "wine": load_wine}[name](as_frame=True)
@@ -69,7 +91,7 @@ def shipped_table(name):
 class Project:
     def __init__(self, folder, root=ROOT):
         self.folder, self.root, self.environment = Path(folder), root, {}
-        self.results = self.folder / "results/tiny"
+        self.results, self.rendered = self.folder / "results/tiny", {}
 
     @classmethod
     def create(cls, folder, **changes):
@@ -82,16 +104,27 @@ class Project:
     def configure(self, **changes):
         (self.folder / "tiny.yaml").write_text(yaml.safe_dump(merged(TINY, changes)))
 
-    def start(self, *arguments, cores=2, configured=True, output=None, before=()):
+    def render_only(self, *stems):
+        """From now on, other figures are built and laid out, but their files are placeholders."""
+        self.rendered = {"RENDERED_FIGURES": " ".join(stems)}
+        return self
+
+    def variables(self):
+        """The environment of a run."""
+        path = os.pathsep.join(filter(None, [str(ROOT / "tests/startup"), os.getenv("PYTHONPATH")]))
+        return os.environ | {"PYTHONPATH": path} | self.rendered | self.environment
+
+    def start(self, *arguments, cores=2, configured=True, output=None, errors=None, before=()):
         """Start Snakemake as the leader of its own process group, with its output in a file.
 
         With another ``output``, or a command to go ``before`` it, it starts as from a shell.
+        Otherwise ``errors`` may name a second file.
         """
         options = [*arguments, "--cores", str(cores), "--snakefile", str(self.root / "Snakefile")]
         options += ["--configfile", "tiny.yaml"] if configured else []
-        environment, file = os.environ | self.environment, self.folder / "terminal.txt"
+        environment, file = self.variables(), self.folder / "terminal.txt"
         if not (output or before):
-            return Forked(options, self.folder, environment, file)
+            return Forked(options, self.folder, environment, file, errors)
         with file.open("w") as terminal:
             return subprocess.Popen(
                 [*before, sys.executable, "-m", "snakemake", *options],
@@ -180,5 +213,5 @@ def wait_until(condition, process):
     while not condition():
         if process.poll() is not None or time.monotonic() > deadline:
             return False
-        time.sleep(0.02)
+        time.sleep(0.05)
     return True

@@ -30,7 +30,7 @@ MINE = "from sklearn.tree import DecisionTreeClassifier as Classifier"
 
 def prepared_project(folder):
     """A project after `snakemake data`, whose publisher has since gone offline."""
-    project = Project.create(folder, **SETTINGS)
+    project = Project.create(folder, **SETTINGS).render_only()
     (folder / "mine.py").write_text(MINE)
     with Server() as server:
         project.environment = write_catalogue(folder, server)

@@ -93,5 +93,7 @@ def test_another_workflow_can_use_every_rule_and_change_one(finished, prefix):
 def test_the_python_api_runs_twice_in_one_process(tmp_path):
     project = Project.create(tmp_path, strength={"datasets": []})
     script = API.format(snakefile=str(ROOT / "Snakefile"))
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=project.variables(), check=True
+    )
     assert len(list(project.results.glob("scaling/flowers/*"))) == 2

@@ -36,7 +36,7 @@ def running(project, rule):
 
 
 def test_ten_kills_at_random_moments_lose_nothing_and_change_no_number(undisturbed, tmp_path):
-    project, moments, kept = Project.create(tmp_path), random.Random(0), {}
+    project, moments, kept = Project.create(tmp_path).render_only(), random.Random(0), {}
     for turn in range(10):
         process = project.start("-p")
         # Counted in jobs, so that the kills are spread over the run on any machine.

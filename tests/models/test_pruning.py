@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 
 from ensemble_lab import ForestRIClassifier, GuidedForestClassifier
 from ensemble_lab.models.pruning import choose_members
-from trees import literal
+from models.trees import literal
 
 WINE = load_wine(as_frame=True)
 X, y = WINE.data, WINE.target.map({0: "c", 1: "a", 2: "b"})

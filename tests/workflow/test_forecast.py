@@ -1,13 +1,15 @@
 """What a run says that it will take, and what its jobs ask for."""
 
 import re
+from itertools import product
+from types import SimpleNamespace
 
 import pytest
 
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.workflow.engine.workflow import Job
-from ensemble_lab.workflow.forecast import forecast
-from project import Project
+from ensemble_lab.workflow.forecast import Priority, forecast
+from project import Project, comparison_plan, merged, strength_plan, training_jobs
 from snakemake_logger_plugin_ensemble_lab.progress import duration
 
 OFF = {"datasets": []}
@@ -29,6 +31,13 @@ def told(jobs):
     return forecast(Job.of(job) for each in jobs.values() for job in each)
 
 
+def told_of_training(comparison):
+    priority = Priority(comparison.training_cost)
+    return forecast(
+        Job(0, "train", w, [], [], priority(w), priority, False) for w in training_jobs(comparison)
+    )
+
+
 def test_the_cost_is_told_before_training_and_in_a_dry_run(undisturbed, tmp_path):
     pattern = r"Expected: about \d+ \w+ of processor time, and \d\.\d GB of memory for the largest"
     (line,) = re.findall(pattern, undisturbed.terminal().partition("% done")[0])
@@ -44,50 +53,58 @@ def test_the_paper_preset_draws_no_warning(plan):
     assert re.fullmatch(r"Expected: about [2-5]\d min [^\n]*\n", told(plan(preset="paper")))
 
 
-def test_days_of_networks_draw_a_warning_whose_advice_works(plan, table_of):
+def test_days_of_networks_draw_a_warning_whose_advice_works(table_of):
     table_of(25_000, 310)
-    text = told(plan(**OWN, comparison={"datasets": ["own"]}, strength=OFF))
+    text = told_of_training(comparison_plan(**OWN, comparison={"datasets": ["own"]}))
     assert re.search(r"Warning: .*\n  9\d h for networks: lower comparison.ecoc.hidden", text)
     assert "forest" not in text
     cut = {"datasets": ["own"], "ecoc": {"hidden": [2]}, "repeats": 2}
-    assert "Warning" not in told(plan(**OWN, comparison=cut, strength=OFF))
+    assert "Warning" not in told_of_training(comparison_plan(**OWN, comparison=cut))
 
 
-def test_a_users_method_is_called_a_guess(plan):
-    text = told(plan(methods={"svm": {"estimator": "sklearn.svm.SVC"}}))
+def test_a_users_method_is_called_a_guess():
+    text = told_of_training(comparison_plan(methods={"svm": {"estimator": "sklearn.svm.SVC"}}))
     assert "is only a guess for your own methods" in text
 
 
 def test_the_largest_search_is_warned_of_and_needs_little_memory(plan):
     search = {"generations": 10_000, "population": 1_000}
-    jobs = plan(preset="paper", comparison=OFF, strength={"search": search})
+    settings = {"preset": "paper", "comparison": OFF, "strength": {"search": search}}
+    jobs = plan(**merged(settings, {"strength": {"datasets": ["mnist"]}}))
     assert "strength.search.generations" in told(jobs).partition("Warning")[2]
     for rule in ("select_trees", "check_selection"):
         assert max(job.resources.mem_mb for job in jobs[rule]) < 3_000
+    strength = strength_plan(**settings)
+    for dataset, size in product(strength.sets, strength.settings["sizes"]):
+        assert (
+            strength.searching_cost(SimpleNamespace(dataset=dataset, size=size)).memory(1) < 3_000
+        )
+        assert strength.selection_cost(SimpleNamespace(dataset=dataset)).memory(1) < 3_000
 
 
-def test_aggregating_asks_for_the_stored_predictions_and_a_margin(plan, table_of):
+def test_aggregating_asks_for_the_stored_predictions_and_a_margin(table_of):
     table_of(1_000_000, 10)
-    (job,) = plan(**OWN, comparison={"datasets": ["own"]}, strength=OFF)["aggregate_comparison"]
+    cost = comparison_plan(**OWN, comparison={"datasets": ["own"]}).aggregating_cost(None)
     stored = 100 * 16 + 2 * 2 * 10 * 40  # bytes a row, and so megabytes
     stored += 10 * (16 + 2 * 40)  # the shared repeats once more, as one grid
-    assert 1.5 * stored < job.resources.mem_mb < 4 * stored
+    assert 1.5 * stored < cost.memory(1) < 4 * stored
 
 
-def test_a_tall_table_is_charged_for_its_predictions_however_little_is_trained(plan, table_of):
+def test_a_tall_table_is_charged_for_its_predictions_however_little_is_trained(table_of):
     table_of(1_000_000, 4)
     small = {"trees": [*range(1, 41)], "repeats": 20, "splits_per_job": 20}
     comparison = {"datasets": ["own"], "methods": ["forest"], "forest": small}
-    (job,) = plan(**OWN, comparison=comparison, strength=OFF)["train"]
+    plan = comparison_plan(**OWN, comparison=comparison)
+    (cost,) = map(plan.training_cost, training_jobs(plan))
     stored = 40 * 20  # megabytes, which are copied once, and compressed at 2 a second
-    assert job.resources.mem_mb > 1.5 * 2 * stored
-    assert job.priority > stored / 2
+    assert cost.memory(1) > 1.5 * 2 * stored
+    assert cost.priority > stored / 2
 
 
-def test_each_halving_is_charged_for_both_its_searches(plan):
+def test_each_halving_is_charged_for_both_its_searches():
     strength = {"datasets": ["iris"], "sizes": [200], "search": {"generations": 10_000}}
-    jobs = plan(preset="paper", comparison=OFF, strength=strength)
-    (search,), (halvings,) = jobs["select_trees"], jobs["check_selection"]
+    plan, w = strength_plan(preset="paper", strength=strength), SimpleNamespace(dataset="iris")
+    search, halvings = plan.searching_cost(w), plan.selection_cost(w)
     assert halvings.priority / search.priority == pytest.approx(2 * 5, rel=0.1)
 
 
@@ -110,11 +127,11 @@ def test_resources_grow_with_the_data_and_with_each_retry(plan):
         assert small.resources[resource] < first[resource] < large.resources[resource]
 
 
-def test_cheap_splits_share_a_job_and_costly_ones_do_not(plan):
+def test_cheap_splits_share_a_job_and_costly_ones_do_not():
     settings = {"datasets": ["iris", "waveform"], "methods": ["ecoc", "svm", "slow"]}
     svm = {"estimator": "sklearn.svm.SVC"}
     methods = {"svm": svm, "slow": svm | {"splits_per_job": 1}}
-    jobs = plan(preset="paper", comparison=settings, methods=methods, strength={"datasets": []})
-    batches = [(job.wildcards.dataset, job.wildcards.method) for job in jobs["train"]]
+    plan = comparison_plan(preset="paper", comparison=settings, methods=methods)
+    batches = [(w.dataset, w.method) for w in training_jobs(plan)]
     assert [batches.count(("iris", method)) for method in ("ecoc", "svm", "slow")] == [1, 2, 10]
     assert batches.count(("waveform", "ecoc")) == 10

@@ -15,6 +15,12 @@ PREDICTIONS = {"predictions/forest", *ECOC}
 SEARCHES = {"subforests", "checks"}
 SPLITS = {"splits", "scaling"}
 
+# Four sets show as much as the preset's eleven.
+SMALL = {
+    "comparison": {"datasets": ["iris", "glass"]},
+    "strength": {"datasets": ["letter", "diabetes"]},
+}
+
 MINE = """
 from sklearn.ensemble import ExtraTreesClassifier
 
@@ -34,15 +40,32 @@ def summary_key(plan):
     return job_key(ROOT / "workflow/scripts/summarise.py", job.input, dict(job.params.items()))
 
 
+def tables_key(plan):
+    return plan["draw_comparison"][0].params.tables_key
+
+
 @pytest.fixture
 def plan(plan, tmp_path, monkeypatch):
-    """Four sets show as much as the preset's eleven."""
     monkeypatch.chdir(tmp_path)
-    small = {
-        "comparison": {"datasets": ["iris", "glass"]},
-        "strength": {"datasets": ["letter", "diabetes"]},
-    }
-    return lambda **changes: plan(**merged({"presets": {"quick": small}}, changes))
+    return lambda **changes: plan(**merged({"presets": {"quick": SMALL}}, changes))
+
+
+@pytest.fixture(scope="module")
+def first_plans():
+    return {}
+
+
+@pytest.fixture
+def at_first(plan, first_plans):
+    """The stored files and two keys of a plan that several cases start from, worked out once."""
+
+    def at_first(**settings):
+        if repr(settings) not in first_plans:
+            jobs = plan(**settings)
+            first_plans[repr(settings)] = stored(jobs), summary_key(jobs), tables_key(jobs)
+        return first_plans[repr(settings)]
+
+    return at_first
 
 
 @pytest.fixture
@@ -88,10 +111,10 @@ def sets(paths):
         ({"methods": {"svm": {"estimator": "sklearn.svm.SVC"}}}, {"predictions/svm"}),
     ],
 )
-def test_a_setting_reruns_what_depends_on_it(plan, changes, rerun):
-    before, after = plan(), plan(**changes)
-    assert kinds(stored(after) - stored(before)) == rerun
-    assert summary_key(after) != summary_key(before)
+def test_a_setting_reruns_what_depends_on_it(plan, at_first, changes, rerun):
+    (before, key, _), after = at_first(), plan(**changes)
+    assert kinds(stored(after) - before) == rerun
+    assert summary_key(after) != key
 
 
 OWN = {
@@ -120,30 +143,36 @@ def lazily():
         ("et-xmlfile", {"predictions/mine"}),
     ],
 )
-def test_a_library_reruns_all_that_imports_it(plan, upgrade, library, rerun):
+def test_a_library_reruns_all_that_imports_it(plan, at_first, upgrade, library, rerun):
     Path("keyed_libraries.py").write_text(USES_LIBRARIES)
-    before = stored(plan(methods=OWN))
+    before, _, _ = at_first(methods=OWN)
     upgrade(library)
     assert kinds(stored(plan(methods=OWN)) - before) == rerun
 
 
 @pytest.mark.parametrize("library", ["pandas", "scipy"])
-def test_the_tables_are_keyed_by_their_libraries(plan, upgrade, library):
-    before = plan()["draw_comparison"][0].params.tables_key
+def test_the_tables_are_keyed_by_their_libraries(plan, at_first, upgrade, library):
+    _, _, before = at_first()
     upgrade(library)
-    assert plan()["draw_comparison"][0].params.tables_key != before
+    assert tables_key(plan()) != before
 
 
-def test_adding_or_editing_a_table_reruns_that_set_alone(plan):
+def test_the_same_settings_have_the_same_keys(plan, at_first):
+    before, again = at_first(), plan()
+    assert (stored(again), summary_key(again), tables_key(again)) == before
+
+
+def test_adding_or_editing_a_table_reruns_that_set_alone(plan, at_first):
     own = {"datasets": {"flowers": {"path": "flowers.csv"}}}
     first = stored(plan(**own))
-    assert sets(first - stored(plan())) == {"flowers"}
+    assert sets(first - at_first()[0]) == {"flowers"}
     table = shipped_table("iris")
     table.to_csv("flowers.csv", index=False, sep=";", decimal=",")
     assert stored(plan(**own)) == first
     table.iloc[0, 0] += 0.1
     table.to_csv("flowers.csv", index=False)
-    assert stored(plan(**own)) - first == {p for p in stored(plan(**own)) if "/flowers/" in p}
+    edited = stored(plan(**own))
+    assert edited - first == {path for path in edited if "/flowers/" in path}
 
 
 def test_editing_a_file_that_a_method_imports_reruns_that_method_alone(plan):

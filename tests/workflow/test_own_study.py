@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from project import TINY, Project, merged
+from project import TINY, Project, comparison_plan, merged, planned
 
 # It gets the table as read, and stops the run if it is tested on a voice that it has heard.
 STRICT = """
@@ -120,6 +120,9 @@ def test_the_nested_preset_has_the_users_sets_alone_and_no_strength_study(plan):
     assert len({job.wildcards.method for job in jobs["train"]}) == 9
     assert "grow_forest" not in jobs
     assert all(job.params.tune and job.params.options["scored"] for job in jobs["train"])
+    (svm, *_) = (job for job in jobs["train"] if job.wildcards.method == "svm")
+    assert "robust" in svm.params.prepare.name
+    assert jobs["split"][0].params.options == {"folds": 5}
 
 
 def test_scores_are_stored_only_for_a_metric_that_needs_them_and_no_other_retrains(plan):
@@ -135,10 +138,11 @@ def test_scores_are_stored_only_for_a_metric_that_needs_them_and_no_other_retrai
     assert plain == trained("mcc", "f1_macro") != trained("error", "auc")
 
 
-def test_a_users_method_wins_over_a_baseline_of_its_name(plan):
+def test_a_users_method_wins_over_a_baseline_of_its_name():
     own = {"svm": {"estimator": "sklearn.naive_bayes.GaussianNB"}}
-    jobs = plan(preset="nested", methods=own, comparison={"datasets": ["iris"], "methods": ["svm"]})
-    assert jobs["train"][0].params.options["method"] == own["svm"]
+    comparison = {"datasets": ["iris"], "methods": ["svm"]}
+    plan = comparison_plan(preset="nested", methods=own, comparison=comparison)
+    assert plan.options("svm", scored=plan.scored)["method"] == own["svm"]
 
 
 @pytest.mark.parametrize(
@@ -156,7 +160,7 @@ def test_an_impossible_request_is_refused_before_any_job(tmp_path, comparison, m
 def rare(folder):
     table = calls(range(9), 0).drop(columns=["who", "voice"])
     table.assign(**{"class": np.arange(72) < 8}).to_csv(folder / "rare.csv", index=False)
-    return {"rare": {"path": "rare.csv"}}
+    return {"rare": {"path": str(folder / "rare.csv")}}
 
 
 @pytest.mark.parametrize(
@@ -169,41 +173,38 @@ def rare(folder):
     ],
 )
 def test_a_rare_class_puts_balanced_accuracy_first_unless_another_is_asked_for(
-    plan, tmp_path, preset, comparison, first
+    tmp_path, preset, comparison, first
 ):
     comparison |= {"methods": ["forest"]}
-    jobs = plan(
-        preset=preset, datasets=rare(tmp_path), comparison=comparison, strength={"datasets": []}
-    )
-    assert jobs["aggregate_comparison"][0].params.record["metrics"][0] == first
-    assert {"balanced" in job.params.options for job in jobs["train"]} == {first != "error"}
+    plan = comparison_plan(preset=preset, datasets=rare(tmp_path), comparison=comparison)
+    assert plan.record(None)["metrics"][0] == first
+    assert ("balanced" in plan.options("forest", scored=plan.scored)) == (first != "error")
 
 
 @pytest.mark.parametrize(
     ("scaling", "robust"),
     [(None, {"flowers"}), ("standard", set()), ("robust", {"flowers", "iris"})],
 )
-def test_scaling_is_robust_for_the_users_tables_unless_it_is_set(plan, scaling, robust):
+@pytest.mark.usefixtures("beside_flowers")
+def test_scaling_is_robust_for_the_users_tables_unless_it_is_set(scaling, robust):
     comparison = {"datasets": ["flowers", "iris"], "methods": ["svm"], "scaling": scaling}
-    jobs = plan(
+    plan = comparison_plan(
         preset="nested", datasets={"flowers": {"path": "flowers.csv"}}, comparison=comparison
     )
-    assert {
-        job.wildcards.dataset for job in jobs["train"] if "robust" in job.params.prepare.name
-    } == robust
+    ways = {name: plan.data.preparation(name, plan.method("svm").input) for name in plan.sets}
+    assert {name for name, way in ways.items() if "robust" in way.name} == robust
 
 
-def test_the_presets_folds_give_way_to_a_few_groups(plan, tmp_path):
-    calls(range(4), 0).to_csv(tmp_path / "calls.csv", index=False)
-    jobs = plan(preset="nested", datasets={"calls": {"path": "calls.csv", "group": "who"}})
-    assert jobs["split"][0].params.options == {"folds": 4}
+def test_the_presets_folds_give_way_to_a_few_groups(tmp_path):
+    calls(range(4), 0).to_csv(file := tmp_path / "calls.csv", index=False)
+    plan = planned(preset="nested", datasets={"calls": {"path": str(file), "group": "who"}})
+    assert plan.scheme("calls", "comparison").options == {"folds": 4}
 
 
-def test_many_rows_to_predict_from_a_small_table_ask_for_sane_resources(plan, tmp_path):
+@pytest.mark.usefixtures("beside_flowers")
+def test_many_rows_to_predict_from_a_small_table_ask_for_sane_resources(tmp_path):
     header, row = (tmp_path / "flowers.csv").read_text().splitlines()[:2]
     (tmp_path / "new.csv").write_text("\n".join([header, *[row] * 20_000]))
-    jobs = plan(
-        datasets={"flowers": {"path": "flowers.csv", "predict": "new.csv"}}, preset="nested"
-    )
-    (job,) = jobs["label_new_rows"]
-    assert (job.resources.mem_mb < 2000, job.resources.runtime < 20) == (True, True)
+    datasets = {"flowers": {"path": "flowers.csv", "predict": "new.csv"}}
+    cost = comparison_plan(datasets=datasets, preset="nested").refitting_cost(None)
+    assert (cost.memory(1) < 2000, cost.minutes(1) < 20) == (True, True)

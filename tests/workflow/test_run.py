@@ -94,7 +94,7 @@ def test_numbers_do_not_depend_on_cores_batches_or_what_else_runs(undisturbed, t
         strength={"datasets": []},
     )
     shipped_table("wine").to_csv(project.folder / "wine's $HOME.csv", index=False)
-    project.run(cores=1)
+    project.render_only("fig2_errors").run(cores=1)
     errors, expected = table(project, "errors"), table(undisturbed, "errors")
     assert errors.dataset.tolist() == [name, name, "flowers", "flowers"]
     assert errors.method[0] == f"'{method}"

@@ -1,8 +1,8 @@
 """What a run shows: the logger plugin's short view, and our messages under any logger."""
 
-import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from snakemake.cli import parse_args
@@ -22,15 +22,8 @@ class LogHandler(LogHandlerBase):
 
 
 def snakemake(project, *arguments):
-    command = [sys.executable, "-m", "snakemake", *arguments, "-c2", "-s", ROOT / "Snakefile"]
-    return subprocess.run(
-        [*command, "--configfile", "tiny.yaml"],
-        cwd=project.folder,
-        env=os.environ | project.environment,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
+    errors = project.folder / "errors.txt"
+    return SimpleNamespace(stdout=project.run(*arguments, errors=errors), stderr=errors.read_text())
 
 
 def test_the_plugin_imports_nothing_of_the_package_and_no_bars():

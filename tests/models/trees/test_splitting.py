@@ -8,7 +8,7 @@ from ensemble_lab.models.trees.machine import addresses
 from ensemble_lab.models.trees.splitting import best_cut
 from ensemble_lab.models.trees.table import rank_table
 from ensemble_lab.models.trees.workspace import MOST_CELLS, NEVER, NO_CUT, Node, allocate, open_node
-from trees import literal
+from models.trees import literal
 
 UNIT = 2**30
 # Rows, and the most buckets of an exact and of a coarse histogram.

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from ensemble_lab.models.tree_batch import cast_votes, grow_trees, join, row_blocks
-from trees import literal
+from models.trees import literal
 
 
 class Address:

@@ -24,8 +24,8 @@ from ensemble_lab.models.tree_batch import (
 )
 from ensemble_lab.models.trees import kernel
 from ensemble_lab.models.trees.nodes import LEAF
-from trees import literal
-from trees.elsewhere import fingerprint
+from models.trees import literal
+from models.trees.elsewhere import fingerprint
 
 HARD = [kind for kind in literal.COLUMNS if kind != "separable"]
 
@@ -210,8 +210,8 @@ def test_ctrl_c_at_any_moment_stops_a_long_fit_and_its_threads():
 )
 def test_trees_are_the_same_elsewhere(variables):
     run = subprocess.run(
-        [sys.executable, "-m", "trees.elsewhere"],
-        cwd=Path(__file__).parents[1],
+        [sys.executable, "-m", "models.trees.elsewhere"],
+        cwd=Path(__file__).parents[2],
         env=os.environ | variables,
         capture_output=True,
         text=True,

@@ -10,7 +10,7 @@ import yaml
 from ensemble_lab.data.user_tables.context import Options
 from ensemble_lab.data.user_tables.read import read_table
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SCHEMA = yaml.safe_load((ROOT / "workflow/schemas/dataset.schema.yaml").read_bytes())
 MANUAL = (ROOT / "docs/tables.md").read_text(encoding="utf-8")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from user_tables.saving import FORMATS, delimited, save
+from data.user_tables.saving import FORMATS, delimited, save
 
 ROWS = 30
 

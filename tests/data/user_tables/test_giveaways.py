@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data.user_tables.made import error_of, frame, noise
 from ensemble_lab.data.scaling import Scaling
 from ensemble_lab.methods import ecoc
-from user_tables.made import error_of, frame, noise
 
 ILL = np.arange(200) >= 100
 SORTED = noise().assign(y=np.where(ILL, "ill", "fit"))
@@ -125,7 +125,9 @@ def test_far_values_and_heavy_tails_cost_the_networks_little(read, fault):
     if fault != "tails":
         spoilt[rng.integers(300, size=(3, 4)), np.arange(4)] = -999 if fault == "nines" else 1e12
     grid = {"networks": 20, "hidden": [2], "epochs": [8], "decoding": "l1"}
-    fit = partial(ecoc.fit, bootstrap=True, weighting="csep", **grid)
+    fit = partial(
+        ecoc.fit, bootstrap=True, weighting="csep", code="random", stopping="errors", **grid
+    )
     table = frame(spoilt, y)
     assert error_of(table, fit) < error_of(frame(X, y), fit) + 0.03
     assert error_of(table, fit, Scaling.apply, numeric=[*table.columns[:4]]) > 0.1

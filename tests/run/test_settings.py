@@ -10,7 +10,7 @@ from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.names import slug
 from ensemble_lab.run.settings import resolve_settings, unused
 from ensemble_lab.studies.study import studies
-from project import ROOT, merged
+from project import ROOT, comparison_plan, merged, strength_plan
 
 FLOWERS = {"path": "flowers.csv"}
 SVM = {"estimator": "sklearn.svm.SVC"}
@@ -59,15 +59,15 @@ def test_own_sets_and_methods_join_the_default_lists_but_not_given_ones():
     assert settings["strength"]["datasets"] == ["letter"]
 
 
-def test_a_set_that_is_not_public_has_a_place_that_the_users_table_fills(plan):
-    def run(**changes):
-        settings = {"comparison": {"datasets": []}, "strength": {"datasets": SETS, "sizes": [5]}}
-        return plan(preset="paper", **settings, **changes)["summarise"][0].params.run
+@pytest.mark.usefixtures("beside_flowers")
+def test_a_set_that_is_not_public_has_a_place_that_the_users_table_fills():
+    def record(**changes):
+        return strength_plan(preset="paper", strength={"datasets": SETS}, **changes).record(None)
 
-    record = run()["studies"]["strength"]
-    assert (len(record["datasets"]), record["not_public"]) == (18, ["digits", "digreject"])
+    public = record()
+    assert (len(public["datasets"]), public["not_public"]) == (18, ["digits", "digreject"])
     supplied = {"datasets": {"digits": FLOWERS}}
-    assert run(**supplied)["studies"]["strength"]["not_public"] == ["digreject"]
+    assert record(**supplied)["not_public"] == ["digreject"]
     assert "digits" not in resolve(preset="paper", **supplied)["comparison"]["datasets"]
 
 
@@ -155,7 +155,6 @@ def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"sead": 1}, 'sead is not a setting. Did you mean "seed"?'),
         ({"preset": "full"}, "preset: 'full' is not one of"),
         ({"comparison": {"ecoc": {"hiden": [2]}}}, "comparison.ecoc.hiden is not a setting"),
         ({"comparison": {"repeats": 0}}, "comparison.repeats: 0 is less than"),
@@ -166,14 +165,10 @@ def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
         ({"comparison": {"methods": ["lda"]}}, 'comparison.methods: "lda" is not known'),
         ({"comparison": {"folds": 1}}, "comparison.folds: 1 is less than"),
         ({"preset": "nested"}, "Give a table with --data"),
-        ({"comparison": {"ecoc": {"networks": 2}}}, "cannot tell the 8 classes of ecoli apart"),
         ({"comparison": {"metrics": ["eror"]}}, "comparison.metrics: 'eror' is not one of"),
-        ({"strength": {"datasets": []}, "targets": ["strength"]}, "strength study is turned off"),
         ({"exclude": ["glas"]}, 'Did you mean "glass"?'),
         ({"strength": {"trees": 40}}, "a sub-forest of 50 trees does not fit"),
-        ({"strength": {"datasets": []}, "comparison": {"datasets": []}}, "nothing to run"),
         ({"methods": {"forest": SVM}}, '"forest" is built in'),
-        ({"datasets": {"x": {"path": "flower.csv"}}}, 'Did you mean "flowers.csv"?'),
         ({"methods": {"Random Forest": SVM}}, "is built in"),
         ({"methods": {"m": {"method": "ECOC"}}}, 'not a built-in method. Did you mean "ecoc"?'),
         ({"methods": {"m": {"method": "ecoc", "code": "ovo"}}}, "methods.m.code: 'ovo' is not one"),
@@ -185,12 +180,9 @@ def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
         ),
         ({"methods": {"m": {"method": "ecoc", "networks": 1}}}, "methods.m.networks: 1 cannot"),
         ({"strength": {"ensemble": "extra trees"}}, 'Did you mean "extra-trees"?'),
-        ({"strength": {"ensemble": "svm"}}, "strength.ensemble: SVC has no members"),
         ({"repeats": 2}, "It belongs under `comparison:`."),
         ({"datasets": {"x": "x.csv"}}, "Write {path: x.csv}."),
         ({"run": False}, "put the word in quotes"),
-        ({"targets": ["reanalyse"]}, "results/quick holds no finished run"),
-        ({"targets": ["redraw"]}, "nothing to redraw"),
         ({"run": "../elsewhere"}, "cannot name a folder"),
         (
             {"comparison": {"datasets": ["mnist"], "ecoc": {"hidden": [64]}}},
@@ -198,7 +190,30 @@ def test_a_method_that_only_the_strength_study_uses_draws_no_warning():
         ),
     ],
 )
-def test_bad_settings_are_refused_with_their_key(plan, changes, message):
+@pytest.mark.usefixtures("beside_flowers")
+def test_bad_settings_are_refused_with_their_key(changes, message):
+    def plan():
+        comparison_plan(**changes).record(None)
+        return strength_plan(**changes).ensemble
+
+    with pytest.raises(SystemExit, match=re.escape(message)):
+        plan()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"strength": {"datasets": []}, "targets": ["strength"]}, "strength study is turned off"),
+        ({"strength": {"datasets": []}, "comparison": {"datasets": []}}, "nothing to run"),
+        ({"targets": ["reanalyse"]}, "results/quick holds no finished run"),
+        ({"targets": ["redraw"]}, "nothing to redraw"),
+        ({"sead": 1}, 'sead is not a setting. Did you mean "seed"?'),
+        ({"comparison": {"ecoc": {"networks": 2}}}, "cannot tell the 8 classes of ecoli apart"),
+        ({"datasets": {"x": {"path": "flower.csv"}}}, 'Did you mean "flowers.csv"?'),
+        ({"strength": {"ensemble": "svm"}}, "strength.ensemble: SVC has no members"),
+    ],
+)
+def test_a_dry_run_refuses_bad_settings_and_targets(plan, changes, message):
     with pytest.raises(SystemExit, match=re.escape(message)):
         plan(**changes)
 

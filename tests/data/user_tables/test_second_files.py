@@ -11,7 +11,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from user_tables.saving import delimited, workbook
+from data.user_tables.saving import delimited, workbook
 
 GAP = np.nan
 ROWS = range(24)

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data.user_tables.made import clustered, drifting, error_of, frame, noise, splits_of
 from ensemble_lab.data.splits import inner_folds
 from ensemble_lab.data.user_tables.groups import joined
 from ensemble_lab.data.user_tables.levels import Levels, levels_of
 from ensemble_lab.data.user_tables.neighbours import Probe
-from user_tables.made import clustered, drifting, error_of, frame, noise, splits_of
 
 DAYS = pd.date_range("2021-03-01", periods=600)
 STUDIES = [{"folds": 5}, {"train_fraction": 0.6667}, {"train_fraction": 0.2}]
