@@ -1,7 +1,8 @@
 # The claims and the report of a run, and the targets that work on a finished one.
 
 from ensemble_lab.base.imports import PACKAGE
-from ensemble_lab.run.verdict_figure import VERDICTS
+from ensemble_lab.base.keys import Content
+from ensemble_lab.run.verdict_figure import verdict_figures
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.plans.report import PUBLISHED, ReportPlan
 
@@ -18,9 +19,7 @@ rule summarise:
         claims=[
             captioned(RUN / f"tables/claims.{kind}", CLAIMS, "Claims") for kind in ("csv", "md")
         ],
-        verdicts=figure_files(
-            RUN, [VERDICTS] if data.kind["protocol"]["paper_protocol"] else [], "Claims"
-        ),
+        verdicts=figure_files(RUN, verdict_figures(data.kind), "Claims"),
         page=update(RUN / "report.html"),
         summary=update(RUN / "summary.md"),
         record=update(RUN / "run.json"),
@@ -35,9 +34,8 @@ rule summarise:
         runtime=minutes(closing.cost),
     params:
         run=closing.record,
-        code=[study.report_code for study in studies().values()],
-        citations={name: (study.authors, study.title) for name, study in studies().items()},
-        templates=digest([f.read_text("utf-8") for f in sorted(PACKAGE.glob("run/templates/*"))]),
+        studies=[Code(f"ensemble_lab.studies.{name}.declaration") for name in studies()],
+        templates=Content(str(PACKAGE / "run/templates")),
         figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in closing.studies],
         folder=FOLDER,
         stamp=FOLDER / "stamps/summary",

@@ -9,7 +9,7 @@ from ensemble_lab.display.rendering import laid_out, rendered
 from ensemble_lab.display.style import house_style
 from ensemble_lab.display.table_files import read_table
 from ensemble_lab.run.tables import StoredTables
-from ensemble_lab.run.verdict_figure import VERDICTS
+from ensemble_lab.run.verdict_figure import verdict_figures
 from ensemble_lab.studies.study import Figure, Tables, studies
 from ensemble_lab.studies.view import View
 
@@ -30,9 +30,9 @@ def draw_study(
 
 
 def draw_verdicts(folder: Path, run: Mapping[str, Any], into: Path) -> None:
-    if run["protocol"]["paper_protocol"]:
+    for figure in verdict_figures(run):
         tables = {"claims": read_table(folder / "tables/claims.csv")}
-        draw_figure(VERDICTS, tables, run["settings"]["style"], "", into)
+        draw_figure(figure, tables, run["settings"]["style"], "", into)
 
 
 def draw_figure(

@@ -21,7 +21,7 @@ from ensemble_lab.run.owner import lacks_a_table
 from ensemble_lab.run.page import report_page
 from ensemble_lab.run.run_file import finished_run, write_run
 from ensemble_lab.run.tables import StoredTables
-from ensemble_lab.run.verdict_figure import VERDICTS
+from ensemble_lab.run.verdict_figure import VERDICTS, verdict_figures
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.studies.study import studies
 from ensemble_lab.studies.view import Shows, View
@@ -63,7 +63,7 @@ def write_summary(folder: Path, run: dict[str, Any]) -> None:
     page = report_page(run, views, tables, images, answers)
     write(folder / "tables/claims.csv", to_csv(tables["claims"]))
     write(folder / "tables/claims.md", claims_markdown(tables["claims"], views, absences(run)))
-    if run["protocol"]["paper_protocol"]:
+    if verdict_figures(run):
         # Only now, since matplotlib is slow to load.
         from ensemble_lab.run.drawing import draw_verdicts
 

@@ -9,8 +9,10 @@ import numpy as np
 from ensemble_lab.base.deferred import Axes, pd
 from ensemble_lab.display import style
 from ensemble_lab.display.canvas import LINE_HEIGHT, Plot, notice, sheet
+from ensemble_lab.run.kind import Run, view_of
 from ensemble_lab.stats import verdicts
 from ensemble_lab.studies.study import Figure, Tables, studies
+from ensemble_lab.studies.view import Shows
 
 _COLUMNS = {"verdict": "The paper's\nprotocol", "fair_verdict": "Fair test"}
 _FILLS = {
@@ -73,3 +75,9 @@ VERDICTS = Figure(
     "Each tested claim, with its verdict by the paper's protocol and by a fair test.",
     verdict_tiles,
 )
+
+
+def verdict_figures(run: Run) -> list[Figure]:
+    """There is one if any study's claims are judged."""
+    judged = any(Shows.VERDICTS in view_of(run, name).shows for name in studies())
+    return [VERDICTS] if judged else []

@@ -120,12 +120,6 @@ class Study:
         return [*map(Code.of, self._functions("figures") + self._functions("texts"))]
 
     @property
-    def report_code(self) -> list[Code]:
-        return [
-            *map(Code.of, filter(None, [self.findings, self.headlines, self.lead, self.answer]))
-        ]
-
-    @property
     def _folder(self) -> Path:
         return Path(__file__).with_name(self.name)
 
