@@ -5,6 +5,7 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/comparison.smk"
 include: "workflow/rules/strength.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/report.smk"
 
 
@@ -15,19 +16,19 @@ rule all:
     """Both studies."""
     default_target: True
     input:
-        lambda wildcards: closing.results_of(),
+        lambda wildcards: reporting.results_of(),
 
 
 rule comparison:
     """Random forest against ECOC: Figure 2 and Table 2."""
     input:
-        lambda wildcards: closing.results_of("comparison"),
+        lambda wildcards: reporting.results_of("comparison"),
 
 
 rule strength:
     """Sub-forests: error against correlation over squared strength."""
     input:
-        lambda wildcards: closing.results_of("strength"),
+        lambda wildcards: reporting.results_of("strength"),
 
 
 rule data:

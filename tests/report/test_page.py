@@ -22,7 +22,7 @@ from report.made_up import (
 )
 
 RUN = {
-    "protocol": {"custom_settings": []},
+    "protocol": {"changed": [], "missing": {}},
     "studies": {},
     "settings": {"run": "mine", "preset": "paper", "comparison": {"ecoc": {"hidden": [2, 4]}}},
     "versions": {"numpy": "2.4.6"},

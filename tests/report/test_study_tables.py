@@ -96,7 +96,7 @@ def test_a_set_without_a_single_mistake_is_reported_in_full(study, make):
 
     tables["claims"] = claims_table(tables, views)
     run = {key: {} for key in ("versions", "processor", "datasets", "studies")}
-    run |= {"settings": {"run": "", "preset": ""}, "protocol": {"custom_settings": []}}
+    run |= {"settings": {"run": "", "preset": ""}, "protocol": {"changed": [], "missing": {}}}
     page = report_page(run, views, tables, {study: []}, {})
     assert "easy" in page
     assert not re.search(r"\bnan\b|&lt;NA", page + claims_markdown(tables["claims"], views, []))

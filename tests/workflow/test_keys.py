@@ -7,7 +7,7 @@ import pytest
 
 from ensemble_lab.base import imports
 from ensemble_lab.base.files import write
-from ensemble_lab.base.keys import job_key
+from ensemble_lab.base.keys import Code, job_key
 from project import ROOT, merged, shipped_table
 
 ECOC = {"predictions/ecoc", "predictions/ecoc-bw"}
@@ -132,6 +132,18 @@ def test_the_tables_are_keyed_by_their_libraries(plan, upgrade, library):
     before = plan()["draw_comparison"][0].params.tables_key
     upgrade(library)
     assert plan()["draw_comparison"][0].params.tables_key != before
+
+
+@pytest.mark.parametrize("library", ["matplotlib", "jsonschema"])
+def test_the_tables_are_keyed_by_no_library_that_only_draws_or_checks(plan, upgrade, library):
+    before = plan()["draw_comparison"][0].params.tables_key
+    upgrade(library)
+    assert plan()["draw_comparison"][0].params.tables_key == before
+
+
+def test_a_function_that_no_key_could_follow_is_refused():
+    with pytest.raises(TypeError, match="No key can follow"):
+        Code.of(lambda: 0)
 
 
 def test_adding_or_editing_a_table_reruns_that_set_alone(plan):

@@ -4,9 +4,11 @@ from functools import reduce
 
 import pytest
 
+from ensemble_lab.base.keys import digest
 from ensemble_lab.data.splits import WAYS
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.run.config_checks import load_schema
+from ensemble_lab.run.kind import is_edited, view_of
 from ensemble_lab.studies.study import studies
 from ensemble_lab.studies.view import Shows
 from project import ROOT, planned
@@ -145,3 +147,17 @@ def test_no_preset_restates_a_default():
     for preset in planned().defaults["presets"].values():
         for name, study in studies().items():
             assert restated(preset.get(name, {}), study.protocol) == []
+
+
+@pytest.mark.parametrize("study", studies().values(), ids=studies())
+def test_a_protocol_has_its_fingerprint(study):
+    assert not is_edited(study), (
+        f"With no section of another method, it is {digest(study.protocol)}."
+    )
+
+
+def test_what_failed_is_not_what_a_run_is_answered_for():
+    run = planned(methods={"mine": SVM}, datasets={"own": {"path": "absent.csv"}}).run
+    assert Shows.ANSWER in view_of(run, "comparison").shows
+    left = {"datasets": [{"name": "iris"}], "methods": ["forest"], "control": None}
+    assert view_of(run | {"studies": {"comparison": left}}, "comparison").shows == RERUN

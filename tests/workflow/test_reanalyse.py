@@ -11,10 +11,12 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.files import write
 from ensemble_lab.display.style import DPI
 from ensemble_lab.display.table_files import read_csv, to_csv
 from ensemble_lab.run.kind import view_of
+from ensemble_lab.run.rebuild import reanalyse as rebuild
 from ensemble_lab.run.run_file import FORMAT, read_run, write_run
 from project import ROOT, Project
 
@@ -97,3 +99,20 @@ def test_an_older_boosting_is_drawn_over_the_grid_that_it_had(tmp_path):
     run["studies"]["comparison"] |= {"methods": ["boosting"], "entries": {"boosting": entry}}
     write_run(tmp_path, run)
     assert view_of(read_run(tmp_path), "comparison").own_methods == {"boosting": entry}
+
+
+def test_a_run_that_cannot_be_read_keeps_its_stamps(tmp_path):
+    folder = stored_run(f"format-{FORMAT}", tmp_path).results
+    write(stamp := folder / "stamps/comparison-tables-0", "")
+    next(folder.glob("predictions/*/*/*")).unlink()
+    with pytest.raises(InputError, match="is missing"):
+        rebuild(folder, {})
+    assert stamp.exists()
+
+
+def test_an_older_run_keeps_the_kind_that_it_was_given():
+    kinds = {
+        folder.name: read_run(folder)["protocol"]["kinds"]["comparison"]
+        for folder in (ROOT / "figures", ROOT / "figures/robustness", FIXTURES / "format-1")
+    }
+    assert kinds == {"figures": "paper", "robustness": "rerun", "format-1": "own"}

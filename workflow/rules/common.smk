@@ -19,7 +19,7 @@ from ensemble_lab.base.errors import refusing_plainly
 from ensemble_lab.base.files import SCRATCH, require_writable
 from ensemble_lab.base.keys import CONDA_VARIABLE, Code, digest, read_code_anew
 from ensemble_lab.workflow.engine.workflow import Engine
-from ensemble_lab.workflow.forecast import Priority, memory, minutes
+from ensemble_lab.workflow.forecast import Priority, requests
 from ensemble_lab.workflow.hooks import Hooks
 from ensemble_lab.workflow.outputs import captioned, figure_files, table_files
 from ensemble_lab.workflow.paths import Keyed

@@ -12,8 +12,7 @@ rule fetch:
     conda:
         CONDA
     resources:
-        mem_mb=memory(data.preparing_cost),
-        runtime=minutes(data.preparing_cost),
+        **requests(data.preparing_cost),
     params:
         # The key is this alone: neither the source nor the reader can change the table.
         content=lambda w: [data.dataset(w.dataset).fingerprint, data.dataset(w.dataset).labels],
@@ -38,8 +37,7 @@ rule split:
     conda:
         CONDA
     resources:
-        mem_mb=memory(data.preparing_cost),
-        runtime=minutes(data.preparing_cost),
+        **requests(data.preparing_cost),
     params:
         scheme=lambda w: data.scheme(w.dataset, w.study).function,
         options=lambda w: data.scheme(w.dataset, w.study).options,
@@ -64,8 +62,7 @@ rule normalize:
     conda:
         CONDA
     resources:
-        mem_mb=memory(data.preparing_cost),
-        runtime=minutes(data.preparing_cost),
+        **requests(data.preparing_cost),
     script:
         "../scripts/normalize.py"
 
@@ -80,8 +77,7 @@ rule compile_kernels:
     conda:
         CONDA
     resources:
-        mem_mb=memory(data.compiling_cost),
-        runtime=minutes(data.compiling_cost),
+        **requests(data.compiling_cost),
     params:
         kernels=lambda w: Code(w.module),
     script:

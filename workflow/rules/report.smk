@@ -6,20 +6,20 @@ from ensemble_lab.run.verdict_figure import verdict_figures
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.plans.report import PUBLISHED, ReportPlan
 
-closing = ReportPlan(engine, keyed, comparison, strength)
+reporting = ReportPlan(engine, keyed, comparison, strength)
 CLAIMS = "Each claim of the papers, with the paper's figure, this run's, and the verdicts."
 
 
 rule summarise:
     """Judge the papers' claims, and write the report, its summary and run.json."""
     input:
-        results=lambda w: closing.tables_and_figures(closing.studies),
+        results=lambda w: reporting.tables_and_figures(reporting.studies),
         stamp=keyed.unless_stamped("summarise"),
     output:
         claims=[
             captioned(RUN / f"tables/claims.{kind}", CLAIMS, "Claims") for kind in ("csv", "md")
         ],
-        verdicts=figure_files(RUN, verdict_figures(data.kind), "Claims"),
+        verdicts=figure_files(RUN, verdict_figures(data.run), "Claims"),
         page=update(RUN / "report.html"),
         summary=update(RUN / "summary.md"),
         record=update(RUN / "run.json"),
@@ -30,13 +30,12 @@ rule summarise:
     conda:
         CONDA
     resources:
-        mem_mb=memory(closing.cost),
-        runtime=minutes(closing.cost),
+        **requests(reporting.cost),
     params:
-        run=closing.record,
+        run=reporting.record,
         studies=[Code(f"ensemble_lab.studies.{name}.declaration") for name in studies()],
         templates=Content(str(PACKAGE / "run/templates")),
-        figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in closing.studies],
+        figures_keys=lambda w: [keyed.key(f"draw_{name}") for name in reporting.studies],
         folder=FOLDER,
         stamp=FOLDER / "stamps/summary",
     script:
@@ -49,15 +48,14 @@ rule summarise:
 rule reanalyse:
     """Rebuild a finished run's tables, figures and report from its stored files. Never trains."""
     input:
-        record=closing.finished_record,
+        record=reporting.finished_record,
     log:
         RUN / "logs/reanalyse.log",
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(closing.cost),
-        runtime=minutes(closing.cost),
+        **requests(reporting.cost),
     params:
         style={key: SETTINGS["style"][key] for key in ASKED.get("style") or ()},
     script:
@@ -67,7 +65,7 @@ rule reanalyse:
 rule publish:
     """Copy an unchanged preset's figures, their tables and run.json to figures/."""
     input:
-        results=closing.publishable_results,
+        results=reporting.publishable_results,
     log:
         SCRATCH / "publish.log",
     localrule: True
@@ -83,18 +81,17 @@ rule publish:
 rule redraw:
     """Draw figures/ again from its tables; in another style, into the run's folder."""
     input:
-        records=closing.published_records,
+        records=reporting.published_records,
     log:
         SCRATCH / "redraw.log",
     localrule: True
     conda:
         CONDA
     resources:
-        mem_mb=memory(closing.cost),
-        runtime=minutes(closing.cost),
+        **requests(reporting.cost),
     params:
         published=PUBLISHED,
-        destination=closing.redrawn,
+        destination=reporting.redrawn,
         style=SETTINGS["style"],
     script:
         "../scripts/redraw.py"

@@ -21,8 +21,7 @@ rule grow_forest:
         CONDA
     threads: lambda w: strength.growing_threads(w, engine.cores, on_cluster=engine.on_cluster)
     resources:
-        mem_mb=memory(strength.growing_cost),
-        runtime=minutes(strength.growing_cost),
+        **requests(strength.growing_cost),
     params:
         trees=STRENGTH["trees"],
         max_features=MAX_FEATURES,
@@ -49,8 +48,7 @@ rule select_trees:
     conda:
         CONDA
     resources:
-        mem_mb=memory(strength.searching_cost),
-        runtime=minutes(strength.searching_cost),
+        **requests(strength.searching_cost),
     params:
         size=lambda w: int(w.size),
         search=SEARCH,
@@ -72,8 +70,7 @@ rule search_null:
     conda:
         CONDA
     resources:
-        mem_mb=memory(strength.searching_cost),
-        runtime=minutes(strength.searching_cost),
+        **requests(strength.searching_cost),
     params:
         size=SMALLEST,
         search=SEARCH,
@@ -95,8 +92,7 @@ rule check_relation:
     conda:
         CONDA
     resources:
-        mem_mb=memory(strength.relation_cost),
-        runtime=minutes(strength.relation_cost),
+        **requests(strength.relation_cost),
     params:
         size=SMALLEST,
         subforests=FAIR["subforests"],
@@ -119,8 +115,7 @@ rule check_selection:
     conda:
         CONDA
     resources:
-        mem_mb=memory(strength.selection_cost),
-        runtime=minutes(strength.selection_cost),
+        **requests(strength.selection_cost),
     params:
         size=SMALLEST,
         search=SEARCH,
@@ -143,8 +138,7 @@ rule compare_forests:
     conda:
         CONDA
     resources:
-        mem_mb=memory(strength.guiding_cost),
-        runtime=minutes(strength.guiding_cost),
+        **requests(strength.guiding_cost),
     params:
         repeats=strength.guided_repeats,
         trees=STRENGTH["forests"]["trees"],
@@ -152,55 +146,3 @@ rule compare_forests:
         stream=lambda w: [SEED, "compare_forests", data.names[w.dataset]],
     script:
         "../scripts/compare_forests.py"
-
-
-rule aggregate_strength:
-    """Regress error on ρ/s², and test the held-out results across sets."""
-    input:
-        unpack(strength.stored_files),
-        stamp=keyed.unless_stamped("aggregate_strength"),
-    output:
-        tables=table_files(RUN, strength.study),
-    log:
-        RUN / "logs/aggregate_strength.log",
-    priority: Priority(strength.aggregating_cost)
-    conda:
-        CONDA
-    resources:
-        mem_mb=memory(strength.aggregating_cost),
-        runtime=minutes(strength.aggregating_cost),
-    params:
-        study="strength",
-        record=strength.record,
-        code=strength.study.tables_code,
-        folder=FOLDER,
-        stamp=FOLDER / "stamps/strength-tables",
-    script:
-        "../scripts/aggregate.py"
-
-
-rule draw_strength:
-    """Draw the strength study's figures, from its tables alone."""
-    input:
-        tables=engine.outputs_of("aggregate_strength"),
-        stamp=keyed.unless_stamped("draw_strength"),
-    output:
-        figures=figure_files(RUN, strength.study.figures(strength.view), "Strength figures"),
-    log:
-        RUN / "logs/draw_strength.log",
-    priority: Priority(strength.drawing_cost)
-    localrule: True
-    conda:
-        CONDA
-    resources:
-        mem_mb=memory(strength.drawing_cost),
-        runtime=minutes(strength.drawing_cost),
-    params:
-        study="strength",
-        view=strength.view,
-        code=strength.study.figures_code,
-        tables_key=lambda w: keyed.key("aggregate_strength"),
-        folder=FOLDER,
-        stamp=FOLDER / "stamps/strength-figures",
-    script:
-        "../scripts/draw.py"

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 __all__ = ["Axes", "mpl", "pd", "scipy"]
 
+LIBRARIES = {"mpl": "matplotlib", "pd": "pandas", "scipy": "scipy"}
+
 
 class _Deferred:
     def __init__(self, library: str) -> None:
@@ -25,5 +27,5 @@ if TYPE_CHECKING:
     import scipy
     from matplotlib.axes import Axes
 else:
-    mpl, pd, scipy = map(_Deferred, ("matplotlib", "pandas", "scipy"))
+    mpl, pd, scipy = map(_Deferred, LIBRARIES.values())
     Axes = Any

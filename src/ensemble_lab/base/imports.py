@@ -12,15 +12,17 @@ from importlib.machinery import all_suffixes
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
+from ensemble_lab.base import deferred
 from ensemble_lab.base.public import MODULES
 
 PACKAGE = Path(__file__).parents[1]
 
 _PUBLIC = {f"ensemble_lab.{name}": module for name, module in MODULES.items()}
+_ALIASES = _PUBLIC | {f"{deferred.__name__}.{name}": to for name, to in deferred.LIBRARIES.items()}
 # No edit to these can change a number.
 _PLUMBING = {
     "ensemble_lab",
-    *(f"ensemble_lab.base.{module}" for module in ("costs", "errors", "files", "keys")),
+    *(f"ensemble_lab.base.{module}" for module in ("costs", "deferred", "errors", "files", "keys")),
     "ensemble_lab.models.kernel_cache",
     "ensemble_lab.workflow.job",
 }
@@ -43,7 +45,7 @@ def trace(*names: str) -> tuple[dict[str, str], set[str]]:
     waiting, seen = list(names), set(_PLUMBING)
     while waiting:
         name = waiting.pop()
-        module, _, function = _PUBLIC.get(name, name).partition(":")
+        module, _, function = _ALIASES.get(name, name).partition(":")
         top = module.partition(".")[0]
         if name in seen or top in sys.stdlib_module_names:
             continue

@@ -34,6 +34,8 @@ class Code:
 
     @classmethod
     def of(cls, function: Callable[..., Any]) -> Self:
+        if "<" in function.__qualname__:
+            raise TypeError(f"No key can follow {function.__qualname__}. Define it in its module.")
         return cls(f"{function.__module__}:{function.__name__}")
 
     def load(self) -> Any:

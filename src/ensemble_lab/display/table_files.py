@@ -23,12 +23,12 @@ _AMBIGUOUS = re.compile(r"\A(|True|False|-?(inf|\d+(\.\d+)?(e[+-]\d+)?))\Z|[;\t\
 _QUOTE_THIS = "\uffff"
 
 
-def write_table(path: Path, frame: pd.DataFrame) -> None:
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
     plain = path.suffix == ".csv"
     write(path, to_csv(frame) if plain else frame.to_parquet(index=False, compression="zstd"))
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_frame(path: Path) -> pd.DataFrame:
     if not path.is_file():
         raise InputError(f"The table {path.stem} is missing from {path.parent}, and is needed.")
     return read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)

@@ -7,7 +7,7 @@ from typing import Any
 from ensemble_lab.base.files import write
 from ensemble_lab.display.rendering import laid_out, rendered
 from ensemble_lab.display.style import house_style
-from ensemble_lab.display.table_files import read_table
+from ensemble_lab.display.table_files import read_frame
 from ensemble_lab.run.tables import StoredTables
 from ensemble_lab.run.verdict_figure import verdict_figures
 from ensemble_lab.studies.study import Figure, Tables, studies
@@ -15,10 +15,10 @@ from ensemble_lab.studies.view import View
 
 
 def draw_study(
-    folder: Path, name: str, view: View, into: Path, wanted: Callable[[str], bool] = bool
+    name: str, view: View, tables: StoredTables, into: Path, wanted: Callable[[str], bool] = bool
 ) -> None:
     """Draw the figures ``into`` a folder, and set the Markdown and LaTeX beside the tables."""
-    study, tables = studies()[name], StoredTables(folder)
+    study = studies()[name]
     for figure in study.figures(view):
         if wanted(figure.stem):
             # That results are missing is more than a footnote.
@@ -26,12 +26,12 @@ def draw_study(
             draw_figure(figure, tables, view.style, caveat, into)
     for text in study.texts(view):
         if wanted(text.file):
-            write(folder / "tables" / text.file, text.write(tables))
+            write(tables.folder / text.file, text.write(tables))
 
 
 def draw_verdicts(folder: Path, run: Mapping[str, Any], into: Path) -> None:
     for figure in verdict_figures(run):
-        tables = {"claims": read_table(folder / "tables/claims.csv")}
+        tables = {"claims": read_frame(folder / "tables/claims.csv")}
         draw_figure(figure, tables, run["settings"]["style"], "", into)
 
 

@@ -6,30 +6,58 @@ Any setting that differs from the paper's voids the verdicts, unless ``_harmless
 from collections.abc import Mapping
 from typing import Any
 
+from ensemble_lab.base.keys import digest
 from ensemble_lab.data.catalogue import catalogue
 from ensemble_lab.data.splits import way_of
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.run.settings import Settings, differing
-from ensemble_lab.studies.study import studies
+from ensemble_lab.studies.study import Study, studies
 from ensemble_lab.studies.view import Shows, View
 
 Run = Mapping[str, Any]
 
+_SHOWS = {"paper": Shows.PAPER | Shows.VERDICTS, "rerun": Shows.PAPER, "own": Shows.ANSWER}
 
-def protocol_of(settings: Settings, preset: Settings) -> dict[str, list[str]]:
+
+def protocol_of(settings: Settings, preset: Settings) -> dict[str, Any]:
     """For ``run.json``, since a later release may have other presets and other sets."""
     return {
-        "paper_protocol": [name for name in studies() if not departures(settings, name)],
-        "custom_settings": [
+        "kinds": {name: kind_of(settings, name) for name in studies()},
+        "changed": [
             name
             for name in studies()
             if _own_datasets(settings, name) or differing(settings[name], preset[name])
         ],
+        "missing": {},
     }
+
+
+def kind_of(settings: Settings, study: str) -> str:
+    """A rerun has some of the paper's sets and methods, and splits and chooses in its way."""
+    given, paper = settings[study], studies()[study].protocol
+    if not (changed := departures(settings, study)):
+        return "paper"
+    reruns = (
+        _papers_sets(study) & ({*given["datasets"]} - {*settings["datasets"]})
+        and ("methods" not in paper or {*given["methods"]} & {*paper["methods"]})
+        and way_of(given) == way_of(paper)
+        and not {"tuning", "ensemble"} & {*changed}
+    )
+    return "rerun" if reruns else "own"
+
+
+def is_edited(study: Study) -> bool:
+    """Whether its protocol.yaml is no longer the paper's. A new method may add its section."""
+    papers, methods = study.protocol.get("methods", ()), built_in_methods()
+    added = {each.section for each in methods.values()} - {methods[name].section for name in papers}
+    values = {key: value for key, value in study.protocol.items() if key not in added}
+    return digest(values) != study.fingerprint
 
 
 def departures(settings: Settings, study: str) -> list[str]:
     """The settings that keep a study's claims from being judged."""
+    if is_edited(studies()[study]):
+        return ["protocol.yaml", *differing(settings[study], studies()[study].protocol)]
     harmless = _harmless(settings, study)
     # A user's table may have taken the name of a set, in a list that looks unchanged.
     changed = dict.fromkeys(["datasets", *differing(settings[study], studies()[study].protocol)])
@@ -57,54 +85,46 @@ def views_of(run: Run) -> dict[str, View]:
 
 def absences(run: Run) -> list[str]:
     """A sentence for each study that failed as a whole."""
-    failed = run["protocol"].get("missing", {}).keys() - run["studies"].keys()
+    failed = run["protocol"]["missing"].keys() - run["studies"].keys()
     return [f"{view_of(run, name).lack}." for name in sorted(failed)]
 
 
 def view_of(run: Run, study: str) -> View:
     """It takes the run's ``settings`` and ``protocol``, and its ``studies`` once they have run."""
     settings, remark = run["settings"], studies()[study].remark
-    # After a failure, the record may have fewer methods than the settings.
-    record = run.get("studies", {}).get(study, {})
-    given = settings[study] | {key: record[key] for key in ("methods", "control") if key in record}
+    given = dict(settings[study])
+    # After a failure, the record has fewer sets or methods than the settings.
+    if record := run.get("studies", {}).get(study):
+        given |= {key: record[key] for key in ("methods", "control") if key in record}
+        given["datasets"] = [each["name"] for each in record["datasets"]]
+    own_datasets = _own_datasets(settings | {study: given}, study)
     own = {name: e for name, e in settings["methods"].items() if name in given.get("methods", ())}
-    shows, missing = _shows(run, study), run["protocol"].get("missing", {}).get(study)
+    shows, missing = _SHOWS[run["protocol"]["kinds"][study]], run["protocol"]["missing"].get(study)
+    if own_datasets or _asks_more(given, studies()[study].protocol):
+        shows |= Shows.ANSWER
     return View(
         shows,
         given,
         settings["style"],
-        own_datasets=_own_datasets(settings, study),
+        own_datasets=own_datasets,
         own_methods=own,
         labels=_labels(own),
-        departure=_departure(run, study) if Shows.PAPER in shows else "",
+        departure=_departure(run, study),
         remark=remark(settings) if remark else "",
         lack=f"Missing because a job failed: {missing}" if missing else "",
     )
 
 
-def _shows(run: Run, study: str) -> Shows:
-    given, paper = run["settings"][study], studies()[study].protocol
-    own, changed = _own_datasets(run["settings"], study), differing(given, paper)
-    methods, papers_methods = ({*each.get("methods", ())} for each in (given, paper))
-    reruns = (
-        _papers_sets(study) & ({*given["datasets"]} - {*own})
-        and (methods & papers_methods or not papers_methods)
-        and way_of(given) == way_of(paper)
-        and not {"tuning", "ensemble"} & {*changed}
-    )
-    if not reruns:
-        return Shows.ANSWER
-    shows = Shows.PAPER
-    if study in run["protocol"]["paper_protocol"]:
-        shows |= Shows.VERDICTS
-    if own or methods - papers_methods or {"control", "metrics"} & {*changed}:
-        shows |= Shows.ANSWER
-    return shows
+def _asks_more(given: Settings, paper: Settings) -> bool:
+    further = {*given.get("methods", ())} - {*paper.get("methods", ())}
+    return bool(further or {"control", "metrics"} & {*differing(given, paper)})
 
 
 def _departure(run: Run, study: str) -> str:
-    preset, changed = run["settings"]["preset"], study in run["protocol"]["custom_settings"]
-    if study in run["protocol"]["paper_protocol"]:
+    preset, changed = run["settings"]["preset"], study in run["protocol"]["changed"]
+    if (kind := run["protocol"]["kinds"][study]) == "own":
+        return ""
+    if kind == "paper":
         return "The paper's protocol, with a changed list of sets or methods" if changed else ""
     if preset == "paper":
         return "Paper preset, own data or changed settings"

@@ -1,4 +1,4 @@
-"""Bring an older run up to today's format as it is opened. Nothing else knows of older formats."""
+"""Bring an older run up to today's format as it is opened."""
 
 from __future__ import annotations
 
@@ -9,7 +9,10 @@ from ensemble_lab.base.deferred import pd
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.methods.method import built_in_methods
+from ensemble_lab.run.kind import kind_of
 from ensemble_lab.run.settings import merge
+from ensemble_lab.run.tables import StoredTables
+from ensemble_lab.studies.study import Table, studies
 
 Run = dict[str, Any]
 
@@ -25,24 +28,35 @@ _LATER_SETTINGS = {
 
 
 def upgrade(run: Run) -> None:
-    """It gains ``undrawable``: the figures and texts whose tables its release did not publish."""
+    """What cannot be made up for, the run says in two more keys.
+
+    ``undrawable`` has the figures and texts whose tables its release did not publish, and
+    ``labelled_otherwise`` is true if another rule chose the method for its new rows.
+    """
     run |= {"settings": merge(_LATER_SETTINGS, run["settings"]), "undrawable": []}
-    steps = _from_format_1, _from_format_2, _from_format_3, _from_format_4
+    steps = _from_format_1, _from_format_2, _from_format_3, _from_format_4, _from_format_5
     for step in steps[run["format"] - 1 :]:
         step(run, run["studies"].get("comparison"), run["studies"].get("strength"))
 
 
-def with_columns(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    """A published table is not rebuilt, and so may lack those that were added later."""
+class PublishedTables(StoredTables):
+    """No migration rebuilds these, so they may lack the columns that were added later."""
+
+    def _read(self, table: Table) -> pd.DataFrame:
+        return with_columns(super()._read(table), table.columns)
+
+
+def with_columns(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     blank: dict[str, Any] = {"note": "", "generation": 0}
-    return table.assign(
-        **{name: blank.get(name, math.nan) for name in columns if name not in table}
+    return frame.assign(
+        **{name: blank.get(name, math.nan) for name in columns if name not in frame}
     )
 
 
 def _from_format_1(run: Run, comparison: Any, _: Any) -> None:
     """It had one way to split and to choose, and no scores with intervals."""
     run |= {"predicted": {}, "undrawable": ["scores.md", "scores.tex"]}
+    run["protocol"]["own_studies"] = [s for s in studies() if kind_of(run["settings"], s) == "own"]
     for facts in run["datasets"].values():
         facts |= {"summary": "", "warnings": [], "tested_groups": 0}
     if comparison:
@@ -75,3 +89,14 @@ def _from_format_4(run: Run, comparison: Any, _: Any) -> None:
         comparison["scaling"] = {each["name"]: "standard" for each in comparison["datasets"]}
         if boosting := comparison["entries"].get("boosting"):
             run["settings"]["methods"].setdefault("boosting", boosting)
+
+
+def _from_format_5(run: Run, *_: Any) -> None:
+    """It listed the studies of each kind."""
+    old = run["protocol"]
+    kinds = dict.fromkeys(studies(), "rerun") | dict.fromkeys(old["own_studies"], "own")
+    run["protocol"] = {
+        "kinds": kinds | dict.fromkeys(old["paper_protocol"], "paper"),
+        "changed": old["custom_settings"],
+        "missing": old.get("missing", {}),
+    }

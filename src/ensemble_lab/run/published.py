@@ -6,13 +6,15 @@ from typing import Any
 
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.files import write
-from ensemble_lab.run.kind import views_of
+from ensemble_lab.run.kind import is_edited, views_of
 from ensemble_lab.run.run_file import read_run, write_run
 from ensemble_lab.run.settings import Settings, differing, preset_of
 from ensemble_lab.studies.study import studies
 
 # Where in figures/ each preset goes. The paper preset is published whole.
 FOLDERS = {"paper": "", "replication": "replication", "robustness": "robustness"}
+# Whatever an edited config.yaml says.
+_PUBLISHED_WITH = {"seed": 0, "exclude": [], "datasets": {}, "style": {"width": 7.2, "notes": True}}
 _KEPT_OF_OTHERS = {
     *("differences", "critical_difference", "choice"),
     *("errors", "table2_fair", "left_out", "matched", "ranks", "rank_tests"),
@@ -26,12 +28,14 @@ def require_unchanged_preset(settings: Settings, defaults: Settings) -> None:
             f"publish takes only the full paper preset, or {' or '.join([*FOLDERS][1:])}."
             " Add --config preset=paper."
         )
-    preset = defaults | preset_of(defaults, name)
-    keys = ("seed", "exclude", "datasets", "methods", "style")
-    changed = [key for key in keys if settings[key] != preset[key]]
+    preset = preset_of(defaults, name)
+    usual = _PUBLISHED_WITH | {"methods": preset.get("methods", {})}
+    changed = [key for key in usual if settings[key] != usual[key]]
     for study in studies().values():
         wanted = study.protocol if name == "paper" else preset[study.name]
         changed += [f"{study.name}.{key}" for key in differing(settings[study.name], wanted)]
+        if is_edited(study):
+            changed.append(f"{study.name}/protocol.yaml")
     if changed:
         raise InputError(
             f"publish takes only the full {name} preset, and these settings differ from it: "
@@ -55,6 +59,7 @@ def publish(folder: Path, files: Iterable[Path], destination: Path) -> None:
 def redraw(folder: Path, destination: Path, style: Mapping[str, Any]) -> None:
     """Draw published figures again, from the tables beside them."""
     from ensemble_lab.run.drawing import draw_study, draw_verdicts
+    from ensemble_lab.run.older_formats import PublishedTables
 
     run = read_run(folder)
     run["settings"]["style"] = style
@@ -65,7 +70,7 @@ def redraw(folder: Path, destination: Path, style: Mapping[str, Any]) -> None:
         return fits and _is_kept(run, name) and name not in run.get("undrawable", ())
 
     for name, view in views_of(run).items():
-        draw_study(folder, name, view, destination, wanted)
+        draw_study(name, view, PublishedTables(folder), destination, wanted)
     draw_verdicts(folder, run, destination)
 
 

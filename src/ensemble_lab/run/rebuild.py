@@ -9,7 +9,7 @@ from ensemble_lab.run.drawing import draw_study
 from ensemble_lab.run.kind import view_of
 from ensemble_lab.run.run_file import read_run
 from ensemble_lab.run.summary import close_run, write_summary
-from ensemble_lab.run.tables import write_tables
+from ensemble_lab.run.tables import StoredTables, write_tables
 from ensemble_lab.studies.study import studies
 
 log = logging.getLogger(__name__)
@@ -51,7 +51,8 @@ def report_what_finished(
 
 
 def _rebuild(folder: Path, name: str, run: dict[str, Any]) -> None:
+    results = studies()[name].read(folder, run["studies"][name])
     # The stamps vouch for other settings than these.
     remove([*folder.glob(f"stamps/{name}-*"), *folder.glob("stamps/summary-*")])
-    write_tables(folder, name, run["studies"][name])
-    draw_study(folder, name, view_of(run, name), folder / "figures")
+    write_tables(folder, studies()[name], results)
+    draw_study(name, view_of(run, name), StoredTables(folder), folder / "figures")

@@ -114,7 +114,7 @@ def _outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) 
     }
     ours, current, found = earlier | _files_of(widest), _files_of(views_of(run)), {}
     for name in studies():
-        if name not in run["studies"] and name in run["protocol"].get("missing", {}):
+        if name not in run["studies"] and name in run["protocol"]["missing"]:
             # It failed, and keeps what it had.
             continue
         for path in [*folder.glob("figures/*"), *folder.glob("tables/*")]:

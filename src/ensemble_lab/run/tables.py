@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from ensemble_lab.display.table_files import read_table, write_table
-from ensemble_lab.run.older_formats import with_columns
-from ensemble_lab.studies.study import Study, studies
+from ensemble_lab.display.table_files import read_frame, write_frame
+from ensemble_lab.studies.study import Study, Table, studies
 
 
 def make_tables(study: Study, results: Any) -> dict[str, pd.DataFrame]:
@@ -16,21 +15,22 @@ def make_tables(study: Study, results: Any) -> dict[str, pd.DataFrame]:
     }
 
 
-def write_tables(folder: Path, name: str, record: dict[str, Any]) -> None:
-    """All of a study's are made before the first is written."""
-    study = studies()[name]
-    frames = make_tables(study, study.read(folder, record))
+def write_tables(folder: Path, study: Study, results: Any) -> None:
+    """All are made before the first is written."""
+    frames = make_tables(study, results)
     for each in study.tables:
-        write_table(folder / "tables" / each.file, frames[each.name])
+        write_frame(folder / "tables" / each.file, frames[each.name])
 
 
 class StoredTables(dict[str, pd.DataFrame]):
-    """Each is read when it is first asked for, and has the columns that are declared."""
+    """Each is read when it is first asked for."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder / "tables"
+    def __init__(self, run_folder: Path) -> None:
+        self.folder = run_folder / "tables"
 
     def __missing__(self, name: str) -> pd.DataFrame:
         (declared,) = (t for study in studies().values() for t in study.tables if t.name == name)
-        self[name] = with_columns(read_table(self._folder / declared.file), declared.columns)
-        return self[name]
+        return self.setdefault(name, self._read(declared))
+
+    def _read(self, table: Table) -> pd.DataFrame:
+        return read_frame(self.folder / table.file)

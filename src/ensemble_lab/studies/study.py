@@ -74,6 +74,8 @@ class Study:
     name: str
     authors: str
     title: str
+    fingerprint: str
+    """Of the paper's values in ``protocol.yaml``, so that no edit there passes for the paper."""
     order: str
     """Of the modules in ``outputs/``, as the report shows them. Any other comes last."""
     read: Callable[..., Any]
@@ -103,7 +105,7 @@ class Study:
     @property
     def tables(self) -> list[Table]:
         found = (each for module in self._outputs for each in vars(module).values())
-        return [each for each in found if isinstance(each, Table)]
+        return [*{each.file: each for each in found if isinstance(each, Table)}.values()]
 
     def figures(self, view: View) -> list[Figure]:
         return [each for declare in self._functions("figures") for each in declare(view)]

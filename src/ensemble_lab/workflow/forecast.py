@@ -24,12 +24,12 @@ class Priority:
         return self.cost(wildcards).priority
 
 
-def memory(cost: Callable[[Any], Cost]) -> Callable[[Any, int], int]:
-    return lambda wildcards, attempt: cost(wildcards).memory(attempt)
-
-
-def minutes(cost: Callable[[Any], Cost]) -> Callable[[Any, int], int]:
-    return lambda wildcards, attempt: cost(wildcards).minutes(attempt)
+def requests(cost: Callable[[Any], Cost]) -> dict[str, Callable[[Any, int], int]]:
+    """A rule's ``resources``."""
+    return {
+        "mem_mb": lambda wildcards, attempt: cost(wildcards).memory(attempt),
+        "runtime": lambda wildcards, attempt: cost(wildcards).minutes(attempt),
+    }
 
 
 def forecast(jobs: Iterable[Job]) -> str:

@@ -1,5 +1,5 @@
-# The defaults of `comparison`, which are the paper's protocol. Claims are judged by these values,
-# so leave them as they are, and put changes in a config file of your own.
+# The defaults of `comparison`, which are the paper's protocol. Claims are judged only while these
+# values stand, so put changes in a config file of your own.
 
 # An empty list turns the study off.
 datasets:

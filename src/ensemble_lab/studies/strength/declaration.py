@@ -7,6 +7,7 @@ STUDY = Study(
     "strength",
     "Bernard, Heutte and Adam",
     "A Study of Strength and Correlation in Random Forests",
+    fingerprint="c4d0c95be916",
     order="clouds relation held_out forests bound across_sets",
     read=stored.read,
     finished_part=stored.finished_part,

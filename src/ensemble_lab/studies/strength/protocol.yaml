@@ -1,5 +1,5 @@
 # The defaults of `strength`, which are the paper's protocol and our fair tests of it. Claims are
-# judged by these values, so leave them as they are, and put changes in a config file of your own.
+# judged only while these values stand, so put changes in a config file of your own.
 
 # digits and digreject are not public: they run when `datasets` supplies them.
 datasets:

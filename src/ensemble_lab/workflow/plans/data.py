@@ -59,8 +59,9 @@ class DataPlan:
         if not self._is_set("comparison", "metrics"):
             settings.mind_rare_classes(self.settings, self._class_rows)
         preset = settings.preset_of(self.config, self.settings["preset"])
-        self.kind = {"settings": self.settings, "protocol": protocol_of(self.settings, preset)}
-        self.views = {study: view_of(self.kind, study) for study in studies()}
+        # As much of run.json as is known at once.
+        self.run = {"settings": self.settings, "protocol": protocol_of(self.settings, preset)}
+        self.views = {study: view_of(self.run, study) for study in studies()}
 
     def datasets_of(self, study: str) -> list[str]:
         return [slug(name) for name in settings.available(self.settings, study)]

@@ -31,8 +31,8 @@ class ReportPlan:
     @refusing_plainly()
     def results_of(self, *names: str) -> list[str]:
         """The files that a target asks for: of these studies, or of all that are turned on."""
-        for name in set(names) - set(self._turned_on()):
-            raise InputError(f"The {name} study is turned off: {name}.datasets is empty.")
+        if off := [name for name in names if name not in self._turned_on()]:
+            raise InputError(f"The {off[0]} study is turned off: {off[0]}.datasets is empty.")
         # Snakemake passes over a fault in a rule's input functions if its outputs exist; not here.
         self._keyed.key("summarise")
         if self._data.config["run"] is None and self._engine.is_main_process:
@@ -73,7 +73,7 @@ class ReportPlan:
                 known = sets.setdefault(facts.name, known)
                 warnings = known["warnings"] + self._data.split_warnings(dataset, study)
                 known["warnings"] = list(dict.fromkeys(warnings))
-        return self._data.kind | {
+        return self._data.run | {
             "config": self._config_name(),
             "datasets": sets,
             "predicted": self._comparison.to_predict if "comparison" in self.studies else {},

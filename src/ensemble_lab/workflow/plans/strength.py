@@ -63,7 +63,7 @@ class StrengthPlan(StudyPlan):
         return {
             "datasets": self._recorded_sets(),
             "not_public": [name for name in self.settings["datasets"] if name not in present],
-            **{key: self.settings[key] for key in ("sizes", "forests")},
+            "sizes": self.settings["sizes"],
         }
 
     @property

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
+from ensemble_lab.base.costs import Cost
 from ensemble_lab.base.store import leaves, relative
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.plans.data import DataPlan, Wildcards
@@ -30,6 +31,12 @@ class StudyPlan(ABC):
     @abstractmethod
     def record(self, w: Wildcards) -> dict[str, Any]:
         """The study's part of ``run.json``."""
+
+    @abstractmethod
+    def aggregating_cost(self, w: Wildcards) -> Cost: ...
+
+    @abstractmethod
+    def drawing_cost(self, w: Wildcards) -> Cost: ...
 
     def stored_files(self, w: Wildcards) -> dict[str, list[str]]:
         sets = [self.files(name) for name in self.sets]
