@@ -18,10 +18,10 @@ if (ROOT / "src").is_dir():
 from ensemble_lab.base.errors import refusing_plainly
 from ensemble_lab.base.files import SCRATCH, require_writable
 from ensemble_lab.base.keys import CONDA_VARIABLE, Code, digest, read_code_anew
+from ensemble_lab.workflow.engine.outputs import captioned, figure_files, table_files
 from ensemble_lab.workflow.engine.workflow import Engine
 from ensemble_lab.workflow.forecast import Priority, requests
 from ensemble_lab.workflow.hooks import Hooks
-from ensemble_lab.workflow.outputs import captioned, figure_files, table_files
 from ensemble_lab.workflow.paths import Keyed
 from ensemble_lab.workflow.plans.data import DataPlan
 from ensemble_lab.workflow.terminal import Terminal
