@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -118,20 +118,20 @@ class Project:
         """Start Snakemake as the leader of its own process group, with its output in a file.
 
         With another ``output``, or a command to go ``before`` it, it starts as from a shell.
-        Otherwise ``errors`` may name a second file.
+        ``errors`` is a file for standard error, which otherwise joins the output.
         """
         options = [*arguments, "--cores", str(cores), "--snakefile", str(self.root / "Snakefile")]
         options += ["--configfile", "tiny.yaml"] if configured else []
         environment, file = self.variables(), self.folder / "terminal.txt"
         if not (output or before):
             return Forked(options, self.folder, environment, file, errors)
-        with file.open("w") as terminal:
+        with file.open("w") as terminal, errors.open("w") if errors else nullcontext() as apart:
             return subprocess.Popen(
                 [*before, sys.executable, "-m", "snakemake", *options],
                 cwd=self.folder,
                 env=environment,
                 stdout=output or terminal,
-                stderr=subprocess.STDOUT,
+                stderr=apart or subprocess.STDOUT,
                 start_new_session=True,
             )
 

@@ -11,29 +11,37 @@ gc.set_threshold(20_000)
 atexit.register(gc.freeze)
 
 
-class Sketching:
-    """Every figure is built and laid out, but only these become files that can be opened."""
+def sketching(drawing, stems):
+    """A ``draw_figure`` that builds and lays out every figure, but renders only these."""
+    draw, rendered = drawing.draw_figure, drawing.rendered
 
-    def __init__(self, stems):
-        self.stems = stems
+    def draw_figure(figure, *arguments):
+        if figure.stem not in stems:
+            drawing.rendered = lambda pages: (b"no PDF", b"no PNG")
+        try:
+            draw(figure, *arguments)
+        finally:
+            drawing.rendered = rendered
+
+    return draw_figure
+
+
+class Finder:
+    """Puts that in place once a job imports the module, as most jobs never do."""
 
     def find_spec(self, name, path, target=None):
         if name != "ensemble_lab.run.drawing":
             return None
         spec = PathFinder.find_spec(name, path)
         load = spec.loader.exec_module
-        spec.loader.exec_module = lambda module: (load(module), self.change(module))
+
+        def exec_module(drawing):
+            load(drawing)
+            drawing.draw_figure = sketching(drawing, os.environ["RENDERED_FIGURES"].split())
+
+        spec.loader.exec_module = exec_module
         return spec
-
-    def change(self, drawing):
-        draw, rendered = drawing.draw_figure, drawing.rendered
-
-        def draw_figure(figure, *arguments):
-            drawing.rendered = rendered if figure.stem in self.stems else lambda _: (b"-", b"-")
-            draw(figure, *arguments)
-
-        drawing.draw_figure = draw_figure
 
 
 if "RENDERED_FIGURES" in os.environ:
-    sys.meta_path.insert(0, Sketching(os.environ["RENDERED_FIGURES"].split()))
+    sys.meta_path.insert(0, Finder())

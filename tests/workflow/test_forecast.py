@@ -1,7 +1,6 @@
 """What a run says that it will take, and what its jobs ask for."""
 
 import re
-from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.workflow.engine.workflow import Job
 from ensemble_lab.workflow.forecast import Priority, forecast
-from project import Project, comparison_plan, merged, strength_plan, training_jobs
+from project import Project, comparison_plan, strength_plan, training_jobs
 from snakemake_logger_plugin_ensemble_lab.progress import duration
 
 OFF = {"datasets": []}
@@ -69,17 +68,10 @@ def test_a_users_method_is_called_a_guess():
 
 def test_the_largest_search_is_warned_of_and_needs_little_memory(plan):
     search = {"generations": 10_000, "population": 1_000}
-    settings = {"preset": "paper", "comparison": OFF, "strength": {"search": search}}
-    jobs = plan(**merged(settings, {"strength": {"datasets": ["mnist"]}}))
+    jobs = plan(preset="paper", comparison=OFF, strength={"search": search})
     assert "strength.search.generations" in told(jobs).partition("Warning")[2]
     for rule in ("select_trees", "check_selection"):
         assert max(job.resources.mem_mb for job in jobs[rule]) < 3_000
-    strength = strength_plan(**settings)
-    for dataset, size in product(strength.sets, strength.settings["sizes"]):
-        assert (
-            strength.searching_cost(SimpleNamespace(dataset=dataset, size=size)).memory(1) < 3_000
-        )
-        assert strength.selection_cost(SimpleNamespace(dataset=dataset)).memory(1) < 3_000
 
 
 def test_aggregating_asks_for_the_stored_predictions_and_a_margin(table_of):

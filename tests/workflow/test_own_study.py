@@ -72,7 +72,7 @@ def own_study(folder, **changes):
 
 
 def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
-    project = own_study(tmp_path)
+    project = own_study(tmp_path).render_only("scores_balanced_accuracy", "confusion")
     terminal, results = project.run(), project.results
     assert terminal.index("so the ranks will not be tested") < terminal.index("train:")
     assert terminal.endswith((results / "summary.md").read_text())

@@ -21,9 +21,10 @@ class LogHandler(LogHandlerBase):
 """
 
 
-def snakemake(project, *arguments):
+def snakemake(project, *arguments, **options):
     errors = project.folder / "errors.txt"
-    return SimpleNamespace(stdout=project.run(*arguments, errors=errors), stderr=errors.read_text())
+    output = project.run(*arguments, errors=errors, **options)
+    return SimpleNamespace(stdout=output, stderr=errors.read_text())
 
 
 def test_the_plugin_imports_nothing_of_the_package_and_no_bars():
@@ -65,7 +66,8 @@ def test_a_users_own_logger_wins_and_our_messages_stay(tmp_path):
     project = Project.create(tmp_path)
     (tmp_path / "snakemake_logger_plugin_other").mkdir()
     (tmp_path / "snakemake_logger_plugin_other/__init__.py").write_text(OTHER_LOGGER)
-    done = snakemake(project, "--dry-run", "--logger", "other")
+    # Snakemake finds its plugins as it is imported, so this needs a new Python.
+    done = snakemake(project, "--dry-run", "--logger", "other", before=["env"])
     assert done.stdout.index("Expected: about") < done.stdout.index("other: Job stats")
     assert done.stdout.count("Job stats") == done.stdout.count("other: Job stats")
     assert "150 rows" in done.stderr
