@@ -24,7 +24,8 @@ test-slow: .venv/installed
 # These compile the kernels anew for other processors, which `make test` has done already.
 OTHER_PROCESSORS := without_avx512 or same_elsewhere or without_vector_extensions
 # These are slow, and mostly call the libraries as other tests do.
-REPEATING := tests/workflow tests/run tests/models/trees/test_splitting.py tests/report/test_paging.py
+REPEATING := tests/workflow tests/run tests/docs/test_recipes.py \
+	tests/models/trees/test_splitting.py tests/report/test_paging.py
 
 test-floors: BIN := .venv-floors/bin
 # Compiling only what is imported is quicker than compiling every library.
