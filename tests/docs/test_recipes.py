@@ -31,14 +31,14 @@ def test_a_rule_a_method_a_metric_a_figure_and_a_split_are_added_as_the_page_say
     project = Project.create(tmp_path / "work", comparison=comparison, strength={"datasets": []})
     project.copy_checkout(tmp_path / "ensemble-lab")
     follow(project.root)
-    terminal = project.run("all", "winners.csv")
+    terminal = project.render_only("optimism", "scores_worst_recall").run("all", "winners.csv")
 
     tables = {file.stem: pd.read_csv(file) for file in project.results.glob("tables/*.csv")}
     assert pd.read_csv(project.folder / "winners.csv")["method"].tolist() == ["neighbours"]
     assert tables["sensitivity"]["setting"].tolist() == ["k=1", "k=3", "k=5"]
     worst, error = tables["scores"]["value"]
     assert 0.5 < worst < 1 - error
-    assert tables["optimism"]["points"][0] == 100 * tables["errors"]["optimism"][0]
+    assert tables["optimism"]["points"][0] == pytest.approx(100 * tables["errors"]["optimism"][0])
     assert tables["confusion"]["count"].sum() == pytest.approx(2 * (150 - 50), abs=4)
     assert "The rows were split at random, about 50 for training." in terminal
     for stem in ("optimism", "scores_worst_recall"):
