@@ -83,7 +83,8 @@ def scheme_of(study: Mapping[str, Any], dataset: Dataset) -> Scheme:
     if dataset.test_rows:
         words = "by the test file, so that repeats vary only the seeds"
         return Scheme(Code.of(fixed), {}, words, 1 - dataset.test_rows / dataset.rows)
-    return WAYS[way_of(study)].scheme(study[way_of(study)], dataset)
+    way = way_of(study)
+    return WAYS[way].scheme(study[way], dataset)
 
 
 def fixed(table: Arrays, seed: int) -> Masks:

@@ -38,7 +38,7 @@ def kind_of(settings: Settings, study: str) -> str:
     if not (changed := departures(settings, study)):
         return "paper"
     reruns = (
-        _papers_sets(study) & ({*given["datasets"]} - {*settings["datasets"]})
+        _papers_sets(study) & _catalogue_sets(settings, study)
         and ("methods" not in paper or {*given["methods"]} & {*paper["methods"]})
         and way_of(given) == way_of(paper)
         and not {"tuning", "ensemble"} & {*changed}
@@ -56,19 +56,20 @@ def is_edited(study: Study) -> bool:
 
 def departures(settings: Settings, study: str) -> list[str]:
     """The settings that keep a study's claims from being judged."""
+    changed = differing(settings[study], studies()[study].protocol)
     if is_edited(studies()[study]):
-        return ["protocol.yaml", *differing(settings[study], studies()[study].protocol)]
+        return ["protocol.yaml", *changed]
     harmless = _harmless(settings, study)
     # A user's table may have taken the name of a set, in a list that looks unchanged.
-    changed = dict.fromkeys(["datasets", *differing(settings[study], studies()[study].protocol)])
-    return [key for key in changed if not harmless.get(key.partition(".")[0])]
+    keys = dict.fromkeys(["datasets", *changed])
+    return [key for key in keys if not harmless.get(key.partition(".")[0])]
 
 
 def _harmless(settings: Settings, study: str) -> dict[str, bool]:
     """The changes that leave the paper's own numbers as they are."""
     given, paper = settings[study], studies()[study].protocol
     return {
-        "datasets": _papers_sets(study) <= {*given["datasets"]} - {*settings["datasets"]},
+        "datasets": _papers_sets(study) <= _catalogue_sets(settings, study),
         "methods": {*paper.get("methods", ())} <= {*given.get("methods", ())},
         "metrics": given.get("metrics", [])[:1] == paper.get("metrics"),
         "control": True,
@@ -151,6 +152,10 @@ def _is_built_in(name: str, entry: Mapping[str, Any]) -> bool:
 
 def _own_datasets(settings: Settings, study: str) -> list[str]:
     return [name for name in settings[study]["datasets"] if name in settings["datasets"]]
+
+
+def _catalogue_sets(settings: Settings, study: str) -> set[str]:
+    return {*settings[study]["datasets"]} - {*settings["datasets"]}
 
 
 def _papers_sets(study: str) -> set[str]:

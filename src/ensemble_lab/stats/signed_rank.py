@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.stats.ties import NOISE, levelled
 
 # The smallest two-sided p from n non-zero values is 2 / 2ⁿ, which is below 5% from here on.
@@ -29,7 +30,8 @@ def signed_rank_test(values: Iterable[float], fewest: int = FEWEST_SETS) -> Sign
     """The exact two-sided test. NaN is left out altogether, and zeros are not ranked."""
     defined = np.array([each if abs(each) > NOISE else 0 for each in values if not np.isnan(each)])
     signed = defined[defined != 0]
-    ranks = _ranks(levelled(np.abs(signed)))
+    # Not SciPy's rankdata, whose import takes longer than writing a report.
+    ranks = np.asarray(pd.Series(levelled(np.abs(signed))).rank(), np.float64)
     above, below = ranks[signed > 0].sum(), ranks[signed < 0].sum()
     enough = len(signed) >= fewest
     too_few = f"too few sets: needs {fewest} with a value other than 0, has {len(signed)}"
@@ -44,12 +46,6 @@ def signed_rank_test(values: Iterable[float], fewest: int = FEWEST_SETS) -> Sign
         direction=int(np.sign(above - below)),
         note="" if enough else too_few,
     )
-
-
-def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """As ``scipy.stats.rankdata``, whose import takes longer than writing a report."""
-    _, places, ties = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(ties) - (ties - 1) / 2)[places]
 
 
 def _exact_p(ranks: NDArray[np.float64], statistic: float) -> float:

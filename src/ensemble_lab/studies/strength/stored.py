@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 
 from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.store import leaves, load
-from ensemble_lab.studies.strength.measures import (
-    Measures,
-    strength_correlation,
-)
+from ensemble_lab.studies.strength.measures import Measures, strength_correlation
 
 Record = dict[str, Any]
 

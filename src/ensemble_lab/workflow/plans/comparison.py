@@ -49,7 +49,7 @@ class ComparisonPlan(StudyPlan):
         return self.method(method).batches(self.settings, seconds, self._scheme(dataset).block)
 
     def blocks(self, dataset: str) -> range:
-        self._stored_scores(dataset)
+        self._stored_scores(dataset)  # too many are refused before anything is split
         return range(math.ceil(max(self._repeats(dataset).values()) / self._scheme(dataset).block))
 
     def training_files(self, w: Wildcards) -> dict[str, Any]:
@@ -130,7 +130,7 @@ class ComparisonPlan(StudyPlan):
 
     def training_cost(self, w: Wildcards) -> Cost:
         repeats, each = repeats_of(w.repeats), self._repeat_cost(w.dataset, w.method)
-        # The batch's predictions twice, in a byte each, and one repeat's in int64. So its scores.
+        # The batch's predictions twice, in a byte each, one repeat's in int64, and their scores.
         held = 1e-6 * each.predictions * self.data.dataset(w.dataset).rows * (2 * len(repeats) + 8)
         held += 8e-6 * self._scores_of_a_repeat(w.dataset, each) * (2 * len(repeats) + 2)
         seconds = 1 + len(repeats) * each.seconds

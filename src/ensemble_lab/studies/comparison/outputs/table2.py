@@ -18,14 +18,10 @@ from ensemble_lab.studies.study import Tables, Text, table
 from ensemble_lab.studies.view import Shows, View
 
 _MEASURES = {"bias2": "Bias²", "variance": "Variance", "error": "Total"}
+_CAPTION = "Kohavi-Wolpert bias² and variance, averaged over data sets."
 
 
-@table(
-    "table2.csv",
-    "method bias2 variance error note",
-    "Table 2: Kohavi-Wolpert bias² and variance, averaged over data sets.",
-    page="absent",
-)
+@table("table2.csv", "method bias2 variance error note", f"Table 2: {_CAPTION}", page="absent")
 def table2(analysis: Analysis) -> pd.DataFrame:
     return _mean_parts(partial(by_set, analysis.methods, "method"))
 
@@ -101,8 +97,7 @@ def beside_paper(tables: Tables, view: View) -> CaptionedTable:
         )
     if caveat := view.caveat():
         notes.append(sentence(caveat))
-    caption = "Kohavi-Wolpert bias² and variance, averaged over data sets."
-    caption = f"Table 2: {caption}" if rerun else caption
+    caption = f"Table 2: {_CAPTION}" if rerun else _CAPTION
     return CaptionedTable(caption, TextTable.of_numbers(header, rows), notes)
 
 
