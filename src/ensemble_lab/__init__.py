@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ensemble_lab.models.ecoc import ECOCClassifier
     from ensemble_lab.models.forest import ForestRIClassifier, GuidedForestClassifier
     from ensemble_lab.models.network import LMNetClassifier
-    from ensemble_lab.stats.bias_variance import bias_variance
+    from ensemble_lab.studies.comparison.bias_variance import bias_variance
     from ensemble_lab.studies.strength.measures import strength_correlation
     from ensemble_lab.studies.strength.search import select_trees
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ensemble_lab.stats import choice
-from ensemble_lab.stats.bias_variance import error_rate
+from ensemble_lab.stats.agreement import error_rate
 from ensemble_lab.stats.choice import Grid
 from ensemble_lab.stats.halves import draw_halves, tally_parts
 from ensemble_lab.stats.metrics import METRICS

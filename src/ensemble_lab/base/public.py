@@ -5,7 +5,7 @@ MODULES = {
     "ForestRIClassifier": "ensemble_lab.models.forest",
     "GuidedForestClassifier": "ensemble_lab.models.forest",
     "LMNetClassifier": "ensemble_lab.models.network",
-    "bias_variance": "ensemble_lab.stats.bias_variance",
+    "bias_variance": "ensemble_lab.studies.comparison.bias_variance",
     "csep_weights": "ensemble_lab.models.csep",
     "load_dataset": "ensemble_lab.data.load",
     "select_trees": "ensemble_lab.studies.strength.search",

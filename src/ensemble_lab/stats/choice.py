@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.stats.bias_variance import error_rate
+from ensemble_lab.stats.agreement import error_rate
 from ensemble_lab.stats.halves import Masks, tally_parts
 from ensemble_lab.stats.metrics import METRICS, Metric
 from ensemble_lab.stats.tallies import Classes, Floats, Tally, tally

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.stats.bias_variance import agreements
+from ensemble_lab.stats.agreement import agreements
 from ensemble_lab.stats.choice import Picked
 from ensemble_lab.stats.metrics import METRICS, Metric
 from ensemble_lab.stats.tallies import COUNTED_LINES, Classes, Floats, Tally, curves

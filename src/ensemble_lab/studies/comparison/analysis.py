@@ -13,7 +13,7 @@ import numpy as np
 from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.methods.method import YARDSTICK, built_in_methods
-from ensemble_lab.stats.bias_variance import bias_variance, error_rate
+from ensemble_lab.stats.agreement import error_rate
 from ensemble_lab.stats.choice import Choice, Grid, Picked, best
 from ensemble_lab.stats.choosing import as_one_grid, best_blind_score
 from ensemble_lab.stats.halves import Masks, draw_halves
@@ -24,6 +24,7 @@ from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.single_scores import Score
 from ensemble_lab.stats.tallies import Classes, Floats, Tally, confusion
 from ensemble_lab.studies.comparison.ablation import ablate
+from ensemble_lab.studies.comparison.bias_variance import bias_variance
 
 Row = dict[str, Any]
 

@@ -1,4 +1,5 @@
 import doctest
+import pickle
 from importlib import import_module
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 
 from ensemble_lab import bias_variance
 from ensemble_lab.base.errors import InputError
+from project import ROOT
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -85,3 +87,11 @@ def test_bad_predictions_are_refused_with_the_reason(predictions, y, message):
 def test_the_docstring_example_runs():
     failed, attempted = doctest.testmod(import_module(bias_variance.__module__))
     assert attempted > failed == 0
+
+
+def test_pickled_results_of_the_librarys_measures_still_load():
+    parts, measures = pickle.loads(
+        (ROOT / "tests/fixtures/pickles/measures-format-5.pickle").read_bytes()
+    )
+    assert parts._asdict() == pytest.approx({"bias2": 4 / 9, "variance": 2 / 9, "error": 2 / 3})
+    assert measures.strength == pytest.approx(5 / 9)

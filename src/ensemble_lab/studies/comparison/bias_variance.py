@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.models.class_indices import integer_classes
+from ensemble_lab.stats.agreement import agreements, error_rate
 
 
 class Decomposition(NamedTuple):
@@ -49,20 +50,6 @@ def bias_variance(
         row_variance *= R / (R - 1)
     variance = float(np.average(row_variance, weights=R))
     return Decomposition(error - variance, variance, error)
-
-
-def error_rate(predictions: NDArray[np.integer], y: NDArray[np.integer]) -> float:
-    """The share of predictions (… × rows, −1 where not tested) that are wrong; NaN if none."""
-    tested = predictions >= 0
-    return float(np.sum(tested & (predictions != y)) / tested.sum()) if tested.any() else np.nan
-
-
-def agreements(predictions: NDArray[np.integer]) -> NDArray[np.integer]:
-    """Repeats × rows: how many of the row's predictions equal this one, itself included."""
-    agreeing = np.zeros(predictions.shape, np.min_scalar_type(len(predictions)))
-    for repeat in predictions:
-        agreeing += (predictions == repeat) & (repeat >= 0)
-    return agreeing
 
 
 def _checked(
