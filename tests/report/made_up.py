@@ -9,7 +9,7 @@ import pandas as pd
 from ensemble_lab.display.rendering import laid_out, rendered
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.run.claims import claims_table
-from ensemble_lab.run.older_formats import with_columns
+from ensemble_lab.run.older_tables import with_columns
 from ensemble_lab.studies.study import studies
 from ensemble_lab.studies.view import Shows, View
 

@@ -111,6 +111,14 @@ def test_an_older_boosting_is_drawn_over_the_grid_that_it_had(tmp_path):
     assert view_of(read_run(tmp_path), "comparison").own_methods == {"boosting": entry}
 
 
+def test_a_run_that_did_not_count_its_tested_groups_has_none(tmp_path):
+    run = json.loads((FIXTURES / "format-2/run.json").read_text())
+    first, _ = run["datasets"].values()
+    del first["tested_groups"]
+    write_run(tmp_path, run)
+    assert [each["tested_groups"] for each in read_run(tmp_path)["datasets"].values()] == [0, 3]
+
+
 def test_a_run_that_cannot_be_read_keeps_its_stamps(tmp_path):
     folder = stored_run(f"format-{FORMAT}", tmp_path).results
     write(stamp := folder / "stamps/comparison-tables-0", "")

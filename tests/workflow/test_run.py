@@ -255,6 +255,8 @@ def test_planning_loads_no_slow_library():
         *re.findall(r"^from ensemble_lab.*", rules, re.MULTILINE),
         f"views = DataPlan(Path({str(ROOT)!r}), {{}}, [], str, print).views",
         "assert all(studies()[name].figures(view) for name, view in views.items())",
+        "from ensemble_lab.run.run_file import read_run",
+        f"read_run(Path({str(ROOT / 'tests/fixtures/results/format-1')!r}))",
         "print(*sys.modules)",
     ]
     loaded = subprocess.check_output([sys.executable, "-c", "\n".join(script)], text=True).split()

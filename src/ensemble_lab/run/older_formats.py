@@ -1,18 +1,13 @@
 """Bring an older run up to today's format as it is opened."""
 
-from __future__ import annotations
-
-import math
 from typing import Any
 
-from ensemble_lab.base.deferred import pd
 from ensemble_lab.data.datasets import Dataset
 from ensemble_lab.data.splits import scheme_of
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.run.kind import kind_of
 from ensemble_lab.run.settings import merge
-from ensemble_lab.run.tables import StoredTables
-from ensemble_lab.studies.study import Table, studies
+from ensemble_lab.studies.study import studies
 
 Run = dict[str, Any]
 
@@ -39,26 +34,12 @@ def upgrade(run: Run) -> None:
         step(run, run["studies"].get("comparison"), run["studies"].get("strength"))
 
 
-class PublishedTables(StoredTables):
-    """No migration rebuilds these, so they may lack the columns that were added later."""
-
-    def _read(self, table: Table) -> pd.DataFrame:
-        return with_columns(super()._read(table), table.columns)
-
-
-def with_columns(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    blank: dict[str, Any] = {"note": "", "generation": 0}
-    return frame.assign(
-        **{name: blank.get(name, math.nan) for name in columns if name not in frame}
-    )
-
-
 def _from_format_1(run: Run, comparison: Any, _: Any) -> None:
     """It had one way to split and to choose, and no scores with intervals."""
     run |= {"predicted": {}, "undrawable": ["scores.md", "scores.tex"]}
     run["protocol"]["own_studies"] = [s for s in studies() if kind_of(run["settings"], s) == "own"]
     for facts in run["datasets"].values():
-        facts |= {"summary": "", "warnings": [], "tested_groups": 0}
+        facts |= {"summary": "", "warnings": []}
     if comparison:
         given, own = run["settings"]["comparison"], run["settings"]["methods"]
         entries = {name: method.described(given) for name, method in built_in_methods().items()}
@@ -70,7 +51,9 @@ def _from_format_1(run: Run, comparison: Any, _: Any) -> None:
 
 
 def _from_format_2(run: Run, _: Any, strength: Any) -> None:
-    """It grew no guided forest."""
+    """It grew no guided forest, and at first did not count the groups that it tested."""
+    for facts in run["datasets"].values():
+        facts.setdefault("tested_groups", 0)
     for files in strength["datasets"] if strength else ():
         files["forests"] = []
 

@@ -59,7 +59,7 @@ def publish(folder: Path, files: Iterable[Path], destination: Path) -> None:
 def redraw(folder: Path, destination: Path, style: Mapping[str, Any]) -> None:
     """Draw published figures again, from the tables beside them."""
     from ensemble_lab.run.drawing import draw_study, draw_verdicts
-    from ensemble_lab.run.older_formats import PublishedTables
+    from ensemble_lab.run.older_tables import PublishedTables
 
     run = read_run(folder)
     run["settings"]["style"] = style
