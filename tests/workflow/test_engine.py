@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import snakemake
 from snakemake.api import SnakemakeApi
 from snakemake.cli import parse_args
 from snakemake.settings import types as settings
@@ -18,7 +19,7 @@ from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.settings import ExecMode
 from snakemake_interface_logger_plugins.settings import LogHandlerSettingsBase
 
-from ensemble_lab.workflow.engine.log import say, watch
+from ensemble_lab.workflow.engine.log import ECHOES, NOTES, PREAMBLE, say, watch
 from ensemble_lab.workflow.engine.options import load_configs, split_arguments
 from ensemble_lab.workflow.engine.workflow import Recipe
 from project import ROOT
@@ -310,6 +311,14 @@ def test_what_is_said_follows_all_that_a_slow_plugin_has_to_show(run, monkeypatc
     )
     run({"planning": lambda _: say("ours", sys.stdout)}, output=output)
     assert re.search(r"Building DAG of jobs.*\nours\n", capsys.readouterr().out)
+
+
+def test_snakemake_still_says_what_the_short_view_looks_for():
+    source = "".join(file.read_text() for file in Path(snakemake.__file__).parent.rglob("*.py"))
+    assert [words for words in (*NOTES, *ECHOES) if f'"{words}' not in source] == []
+    for message in ("Config file {} is {} by additional", "Assuming unrestricted shared"):
+        assert f'"{message}' in source
+        assert PREAMBLE.match(message.format("config.yaml", "extended"))
 
 
 def test_there_is_no_cancelling_to_take_over_on_this_host(at_start):

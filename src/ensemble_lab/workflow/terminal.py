@@ -1,7 +1,6 @@
 """What a run adds to Snakemake's log, and which records the logger plugin's short view omits."""
 
 import logging
-import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -11,16 +10,10 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from ensemble_lab.base.costs import URGENT
 from ensemble_lab.base.errors import did_you_mean
-from ensemble_lab.workflow.engine.log import say, watch
+from ensemble_lab.workflow.engine.log import ECHOES, NOTES, PREAMBLE, say, watch
 from ensemble_lab.workflow.engine.workflow import Engine, Job
 from ensemble_lab.workflow.forecast import forecast
 
-# The notes worth showing, by their first words.
-_NOTES = ("Nothing to be done", "This was a dry-run", "Complete log", "Creating conda", "Trying to")
-# Complaints that add nothing to a failed job's own cause.
-_ECHOES = ("Cannot restore", "Restored previous", "Exiting because")
-# What Snakemake says of every run, before it starts.
-_PREAMBLE = re.compile(r"Config file .* is extended by|Assuming unrestricted shared")
 _MOST_LOG_LINES = 15
 
 
@@ -73,13 +66,13 @@ class Terminal(logging.Filter):
     def _matters(self, record: logging.LogRecord) -> bool:
         message = str(record.msg)
         if not self._executing:
-            return not _PREAMBLE.match(message)
+            return not PREAMBLE.match(message)
         if record.levelno < logging.WARNING:
             # Nothing follows the results.
-            return message.startswith(_NOTES) and not self.succeeded
+            return message.startswith(NOTES) and not self.succeeded
         ran_here = any(f".{script}" in message for script in self._scripts)
         of_our_script = "CalledProcessError" in message and ran_here
-        return not (self.stopping or of_our_script or message.startswith(_ECHOES))
+        return not (self.stopping or of_our_script or message.startswith(ECHOES))
 
     def _explanation(self, record: logging.LogRecord) -> str | None:
         """Our own words for an error, if we have better ones."""

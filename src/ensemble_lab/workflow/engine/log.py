@@ -1,6 +1,7 @@
 """Snakemake's log: hearing each record as it is made, and printing in step with it."""
 
 import logging
+import re
 import threading
 from logging.handlers import QueueHandler
 from queue import Queue
@@ -10,6 +11,12 @@ from snakemake.logging import logger
 
 from snakemake_logger_plugin_ensemble_lab import write
 
+# The notes worth showing, by their first words.
+NOTES = ("Nothing to be done", "This was a dry-run", "Complete log", "Creating conda", "Trying to")
+# Complaints that add nothing to a failed job's own cause.
+ECHOES = ("Cannot restore", "Restored previous", "Exiting because")
+# What Snakemake says of every run, before it starts.
+PREAMBLE = re.compile(r"Config file .* is extended by|Assuming unrestricted shared")
 # Another logger plugin may have crashed, and then its queue never empties.
 _SECONDS_TO_CATCH_UP = 5
 
