@@ -1,6 +1,8 @@
 """The recipes of docs/development.md, followed to the letter in a copy of the code."""
 
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -54,6 +56,13 @@ def test_another_workflow_imports_this_one_as_the_page_says(tmp_path):
     trained = [job for job in jobs if job.rule.name == "lab_train"]
     assert {job.params.stream[0] for job in trained} == {1}
     assert "lab_grow_forest" not in {job.rule.name for job in jobs}
+
+
+def test_the_python_api_gets_the_short_view_as_the_page_says():
+    (text,) = (text for _, name, text in BLOCKS if name == "your/script.py")
+    text += "print(*(type(each).__module__ for each in api.logger_manager.queue_listener.handlers))"
+    handlers = subprocess.check_output([sys.executable, "-c", text], text=True)
+    assert "snakemake_logger_plugin_ensemble_lab" in handlers.split()
 
 
 def test_every_file_that_the_page_names_is_there():
