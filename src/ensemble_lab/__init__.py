@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from ensemble_lab.data.load import load_dataset
     from ensemble_lab.models.csep import csep_weights
     from ensemble_lab.models.ecoc import ECOCClassifier
-    from ensemble_lab.models.forest import ForestRIClassifier, GuidedForestClassifier
+    from ensemble_lab.models.forest import (
+        ExtraTreesClassifier,
+        ForestRIClassifier,
+        GuidedForestClassifier,
+    )
     from ensemble_lab.models.network import LMNetClassifier
     from ensemble_lab.studies.comparison.bias_variance import bias_variance
     from ensemble_lab.studies.strength.measures import strength_correlation
@@ -22,6 +26,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "ECOCClassifier",
+    "ExtraTreesClassifier",
     "ForestRIClassifier",
     "GuidedForestClassifier",
     "LMNetClassifier",

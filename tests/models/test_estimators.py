@@ -17,7 +17,13 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted
 
-from ensemble_lab import ECOCClassifier, ForestRIClassifier, GuidedForestClassifier, LMNetClassifier
+from ensemble_lab import (
+    ECOCClassifier,
+    ExtraTreesClassifier,
+    ForestRIClassifier,
+    GuidedForestClassifier,
+    LMNetClassifier,
+)
 from ensemble_lab.base.imports import trace
 
 IRIS = load_iris(as_frame=True)
@@ -26,6 +32,15 @@ NETWORK = LMNetClassifier(random_state=0)
 ECOC = ECOCClassifier(LMNetClassifier(4, 16), 10, random_state=0)
 FOREST = ForestRIClassifier(10, random_state=0)
 GUIDED = GuidedForestClassifier(10, random_state=0)
+EXTRA = ExtraTreesClassifier(10, random_state=0)
+
+
+def beyond_a_bootstrap(estimator):
+    """scikit-learn's own forest is excused these too. ``test_forest_options`` has their like."""
+    if estimator not in (FOREST, GUIDED):
+        return {}
+    reason = "The check shuffles the rows, and so a seed draws others."
+    return {f"check_sample_weight_equivalence_on_{x}_data": reason for x in ("dense", "sparse")}
 
 
 @parametrize_with_checks(
@@ -37,13 +52,16 @@ GUIDED = GuidedForestClassifier(10, random_state=0)
         ECOCClassifier(DecisionTreeClassifier(), 10, code="sparse", bootstrap=True),
         FOREST,
         GUIDED,
-    ]
+        EXTRA,
+        ForestRIClassifier(10, bootstrap=False, max_depth=8),
+    ],
+    expected_failed_checks=beyond_a_bootstrap,
 )
 def test_passes_scikit_learns_check(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST, GUIDED], ids=repr)
+@pytest.mark.parametrize("estimator", [NETWORK, ECOC, FOREST, GUIDED, EXTRA], ids=repr)
 def test_takes_a_data_frame_with_text_labels_and_pickles(estimator):
     model = clone(estimator).fit(X, y)
     assert model.score(X, y) > 0.9

@@ -6,6 +6,7 @@ import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.datasets import load_iris, load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -22,9 +23,12 @@ def forest(trees, **parameters):
 
 
 @pytest.mark.parametrize(
-    ("features", "breiman", "root"), [(1, 1, 1), (7, 3, 3), (8, 4, 3), (12, 4, 3), (617, 10, 25)]
+    ("features", "breiman", "root", "log2"),
+    [(1, 1, 1, 1), (7, 3, 3, 2), (8, 4, 3, 3), (12, 4, 3, 3), (617, 10, 25, 9)],
 )
-def test_features_per_node_follow_the_papers(features, breiman, root):
+def test_features_per_node_follow_the_papers(features, breiman, root, log2):
+    assert features_per_node("log2", features) == log2
+    assert features_per_node(None, features) == features
     assert features_per_node("breiman", features) == breiman
     assert features_per_node("sqrt", features) == root
 
@@ -90,7 +94,7 @@ def test_a_float_is_a_share_of_the_features(share, count):
     )
 
 
-@pytest.mark.parametrize("max_features", ["log2", 0, 14, 0.0, 1.5, 2.0, None])
+@pytest.mark.parametrize("max_features", ["auto", 0, 14, 0.0, 1.5, 2.0, [1]])
 def test_bad_max_features_is_refused(max_features):
     with pytest.raises(ValueError, match="max_features must be"):
         forest(1, max_features=max_features)
@@ -167,3 +171,26 @@ def test_a_tree_of_format_1_still_rounds_to_float32_at_its_thresholds(unit):
     halves = rounded + np.spacing(rounded) * np.arange(-4, 5)[:, None] / 4
     rows = np.ravel([np.nextafter(halves, -np.inf), halves, np.nextafter(halves, np.inf)])[:, None]
     assert_array_equal(model.votes(rows), [old.predict(rows)] * 2)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_pickles_of_format_4_predict_as_they_did_and_their_seeds_grow_the_same_trees():
+    """A forest, its pruned part and a guided one, on rows of which some are equal."""
+    stored = (Path(__file__).parents[1] / "fixtures/pickles/forests-format-4.pickle").read_bytes()
+    (whole, _), (pruned, _), (guided, _) = models = pickle.loads(stored)
+    rows, labels = load_iris().data[:, :2], load_iris().target
+    for model, votes in models:
+        for each in model, pickle.loads(pickle.dumps(model)), model.subset(range(len(model))):
+            assert_array_equal(each.votes(rows + 0.03), votes)
+            assert_array_equal(each.predict_proba(rows + 0.03), np.eye(3)[votes].mean(axis=0))
+    for old in whole, guided:
+        new = clone(old).fit(rows, labels)
+        assert_array_equal(new._arrays["thresholds"], old._arrays["thresholds"])
+        assert_array_equal(new.predict_proba(rows), old.predict_proba(rows))
+    assert_array_equal(whole.prune(rows, labels, 2).votes(rows), pruned.votes(rows))
+    with pytest.raises(ValueError, match="cannot have been grown on these"):
+        whole.prune(rows[::-1], labels[::-1], 2)
+    assert not hasattr(whole, "feature_importances_")
+    for needs_counts in whole.to_sklearn, lambda: whole.predict([[1, np.nan]]):
+        with pytest.raises(ValueError, match="Fit it again"):
+            needs_counts()

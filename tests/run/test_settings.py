@@ -121,7 +121,7 @@ def test_a_variant_of_a_baseline_fixes_or_widens_its_grid():
     wide = {"method": "svm", "params": {"gamma": 2}, "grid": {"C": [1000]}, "input": "raw"}
     methods = resolve(methods={"svm": wide, "more": {"method": "extra-trees"}})["methods"]
     assert methods["svm"] == wide
-    assert methods["more"]["params"] == {"n_estimators": 100}
+    assert methods["more"]["params"] == {"n_estimators": 400}
 
 
 EARLY = """

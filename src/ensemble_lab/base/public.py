@@ -2,6 +2,7 @@
 
 MODULES = {
     "ECOCClassifier": "ensemble_lab.models.ecoc",
+    "ExtraTreesClassifier": "ensemble_lab.models.forest",
     "ForestRIClassifier": "ensemble_lab.models.forest",
     "GuidedForestClassifier": "ensemble_lab.models.forest",
     "LMNetClassifier": "ensemble_lab.models.network",

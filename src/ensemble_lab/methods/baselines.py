@@ -110,13 +110,16 @@ METHODS = [
         {"C": [1, 10, 100], "gamma": ["scale", 0.01]},
         lambda rows, total, features, _: 1.5e-9 * rows * total * (features + 20),
     ),
-    _baseline(
-        "extra-trees",
-        "Extra trees",
-        "sklearn.ensemble.ExtraTreesClassifier",
-        {"n_estimators": 100},
-        {"max_features": ["sqrt", 0.5]},
-        lambda rows, _, features, __: 0.1 + 1e-6 * rows * math.log2(rows) * (features + 5),
+    replace(
+        _baseline(
+            "extra-trees",
+            "Extra trees",
+            "ensemble_lab.ExtraTreesClassifier",
+            {"n_estimators": 400},
+            {"max_features": ["sqrt", 0.5]},
+            lambda rows, _, features, __: 3e-7 * rows * math.log2(rows) * (features + 20),
+        ),
+        kernel="ensemble_lab.models.trees.kernel",
     ),
     _baseline(
         "boosting",

@@ -1,151 +1,79 @@
-"""Breiman's Forest-RI (2001) and the guided forest, as scikit-learn classifiers."""
+"""Breiman's Forest-RI (2001), extra trees and the guided forest, as scikit-learn classifiers."""
 
-import copy
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from numpy.typing import ArrayLike
 
 from ensemble_lab.base.errors import InputError
-from ensemble_lab.models.fitting import undone_on_failure
+from ensemble_lab.models.forest_base import Forest
 from ensemble_lab.models.older_trees import Tree as Tree  # Pickles look for it here.
-from ensemble_lab.models.older_trees import from_scikit_learn
-from ensemble_lab.models.parameters import RandomState, check_choice, check_count, is_share
-from ensemble_lab.models.threads import thread_count
-from ensemble_lab.models.tree_batch import (
-    Marks,
-    Trees,
-    bag_clearer,
-    cast_and_count,
-    cast_votes,
-    grow_trees,
-    hits,
-    join,
-    row_blocks,
-    take,
-)
-
-_OTHER_ROWS = "X and y must be the rows that the forest was fitted on, in the same order."
+from ensemble_lab.models.parameters import RandomState, check_count
 
 
-class Forest(ClassifierMixin, BaseEstimator):
-    """What the two forests share."""
+class _IndependentTrees(Forest):
+    """A forest whose trees do not depend on each other."""
 
-    _guided = False
-    n_estimators: int
-    max_features: str | float
-    random_state: RandomState
-    n_jobs: int | None = None
+    def prune(self, X: ArrayLike, y: ArrayLike, size: int) -> Self:
+        """A new, fitted forest of ``size`` trees, chosen one at a time by their out-of-bag votes.
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Grow the trees on ``X``, rows × features, and a label for each row."""
-        self._check_parameters()
-        with undone_on_failure(self):
-            rows, labels = validate_data(self, X, y, dtype=np.float64)
-            check_classification_targets(labels)
-            classes, indices = np.unique(labels, return_inverse=True)
-            batches = grow_trees(
-                rows,
-                indices,
-                lambda batch: batch,
-                trees=int(self.n_estimators),
-                max_features=self.max_features,
-                seed=self.random_state,
-                guided=self._guided,
-                threads=thread_count(self.n_jobs),
-            )
-        # Plain arrays by name, so that a pickle depends on no other class.
-        self._arrays = join(batches)._asdict()
-        self.classes_ = classes
-        return self
+        ``X`` and ``y`` are the rows that the forest was fitted on, in the same order. The result
+        is usually better than as many random trees, but no better than the whole forest.
+        """
+        from ensemble_lab.models.pruning import choose_members
 
-    def votes(self, X: ArrayLike) -> NDArray[np.unsignedinteger]:
-        """Trees × rows: each tree's vote, as an index into ``classes_``."""
-        blocks = self._row_blocks(X)
-        return cast_votes(Trees(**self._arrays), blocks, len(self.classes_))
-
-    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
-        """Rows × classes: each class's share of the votes."""
-        return np.vstack(list(self._counts_by_block(X))) / len(self._arrays["roots"])
-
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """A label for each row."""
-        winners = [counts.argmax(axis=1) for counts in self._counts_by_block(X)]
-        return self.classes_[np.concatenate(winners)]
-
-    def subset(self, trees: ArrayLike) -> Self:
-        """A new, fitted forest of these trees, in this order. They index the rows of ``votes``."""
-        check_is_fitted(self, "classes_")
-        whole = Trees(**self._arrays)
-        try:
-            chosen = np.arange(len(whole.roots))[np.asarray(trees)]
-        except IndexError:
-            chosen = np.arange(0)
-        if chosen.ndim != 1 or not len(chosen):
-            raise InputError(
-                f"trees must be a list of indices into the {len(whole.roots)} trees, or a mask of"
-                " them, and must choose at least one."
-            )
-        part = copy.copy(self)
-        part.n_estimators, part._arrays = len(chosen), take(whole, chosen)._asdict()
-        return part
-
-    def _marks(self, X: ArrayLike, y: ArrayLike) -> Marks:
-        """From the training rows. A guided forest must be whole."""
-        check_is_fitted(self, "classes_")
-        trees = Trees(**self._arrays)
-        if not len(trees.seeds):
-            raise InputError("The release that grew this forest kept no samples. Fit it again.")
-        rows, labels = validate_data(self, X, y, dtype=np.float64, reset=False)
-        if not np.isin(labels, self.classes_).all():
-            raise InputError(f"{_OTHER_ROWS} y has a label that is not in classes_.")
-        indices = self.classes_.searchsorted(labels)
-        everywhere = hits(cast_votes(trees, row_blocks(rows), len(self.classes_)), indices)
-        marks = bag_clearer(len(rows), self._guided)(trees, everywhere.copy())
-        _require_own_rows(rows, indices, missed=np.flatnonzero((everywhere < marks).any(axis=0)))
-        return marks
-
-    def _row_blocks(self, X: ArrayLike) -> Iterator[NDArray[np.float64]]:
-        check_is_fitted(self, "classes_")
-        return row_blocks(validate_data(self, X, dtype=np.float64, reset=False))
-
-    def _counts_by_block(self, X: ArrayLike) -> Iterator[NDArray[np.int32]]:
-        for block in self._row_blocks(X):
-            yield cast_and_count(Trees(**self._arrays), block, len(self.classes_))
-
-    def _check_parameters(self) -> None:
-        check_count("n_estimators", self.n_estimators)
-        if isinstance(self.max_features, str):
-            check_choice("max_features", self.max_features, ("breiman", "sqrt"))
-        elif not is_share(self.max_features):
-            check_count("max_features", self.max_features)
+        if check_count("size", size) > (trees := len(self)):
+            raise InputError(f"size is {size}, but the forest has only {trees} trees.")
+        return self.subset(choose_members(self._marks(X, y), int(size)))
 
 
-class ForestRIClassifier(Forest):
+class ForestRIClassifier(_IndependentTrees):
     """Unpruned trees on bootstrap samples, split by entropy and combined by majority vote.
 
-    Unlike scikit-learn's forest it counts votes and does not average probabilities. Ties go to
-    the first class. With the same seed, a smaller forest is the first trees of a larger one.
+    It stands in for scikit-learn's ``RandomForestClassifier``. ``X`` may be sparse and have gaps.
+    Ties go to the first class. With the same seed, a smaller forest is the first trees of a larger
+    one. Where trees are limited, or have no bootstrap, their leaves' class shares are averaged in
+    place of the vote.
 
     Parameters
     ----------
     n_estimators : int, default=400
         Trees.
-    max_features : {"breiman", "sqrt"}, int or float, default="breiman"
-        Features drawn at each node: of F, ⌊log₂ F⌋ + 1, or √F to the nearest whole number.
-        A float is a share of them, rounded down, but at least one.
+    criterion : {"entropy", "log_loss"}, default="entropy"
+        Two names for the only one.
+    max_features : {"breiman", "sqrt", "log2"}, int, float or None, default="breiman"
+        Features drawn at each node: of F, ⌊log₂ F⌋ + 1, √F to the nearest whole number, or
+        ⌊log₂ F⌋. A float is a share of them, rounded down, but at least one. None is all.
+    max_depth : int, default=None
+        The most splits from a root to a leaf.
+    min_samples_split, min_samples_leaf : int or float, default=2 and 1
+        The fewest distinct rows in a node that is split, and in a leaf. A float is a share of the
+        rows, rounded up.
+    min_weight_fraction_leaf : float, default=0.0
+        The least share of a tree's weight in a leaf, up to 0.5.
+    bootstrap : bool, default=True
+        Whether each tree draws its rows, with chances in proportion to their weights. If not, it
+        has them all, with those weights.
+    max_samples : int or float, default=None
+        The draws for each tree, if not as many as there are rows. A float is a share of the rows'
+        total weight.
+    class_weight : dict, "balanced" or "balanced_subsample", default=None
+        Multiplies ``sample_weight``. The last gives the classes equal weight in each tree's sample.
+    oob_score : bool or callable, default=False
+        Whether to score each row by the trees that did not draw it: by accuracy, or by a function
+        of the true and the predicted class indices.
     random_state : int, RandomState or None, default=None
         Draws the samples and the features.
     n_jobs : int, default=None
-        Threads that grow trees; -1 for one per core. The result does not depend on it.
+        Threads that fit and predict; -1 for one per core. The result does not depend on it.
 
     Attributes
     ----------
     classes_ : ndarray of shape (classes,)
+    feature_importances_ : ndarray of shape (features,)
+    estimators_ : sequence of DecisionTreeClassifier
+    oob_score_ : float
+    oob_decision_function_ : ndarray of shape (rows, classes)
 
     Examples
     --------
@@ -163,32 +91,85 @@ class ForestRIClassifier(Forest):
         self,
         n_estimators: int = 400,
         *,
-        max_features: str | float = "breiman",
+        criterion: str = "entropy",
+        max_features: str | float | None = "breiman",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        bootstrap: bool = True,
+        max_samples: float | None = None,
+        class_weight: dict[Any, float] | str | None = None,
+        oob_score: bool | Callable[..., float] = False,
         random_state: RandomState = None,
         n_jobs: int | None = None,
     ) -> None:
         self.n_estimators = n_estimators
+        self.criterion = criterion
         self.max_features = max_features
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.bootstrap = bootstrap
+        self.max_samples = max_samples
+        self.class_weight = class_weight
+        self.oob_score = oob_score
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def prune(self, X: ArrayLike, y: ArrayLike, size: int) -> Self:
-        """A new, fitted forest of ``size`` trees, chosen one at a time by their out-of-bag votes.
 
-        ``X`` and ``y`` are the rows that the forest was fitted on, in the same order. The result
-        is usually better than as many random trees, but no better than the whole forest.
-        """
-        from ensemble_lab.models.pruning import choose_members
+class ExtraTreesClassifier(_IndependentTrees):
+    """Geurts, Ernst and Wehenkel's extremely randomized trees (2006), split by entropy.
 
-        check_is_fitted(self, "classes_")
-        if check_count("size", size) > (trees := len(self._arrays["roots"])):
-            raise InputError(f"size is {size}, but the forest has only {trees} trees.")
-        return self.subset(choose_members(self._marks(X, y), int(size)))
+    Each feature that a node draws gets one threshold, uniform between its extremes there, and the
+    best of these splits wins. The leaves' class shares are averaged. It stands in for
+    scikit-learn's class of this name.
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if trees := self.__dict__.pop("_trees", None):
-            self._arrays = join([from_scikit_learn(tree) for tree in trees])._asdict()
+    Its parameters and attributes are those of ``ForestRIClassifier``, but ``max_features`` is
+    ``"sqrt"`` and ``bootstrap`` is False by default.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from ensemble_lab import ExtraTreesClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> ExtraTreesClassifier(50, random_state=0).fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.9
+    True
+    """
+
+    _at_random = True
+
+    def __init__(
+        self,
+        n_estimators: int = 400,
+        *,
+        criterion: str = "entropy",
+        max_features: str | float | None = "sqrt",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        bootstrap: bool = False,
+        max_samples: float | None = None,
+        class_weight: dict[Any, float] | str | None = None,
+        oob_score: bool | Callable[..., float] = False,
+        random_state: RandomState = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.criterion = criterion
+        self.max_features = max_features
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.bootstrap = bootstrap
+        self.max_samples = max_samples
+        self.class_weight = class_weight
+        self.oob_score = oob_score
+        self.random_state = random_state
+        self.n_jobs = n_jobs
 
 
 class GuidedForestClassifier(Forest):
@@ -200,14 +181,9 @@ class GuidedForestClassifier(Forest):
     Its trees grow in turn, on one thread. With the same seed, a smaller forest is the first trees
     of a larger one.
 
-    Parameters
-    ----------
-    n_estimators, max_features, random_state
-        As for ``ForestRIClassifier``.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (classes,)
+    Its parameters and attributes are those of ``ForestRIClassifier``, without ``bootstrap`` and
+    ``n_jobs``. A row's own weight multiplies that of the guide. There is no ``oob_score`` either:
+    the rows that a tree leaves out have steered the trees after it, so they are no fair test.
 
     Examples
     --------
@@ -227,21 +203,23 @@ class GuidedForestClassifier(Forest):
         self,
         n_estimators: int = 400,
         *,
-        max_features: str | float = "breiman",
+        criterion: str = "entropy",
+        max_features: str | float | None = "breiman",
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        min_weight_fraction_leaf: float = 0.0,
+        max_samples: float | None = None,
+        class_weight: dict[Any, float] | str | None = None,
         random_state: RandomState = None,
     ) -> None:
         self.n_estimators = n_estimators
+        self.criterion = criterion
         self.max_features = max_features
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
+        self.max_samples = max_samples
+        self.class_weight = class_weight
         self.random_state = random_state
-
-
-def _require_own_rows(
-    X: NDArray[np.float64], y: NDArray[np.integer], missed: NDArray[np.intp]
-) -> None:
-    """A tree is right on each row of its own sample, unless an equal row has another class."""
-    if len(missed):
-        twins = np.unique(X, axis=0, return_inverse=True)[1].ravel()
-        some_class = np.empty(len(X), y.dtype)
-        some_class[twins] = y
-        if not np.isin(twins[missed], twins[some_class[twins] != y]).all():
-            raise InputError(f"{_OTHER_ROWS} Its trees cannot have been grown on these.")

@@ -1,11 +1,11 @@
-"""The trees in pickles of format 1, which were scikit-learn's."""
+"""The trees in older pickles: scikit-learn's in format 1, and then ours without their counts."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.models.tree_batch import Trees
+from ensemble_lab.models.trees.nodes import TYPES, Trees
 
 
 class Tree:
@@ -13,6 +13,13 @@ class Tree:
 
     nodes: Any
     node_votes: NDArray[np.unsignedinteger]
+
+
+def without_counts(arrays: dict[str, Any]) -> Trees:
+    """Each leaf passes for one of a single class, and what was not kept stays empty."""
+    empty = Trees(*(np.empty(0, kind) for kind in TYPES))
+    sides, first_mixes = np.zeros(len(arrays["features"]), np.uint8), 0 * arrays["roots"]
+    return empty._replace(**arrays, sides=sides, first_mixes=first_mixes)
 
 
 def from_scikit_learn(tree: Tree) -> Trees:
@@ -27,6 +34,5 @@ def from_scikit_learn(tree: Tree) -> Trees:
     below = np.where(below > old.threshold, np.nextafter(below, -np.inf), below)
     middle = below.astype(np.float64) / 2 + np.nextafter(below, np.inf).astype(np.float64) / 2
     last = np.where(middle.astype(np.float32) == below, middle, np.nextafter(middle, -np.inf))
-    # Its sample cannot be drawn again, so it has no seed.
-    root, no_seed = np.zeros(1, np.int64), np.zeros(0, np.uint64)
-    return Trees(features[order], last[order], children[order], root, no_seed)
+    nodes = {"features": features[order], "thresholds": last[order], "children": children[order]}
+    return without_counts(nodes | {"roots": np.zeros(1, np.int64)})

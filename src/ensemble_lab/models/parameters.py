@@ -11,10 +11,10 @@ from ensemble_lab.base.errors import InputError
 RandomState = int | np.random.RandomState | None
 
 
-def check_count(name: str, value: Any) -> int:
-    """``value``, if it is a whole number of at least 1."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of at least 1, not {value!r}.")
+def check_count(name: str, value: Any, least: int = 1) -> int:
+    """``value``, if it is a whole number of at least ``least``."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
     return int(value)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.models.parameters import RandomState, check_count, generator, is_share
 from ensemble_lab.models.threads import in_threads
+from ensemble_lab.models.trees.nodes import Trees
+from ensemble_lab.models.trees.rules import MOST_ROWS, Rules, Sampling
 
 Kept = TypeVar("Kept")
 Floats = NDArray[np.float64]
@@ -23,119 +25,160 @@ _BATCH_CELLS = 1 << 17
 _BRIEF_CELLS = 1 << 14
 # Rows that go down a tree together.
 _BLOCK_ROWS = 1 << 15
-
-
-class Trees(NamedTuple):
-    """The arrays of ``trees.nodes.Nodes``, and each tree's first node and seed."""
-
-    features: NDArray[np.int32]
-    thresholds: Floats
-    children: NDArray[np.int32]
-    roots: NDArray[np.int64]
-    seeds: NDArray[np.uint64]
+# The cells of a block at most, which matters where a wide, sparse table is made dense.
+_BLOCK_CELLS = 1 << 24
+# Batches for each of several threads at least, so that all end at about the same time.
+_FEWEST_ROUNDS = 16
+_BREIMANS_RULES, BOOTSTRAP = Rules(), Sampling()
 
 
 def grow_trees(
-    X: Floats,
+    X: Any,
     y: NDArray[np.integer],
     keep: Callable[[Trees], Kept],
     *,
     trees: int,
-    max_features: str | float,
+    max_features: str | float | None,
     seed: RandomState,
     guided: bool = False,
+    rules: Rules = _BREIMANS_RULES,
+    sampling: Sampling = BOOTSTRAP,
     threads: int = 1,
     progress: Callable[[str], None] = lambda _: None,
 ) -> list[Kept]:
-    """What ``keep`` makes of each batch of trees. ``X`` is finite, and ``y`` has class indices.
+    """What ``keep`` makes of each batch of trees. ``y`` has class indices.
 
-    A ``guided`` tree depends on those before it, so then one thread does the work.
+    ``X`` is float64, dense or sparse, with NaN for gaps and no infinity. A ``guided`` tree depends
+    on those before it, so then one thread does the work.
     """
     from ensemble_lab.models.trees import kernel
 
-    drawn = features_per_node(max_features, X.shape[1])
+    if len(y) > MOST_ROWS:
+        raise InputError(f"A forest takes at most {MOST_ROWS:,} rows, not {len(y):,}.")
+    rules = rules._replace(drawn=features_per_node(max_features, X.shape[1]))
     seeds = generator(seed).integers(2**64, size=trees, dtype=np.uint64)
-    grower, threads = kernel.Grower(X, y, drawn, guided), 1 if guided else threads
-    rounds = math.ceil(trees * len(X) / _BATCH_CELLS / threads)
+    sampler, threads = kernel.new_sampler(len(y), sampling, guided), 1 if guided else threads
+    grower, brief = kernel.Grower(X, y, rules, sampler, threads), math.prod(X.shape) <= _BRIEF_CELLS
+    rounds = math.ceil(trees * len(y) / _BATCH_CELLS / threads)
+    rounds = rounds if brief or threads == 1 else max(rounds, _FEWEST_ROUNDS)
     batches = np.array_split(seeds, min(trees, rounds * threads))
     grown = 0
 
     def grow(batch: NDArray[np.uint64]) -> Kept:
-        nodes, roots = grower.grow(batch)
-        return keep(Trees(*nodes, roots, batch))
+        return keep(grower.grow(batch))
 
     def report(batch: NDArray[np.uint64]) -> None:
         nonlocal grown
         grown += len(batch)
         progress(f"{grown} of {trees} trees")
 
-    cancel = grower.cancel if X.size > _BRIEF_CELLS else None
-    return in_threads(grow, batches, threads, done=report, cancel=cancel)
+    return in_threads(grow, batches, threads, done=report, cancel=None if brief else grower.cancel)
 
 
 def join(batches: Sequence[Trees]) -> Trees:
-    starts = np.cumsum([0, *(len(batch.features) for batch in batches[:-1])])
-    moved = (b._replace(roots=b.roots + start) for b, start in zip(batches, starts, strict=True))
-    return Trees(*map(np.concatenate, zip(*moved, strict=True)))
+    moved, nodes, mixes = [], 0, 0
+    for batch in batches:
+        moved.append(
+            batch._replace(roots=batch.roots + nodes, first_mixes=batch.first_mixes + mixes)
+        )
+        nodes, mixes = nodes + len(batch.features), mixes + len(batch.mixes)
+    return Trees(*map(np.concatenate, zip(*moved, strict=True))) if len(moved) > 1 else moved[0]
 
 
-def take(trees: Trees, chosen: NDArray[np.integer]) -> Trees:
-    ends = np.append(trees.roots[1:], len(trees.features))
-    nodes = np.concatenate([np.arange(trees.roots[tree], ends[tree]) for tree in chosen])
-    sizes = (ends - trees.roots)[chosen]
-    seeds = trees.seeds[chosen] if len(trees.seeds) else trees.seeds
-    features, thresholds, children = (array[nodes] for array in trees[:3])
-    return Trees(features, thresholds, children, sizes.cumsum() - sizes, seeds)
+def tree_at(trees: Trees, number: int) -> Trees:
+    """One of them, in views of their arrays."""
+    *per_node, mixes, roots, first_mixes, seeds = trees
+    nodes, pairs = (
+        slice(*[*firsts[number : number + 2], None][:2]) for firsts in (roots, first_mixes)
+    )
+    zero = np.zeros(1, np.int64)
+    return Trees(
+        *(a[nodes] for a in per_node), mixes[pairs], zero, zero, seeds[number : number + 1]
+    )
 
 
-def features_per_node(max_features: str | float, features: int) -> int:
+def features_per_node(max_features: str | float | None, features: int) -> int:
     """The number that ``max_features`` stands for."""
-    if max_features == "breiman":
-        return features.bit_length()
-    if max_features == "sqrt":
-        return round(math.sqrt(features))
+    named = {
+        "breiman": features.bit_length(),
+        "sqrt": round(math.sqrt(features)),
+        "log2": max(1, features.bit_length() - 1),
+        None: features,
+    }
+    if max_features is None or max_features in named:
+        return named[max_features]
     if is_share(max_features):
         return max(1, int(float(max_features) * features))
     if isinstance(max_features, str) or check_count("max_features", max_features) > features:
         raise InputError(
-            f'max_features must be "breiman", "sqrt", a share or a number up to the {features} '
-            f"features, not {max_features!r}."
+            'max_features must be "breiman", "sqrt", "log2", None, a share or a number up to the'
+            f" {features} features, not {max_features!r}."
         )
     return int(max_features)
 
 
-def row_blocks(X: Floats) -> Iterator[Floats]:
-    """Features × rows, for one stretch of the rows after another."""
-    for start in range(0, len(X), _BLOCK_ROWS):
-        yield np.ascontiguousarray(X[start : start + _BLOCK_ROWS].T)
+def row_stretches(X: Any, parts: int = 1) -> list[slice]:
+    """The rows of each block, with a whole number of blocks for each of so many ``parts``."""
+    rows, most = X.shape[0], max(1, min(_BLOCK_ROWS, _BLOCK_CELLS // X.shape[1]))
+    step = math.ceil(rows / parts / math.ceil(rows / parts / most))
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def block_of(X: Any, rows: slice) -> Floats:
+    """Features × rows."""
+    return X[rows].T.toarray("C") if hasattr(X, "toarray") else np.ascontiguousarray(X[rows].T)
+
+
+def row_blocks(X: Any) -> Iterator[Floats]:
+    return (block_of(X, rows) for rows in row_stretches(X))
 
 
 def cast_votes(trees: Trees, blocks: Iterable[Floats], classes: int) -> Votes:
     """Trees × rows: each tree's vote on the ``row_blocks``."""
+    return _reached(trees, blocks, np.min_scalar_type(classes - 1), vote=True)
+
+
+def find_leaves(trees: Trees, blocks: Iterable[Floats]) -> NDArray[np.intp]:
+    """Trees × rows: the number of each row's leaf in each tree."""
+    return _reached(trees, blocks, np.intp, vote=False)
+
+
+def _reached(trees: Trees, blocks: Iterable[Floats], kind: Any, vote: bool) -> NDArray[Any]:
     from ensemble_lab.models.trees import kernel
 
-    narrowest = np.min_scalar_type(classes - 1)
-
-    def on_block(block: Floats) -> Votes:
-        batches = _batches(trees.roots, block.shape[1])
-        return np.vstack([kernel.vote(trees[:3], b, block).astype(narrowest) for b in batches])
+    def on_block(block: Floats) -> NDArray[Any]:
+        batches = _batches(len(trees.roots), block.shape[1])
+        return np.vstack([kernel.reach(trees, some, block, vote).astype(kind) for some in batches])
 
     return np.hstack([on_block(block) for block in blocks])
 
 
-def cast_and_count(trees: Trees, block: Floats, classes: int) -> NDArray[np.int32]:
-    """Rows × classes for one of the ``row_blocks``, without holding all the votes."""
+def class_sums(
+    trees: Trees, block: Floats, classes: int, vote: bool, marks: Marks | None = None
+) -> Floats:
+    """Rows × classes for one block: the sum of the leaves' shares, or of the trees that ``vote``.
+
+    With the block's ``marks``, only the trees for which a row is out of bag count.
+    """
     from ensemble_lab.models.trees import kernel
 
-    rows = block.shape[1]
-    batches = (kernel.vote(trees[:3], roots, block) for roots in _batches(trees.roots, rows))
-    return _tally(batches, rows, classes)
+    sums = np.zeros((block.shape[1], classes))
+    for some in _batches(len(trees.roots), len(sums)):
+        leaves = kernel.reach(trees, some, block, vote=False)
+        if marks is not None:
+            leaves = np.where(marks[some], leaves, np.int32(-1))
+        kernel.sum_leaves(tuple(trees), some.start, leaves, vote, sums)
+    return sums
 
 
 def count_votes(votes: Votes, classes: int) -> NDArray[np.int32]:
     """Rows × classes, from trees × rows."""
-    rows = votes.shape[1]
-    return _tally(_batches(votes, rows), rows, classes)
+    from ensemble_lab.models.trees import kernel
+
+    counts = np.zeros((votes.shape[1], classes), np.int32)
+    for some in _batches(*votes.shape):
+        kernel.tally(np.ascontiguousarray(votes[some], np.int32), counts)
+    return counts
 
 
 def hits(votes: NDArray[np.integer], y: NDArray[np.integer]) -> Marks:
@@ -143,17 +186,19 @@ def hits(votes: NDArray[np.integer], y: NDArray[np.integer]) -> Marks:
     return np.where(votes == y, np.int8(1), np.int8(-1))
 
 
-def bag_clearer(rows: int, guided: bool) -> Callable[[Trees, Marks], Marks]:
+def bag_clearer(
+    rows: int, guided: bool, sampling: Sampling = BOOTSTRAP
+) -> Callable[[Trees, Marks], Marks]:
     """A function that turns the ``hits`` of trees on their training rows into their ``Marks``.
 
     If they were ``guided``, it must get all the trees, in order.
     """
     from ensemble_lab.models.trees import kernel
 
-    sampler = kernel.new_sampler(rows, guided)
+    sampler = kernel.new_sampler(rows, sampling, guided)
 
     def clear(trees: Trees, marks: Marks) -> Marks:
-        kernel.clear_samples(sampler, trees.seeds, marks, np.empty(rows, np.int32))
+        kernel.clear_samples(sampler, trees.seeds, marks, np.empty((2, rows), np.int32))
         return marks
 
     return clear
@@ -185,15 +230,6 @@ def forest_votes(
     return np.concatenate(batches)
 
 
-def _tally(batches: Iterable[NDArray[np.integer]], rows: int, classes: int) -> NDArray[np.int32]:
-    from ensemble_lab.models.trees import kernel
-
-    counts = np.zeros((rows, classes), np.int32)
-    for votes in batches:
-        kernel.tally(np.ascontiguousarray(votes, np.int32), counts)
-    return counts
-
-
-def _batches(of_trees: NDArray[np.generic], rows: int) -> Iterator[NDArray]:
+def _batches(trees: int, rows: int) -> Iterator[slice]:
     step = math.ceil(_BATCH_CELLS / rows)
-    return (of_trees[start : start + step] for start in range(0, len(of_trees), step))
+    return (slice(start, start + step) for start in range(0, trees, step))

@@ -24,6 +24,11 @@ def table(rng, rows, classes, kinds=COLUMNS):
     return X, y
 
 
+def with_gaps(rng, X):
+    """From none in the first column to many in the last."""
+    return np.where(rng.random(X.shape) < np.linspace(0, 0.6, X.shape[1]), np.nan, X)
+
+
 def score(left, y, weights):
     """The sum over the two sides of weight times entropy."""
     sides = [np.bincount(y[side], weights[side]) for side in (left, ~left)]
@@ -34,19 +39,24 @@ def least_score(values, y, weights):
     return min((score(values <= v, y, weights) for v in np.unique(values)[:-1]), default=np.inf)
 
 
-def sample(seed, weights):
-    """How often SplitMix64 draws each row, from a line that is cut in proportion to the weights."""
-    state, shares = int(seed), []
-    for _ in weights:
+def shares(seed):
+    """SplitMix64's numbers."""
+    state = int(seed)
+    while True:
         mixed = state = (state + 0x9E3779B97F4A7C15) % 2**64
         for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
             mixed = (mixed ^ mixed >> shift) * factor % 2**64
-        shares.append(((mixed ^ mixed >> 31) >> 16) / 2**48)
+        yield ((mixed ^ mixed >> 31) >> 16) / 2**48
+
+
+def sample(stream, weights, draws=None):
+    """How often each row is drawn, from a line that is cut in proportion to the weights."""
+    points = [next(stream) for _ in range(draws or len(weights))]
     ends = np.cumsum(weights) / np.sum(weights)
-    return np.bincount(ends.searchsorted(shares, "right"), minlength=len(weights))
+    return np.bincount(ends.searchsorted(points, "right"), minlength=len(weights))
 
 
-def samples(seeds, votes, y, guided):
+def samples(seeds, votes, y, guided, given=1, draws=None):
     """Trees × rows of draws, given what each tree votes on the training rows."""
     out_of_bag, right, found = np.zeros(len(y)), np.zeros(len(y)), []
     for seed, tree in zip(seeds, votes, strict=True):
@@ -54,7 +64,7 @@ def samples(seeds, votes, y, guided):
             1.1 - (c + 0.5) / (o + 1) if o and guided else 1.1
             for o, c in zip(out_of_bag, right, strict=True)
         ]
-        found.append(sample(seed, weights))
+        found.append(sample(shares(seed), given * np.array(weights), draws))
         out_of_bag += found[-1] == 0
         right += (found[-1] == 0) & (tree == y)
     return np.array(found)

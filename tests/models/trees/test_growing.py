@@ -14,8 +14,8 @@ from scipy.stats import rankdata
 from ensemble_lab.models import tree_batch
 from ensemble_lab.models.tree_batch import (
     bag_clearer,
-    cast_and_count,
     cast_votes,
+    class_sums,
     count_votes,
     grow_trees,
     hits,
@@ -23,7 +23,7 @@ from ensemble_lab.models.tree_batch import (
     row_blocks,
 )
 from ensemble_lab.models.trees import kernel
-from ensemble_lab.models.trees.nodes import LEAF
+from ensemble_lab.models.trees.rules import Rules, Sampling
 from models.trees import literal
 from models.trees.elsewhere import fingerprint
 
@@ -44,7 +44,7 @@ def walk(trees, root, X, rows, number=0):
     """Each node of a tree, with the rows that reach it."""
     feature, threshold, child = (array[root + number] for array in trees[:3])
     yield feature, threshold, child, rows
-    if feature != LEAF:
+    if feature >= 0:
         left = X[rows, feature] <= threshold
         yield from walk(trees, root, X, rows[left], child)
         yield from walk(trees, root, X, rows[~left], child + 1)
@@ -60,7 +60,7 @@ def test_every_node_is_what_a_literal_search_makes_it(rows, classes, drawn, guid
     for root, counts in zip(trees.roots[-2:], samples(trees, X, y, guided)[-2:], strict=True):
         for feature, threshold, child, inside in walk(trees, root, X, np.flatnonzero(counts)):
             values, labels, weights = X[inside], y[inside], counts[inside]
-            if feature == LEAF:
+            if feature < 0:
                 assert len(set(labels)) == 1 or (values == values[0]).all()
                 assert child == np.bincount(labels, weights).argmax()
                 continue
@@ -86,7 +86,7 @@ def test_constant_features_count_as_drawn_and_more_follow_only_if_all_were(drawn
     )
 
 
-@pytest.mark.parametrize("size", [1, 60, 900], ids=["a leaf", "swept", "partitioned"])
+@pytest.mark.parametrize("size", [1, 20, 900], ids=["a leaf", "swept", "partitioned"])
 def test_votes_are_those_of_a_walk_down_each_tree(size):
     X, y = literal.table(np.random.default_rng(0), 1000, 5, HARD)
     trees = grow(X[:size], y[:size])
@@ -95,12 +95,12 @@ def test_votes_are_those_of_a_walk_down_each_tree(size):
     expected = np.empty((3, len(X)), int)
     for tree, root in zip(expected, trees.roots, strict=True):
         for feature, _, child, rows in walk(trees, root, X, np.arange(len(X))):
-            if feature == LEAF:
+            if feature < 0:
                 tree[rows] = child
     votes = cast_votes(trees, row_blocks(X), 5)
     assert_array_equal(votes, expected)
     assert_array_equal(count_votes(votes, 5), np.eye(5)[expected].sum(axis=0))
-    assert_array_equal(cast_and_count(trees, X.T.copy(), 5), count_votes(votes, 5))
+    assert_array_equal(class_sums(trees, X.T.copy(), 5, vote=True), count_votes(votes, 5))
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,8 @@ def test_guidance_carries_on_from_batch_to_batch_whatever_the_threads(monkeypatc
 
 
 def test_a_cancelled_grower_returns_no_unfinished_tree():
-    grower = kernel.Grower(np.arange(10.0)[:, None], np.arange(10) % 2, 1)
+    sampler = kernel.new_sampler(10, Sampling(), guided=False)
+    grower = kernel.Grower(np.arange(10.0)[:, None], np.arange(10) % 2, Rules(), sampler)
     grower.cancel()
     with pytest.raises(CancelledError):
         grower.grow(np.zeros(1, np.uint64))

@@ -4,9 +4,12 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.stats import rankdata
 
+from ensemble_lab.models.trees import kernel
+from ensemble_lab.models.trees.light_nodes import tabulate_scores
 from ensemble_lab.models.trees.machine import addresses
+from ensemble_lab.models.trees.ranks import gather_ranks
 from ensemble_lab.models.trees.splitting import best_cut
-from ensemble_lab.models.trees.table import rank_table
+from ensemble_lab.models.trees.table import logarithms, rank_table
 from ensemble_lab.models.trees.workspace import MOST_CELLS, NEVER, NO_CUT, Node, allocate, open_node
 from models.trees import literal
 
@@ -24,31 +27,36 @@ WAYS = {
 
 
 @numba.njit
-def search(table, workspace, size, light, exact, coarse, best):
-    rows, work = addresses(table), addresses(workspace)
-    node = open_node(rows, work, 0, size)
-    forced = Node(0, size, node.classes, node.weight, light and node.light, exact, coarse)
-    return best_cut(rows, work, forced, 0, best)
+def search(ranked, logs, workspace, size, weight, light, exact, coarse, best):
+    table, work = addresses(ranked), addresses(workspace)
+    node = open_node(table, work, 0, size, weight, 0)
+    node = Node(
+        0, size, node.classes, weight, node.heaviest, 0, light and node.light, exact, coarse
+    )
+    if node.light:
+        tabulate_scores(addresses(logs).short, work, node)
+    low, high = gather_ranks(table, work, node, 0)
+    return best_cut(addresses(logs), work, node, low, high, best) if low < high else (best, NO_CUT)
 
 
-def check(X, y, weights, exact, coarse, stretch=1, light=False):
-    table, work = rank_table(X, y), allocate(MOST_CELLS, 1, y.max() + 1)
-    n = np.arange(weights.sum() + 1)
-    n_log_n = np.rint(n * np.log(np.maximum(n, 1)) * UNIT).astype(np.int64)
-    table = table._replace(ranks=table.ranks * stretch, n_log_n=n_log_n)
-    work.counts[: len(y)] = weights[table.order]
-    sample = np.flatnonzero(weights[table.order])
+def check(X, y, weights, exact, coarse, stretch=1, light=False, tabled=True):
+    table, work = rank_table(X, y, kernel.rank), allocate(MOST_CELLS, 1, y.max() + 1)
+    table, order = table._replace(ranks=table.ranks * stretch), table.order[: len(y)]
+    sample = np.flatnonzero(weights[order])
+    for array, numbers in (work.labels, y), (work.weights, weights):
+        array[: len(sample)] = numbers[order[sample]]
     work.rows[: len(sample)] = sample
     rows = table.order[sample]
     expected = literal.least_score(X[rows, 0], y[rows], weights[rows])
 
-    way = table, work, len(rows), light, exact, coarse
-    unit, tolerance = (2**22, 1e-5) if light else (UNIT, 1e-6)
+    weight = int(weights.sum())
+    way = table, logarithms(weight * tabled), work, len(rows), weight, light, exact, coarse
+    unit, tolerance = (2**22, 1e-5) if light else (UNIT, 1e-6) if tabled else (2**24, 1e-4)
     score, cut = search(*way, NEVER)
     if expected == np.inf:
         assert (score, cut) == (NEVER, NO_CUT)
         return
-    left = table.ranks[0, sample] <= cut
+    left = table.ranks[sample] <= cut
     assert score / unit == pytest.approx(expected, abs=tolerance)
     assert literal.score(left, y[rows], weights[rows]) == pytest.approx(expected, abs=1e-6)
     # Against another feature's split, the screen must keep a narrow winner and report no tie.
@@ -67,6 +75,7 @@ def test_each_way_finds_the_split_of_a_literal_search(way, kind):
             bootstrap = np.bincount(rng.integers(rows, size=rows), minlength=rows)
             for weights in np.ones(rows, int), bootstrap, rng.integers(1, 300, rows):
                 check(X, y, weights, exact, coarse)
+            check(X, y, weights, exact, coarse, tabled=False)
 
 
 @pytest.mark.parametrize("kind", literal.COLUMNS)
@@ -97,7 +106,10 @@ def test_weights_past_sixteen_bits_are_counted():
 @pytest.mark.parametrize(("rows", "copies"), [(1, 1), (200, 1), (9000, 10)])
 def test_ranks_count_the_smaller_distinct_values(rows, copies):
     X, y = literal.table(np.random.default_rng(0), rows, 3, [*literal.COLUMNS] * copies)
-    table = rank_table(X, y)
-    assert_array_equal(table.labels, np.sort(y))
-    assert_array_equal(table.labels, y[table.order])
-    assert_array_equal(table.ranks.T + 1, rankdata(X[table.order], "dense", axis=0))
+    table = rank_table(X, y, kernel.rank, threads=2)
+    order, ranks = table.order[:rows], table.ranks[: X.size].reshape(-1, rows).T
+    assert_array_equal(table.labels[:rows], np.sort(y))
+    assert_array_equal(table.labels[:rows], y[order])
+    assert_array_equal(ranks + 1, rankdata(X[order], "dense", axis=0))
+    assert_array_equal(table.values[table.starts[:-1] + ranks], X[order])
+    assert_array_equal(table.ranks[X.size :], ranks.ravel() if rows == 9000 else [])

@@ -80,6 +80,8 @@ def test_the_studys_forests_are_the_librarys_in_any_batches(kind, monkeypatch):
         (sklearns("ensemble.BaggingClassifier", bootstrap_features=True, bootstrap=False), False),
         (sklearns("ensemble.ExtraTreesClassifier", n_estimators=100), False),
         (sklearns("ensemble.RandomForestClassifier"), True),
+        ({"estimator": "ensemble_lab.ExtraTreesClassifier"}, False),
+        ({"estimator": "ensemble_lab.ExtraTreesClassifier", "params": {"bootstrap": True}}, True),
         (sklearns("pipeline.Pipeline", steps=[*PIPED, ["bag", BAGGING]]), True),
     ],
 )

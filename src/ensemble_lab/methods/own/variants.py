@@ -55,6 +55,7 @@ def variant(name: str, entry: Options) -> Method:
             own,
             fit=base.fit,
             balances=base.balances,
+            kernel=base.kernel,
             entry=lambda options: adapt({**options, "method": written}),
         )
 

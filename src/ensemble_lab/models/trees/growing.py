@@ -1,132 +1,184 @@
-"""Grow one tree, depth first, until each leaf has one class or rows that no feature tells apart."""
+"""Grow one tree, depth first, until each leaf has one class or the rules allow no split of it.
 
+The rows of pending nodes lie on two stacks. The node that is being split is on top of one: its
+right child takes its place there, and its left child goes on top of the other. So no row is moved
+twice, and whole sets of lanes can be stored past a stretch's end.
+"""
+
+import math
 from typing import Any
 
 import numpy as np
 
 from ensemble_lab.models.native import inlined
-from ensemble_lab.models.trees.nodes import LEAF, Nodes, pop, push
-from ensemble_lab.models.trees.sampling import uniform
-from ensemble_lab.models.trees.splitting import best_cut
-from ensemble_lab.models.trees.table import RankedRows
+from ensemble_lab.models.trees.choosing import Split, choose_split
+from ensemble_lab.models.trees.machine import (
+    LANES,
+    compress,
+    count,
+    keep_loop_plain,
+    largest,
+    load,
+    maximum,
+    minimum,
+    smallest,
+    spread,
+    total,
+    where,
+)
+from ensemble_lab.models.trees.nodes import (
+    CLOSE_ON_LEFT,
+    CLOSE_ON_RIGHT,
+    GAPS_LEFT,
+    LEAF,
+    MIXED,
+    Nodes,
+)
+from ensemble_lab.models.trees.ranks import gather_ranks
+from ensemble_lab.models.trees.rules import Rules
+from ensemble_lab.models.trees.table import NO_GAP, Logarithms, RankedRows
 from ensemble_lab.models.trees.workspace import (
-    NEVER,
-    NO_CUT,
-    ROW_BITS,
-    ROW_MASK,
+    HIGHEST,
+    PENDING,
     Node,
     Workspace,
     open_node,
+    second_stack,
 )
 
 
 @inlined
 def grow_tree(
-    X: Any,
     table: RankedRows,
+    logs: Logarithms,
+    rules: Rules,
     work: Workspace,
-    drawn: int,
+    size: int,
     state: np.uint64,
     cancelled: Any,
     nodes: Nodes,
-    root: int,
-) -> int:
-    """Write a tree for the sample in ``work.draws`` from ``root`` on, and count its nodes."""
-    rows, features = X.shape
-    for feature in range(features):
+) -> tuple[int, int]:
+    """Write a tree for the ``size`` listed rows. Return the lengths of its nodes and its mixes."""
+    weight = 0
+    for i in range(size):
+        weight += work.weights[i]
+    for feature in range(table.features):
         work.features[feature] = feature
-    height, count = push(work.pending, 0, 0, _list_sample(table, work, rows), 0), 1
+    height = _add_node(work, nodes, 0, 0, 0, size, weight, second_stack(table.rows), 0)
+    grown, mixed, lightest = 1, 0, math.ceil(rules.leaf_share * weight)
     while height:
         if cancelled[0]:
-            return 0
-        height, start, stop, number = pop(work.pending, height)
-        label = table.labels[work.rows[start]]
-        nodes.features[root + number], nodes.children[root + number] = LEAF, label
-        if label == table.labels[work.rows[stop - 1]]:
-            continue
-        node = open_node(table, work, start, stop - start)
-        state, feature, cut = _best_split(table, work, node, rows, features, drawn, state)
+            return 0, 0
+        height -= PENDING
+        number, start = work.pending[height], work.pending[height + 1]
+        other, depth = work.pending[height + 2], work.pending[height + 3]
+        node = open_node(table, work, start, nodes.sizes[number], nodes.weights[number], lightest)
+        feature = LEAF
+        divisible = (node.size >= max(rules.split, 2 * rules.leaf)) & (node.weight >= 2 * lightest)
+        if divisible & (depth < rules.depth):
+            state, split = choose_split(table, logs, rules, work, node, state)
+            feature = split.feature
         if feature == LEAF:
-            nodes.children[root + number] = _majority(table, work, node)
+            mixed = _mix_leaf(work, node, nodes, number, mixed)
             continue
-        middle, work.neighbours[number] = _partition(table, work, node, feature * rows, cut)
-        nodes.features[root + number], nodes.children[root + number] = feature, count
-        height = push(work.pending, height, middle, stop, count + 1)
-        height = push(work.pending, height, start, middle, count)
-        count += 2
-    # Left until now, the scattered reads of X overlap.
-    for number in range(count):
-        feature = nodes.features[root + number]
-        nodes.thresholds[root + number] = (
-            0.0 if feature == LEAF else _threshold(X, table, feature, work.neighbours[number])
+        size, weight = _partition(table, work, node, split, other, nodes, number)
+        nodes.features[number], nodes.children[number] = feature, grown
+        nodes.thresholds[number] = split.threshold
+        rest, depth = node.size - size, depth + 1
+        height = _add_node(
+            work, nodes, height, grown + 1, start, rest, node.weight - weight, other, depth
         )
-    return count
+        height = _add_node(work, nodes, height, grown, other, size, weight, start + rest, depth)
+        grown += 2
+    # Left until now, the scattered reads of the values overlap.
+    for number in range(grown):
+        _set_threshold(table, rules, work, nodes, number)
+    return grown, mixed
 
 
 @inlined
-def _list_sample(table: RankedRows, work: Workspace, rows: int) -> int:
-    size = 0
-    for row in range(rows):
-        work.counts[row] = count = work.draws[table.order[row]]
-        work.rows[size] = row
-        size += count > 0
-    return size
+def _add_node(
+    work: Workspace,
+    nodes: Nodes,
+    height: int,
+    number: int,
+    start: int,
+    size: int,
+    weight: int,
+    other: int,
+    depth: int,
+) -> int:
+    """Write it as a leaf, pending unless it has one class. ``other`` tops the other stack."""
+    nodes.features[number], nodes.children[number] = LEAF, work.labels[start]
+    nodes.sizes[number], nodes.weights[number] = size, weight
+    work.neighbours[2 * number] = work.neighbours[2 * number + 1] = 0
+    work.pending[height], work.pending[height + 1] = number, start
+    work.pending[height + 2], work.pending[height + 3] = other, depth
+    return height + PENDING * (work.labels[start] != work.labels[start + size - 1])
 
 
 @inlined
-def _best_split(
-    table: RankedRows, work: Workspace, node: Node, rows: int, features: int, drawn: int, state: Any
-) -> tuple[np.uint64, int, int]:
-    """Try ``drawn`` features, and more while all were constant. The first wins a tie."""
-    best, chosen, cut = NEVER, LEAF, NO_CUT
-    for tried in range(features):
-        if best == 0 or (tried >= drawn and chosen != LEAF):
-            break
-        state, share = uniform(state)
-        place = tried + int(share * (features - tried))
-        feature = work.features[place]
-        work.features[place], work.features[tried] = work.features[tried], feature
-        best, better_cut = best_cut(table, work, node, feature * rows, best)
-        if better_cut != NO_CUT:
-            chosen, cut = feature, better_cut
-    return state, chosen, cut
-
-
-@inlined
-def _majority(table: RankedRows, work: Workspace, node: Node) -> int:
-    first = 0
-    for i in range(node.size):
-        if work.totals[work.classes[i]] > work.totals[work.classes[first]]:
-            first = i
-    return table.labels[work.rows[node.start + first]]
+def _mix_leaf(work: Workspace, node: Node, nodes: Nodes, number: int, mixed: int) -> int:
+    nodes.features[number] = MIXED - mixed
+    # Backwards, so that the first class wins a tie.
+    for c in range(node.classes - 1, -1, -1):
+        label = work.labels[node.start + work.class_ends[c] - 1]
+        nodes.mixes[mixed + 2 * c], nodes.mixes[mixed + 2 * c + 1] = label, work.totals[c]
+        if work.totals[c] == node.heaviest:
+            nodes.children[number] = label
+        keep_loop_plain()
+    return mixed + 2 * node.classes
 
 
 @inlined
 def _partition(
-    table: RankedRows, work: Workspace, node: Node, column: int, cut: int
+    table: RankedRows, work: Workspace, node: Node, split: Split, to: int, nodes: Nodes, number: int
 ) -> tuple[int, int]:
-    """Move the rows up to ``cut`` first, in order. Return their end, and the cut's neighbours."""
-    middle, rights = node.start, 0
-    below, above = 0, NEVER
-    for i in range(node.start, node.start + node.size):
-        row = work.rows[i]
-        rank = table.ranks[column + row]
-        # Writing to both sides, and arithmetic for a choice, leave no branch to mispredict.
-        work.rows[middle] = work.spare[rights] = row
-        left = int(rank <= cut)
-        middle += left
-        rights += 1 - left
-        key = rank << ROW_BITS | row
-        below, above = max(below, key & -left), min(above, key | NEVER & -left)
-    for i in range(rights):
-        work.rows[middle + i] = work.spare[i]
-    return middle, (below & ROW_MASK) << ROW_BITS | above & ROW_MASK
+    """Move the left child's rows ``to`` the other stack. Return their number and their weight."""
+    gap = table.gaps[split.feature]
+    has_gaps = gather_ranks(table, work, node, split.feature)[1] == gap
+    moved = gap if split.gaps_left else NO_GAP
+    size, kept = 0, node.start
+    below = weight = zero = spread(0)
+    above = highest = spread(HIGHEST)
+    for i in range(0, node.size, LANES):
+        ranks, weights = load(work.ranks, i), load(work.weights, node.start + i)
+        ranks, real = where(ranks == moved, spread(-1), ranks), weights > 0
+        left, right = (ranks <= split.cut) & real, (ranks > split.cut) & real
+        _deal(work.rows, node.start + i, to + size, kept, left, right)
+        _deal(work.labels, node.start + i, to + size, kept, left, right)
+        _deal(work.weights, node.start + i, to + size, kept, left, right)
+        size, kept = size + count(left), kept + count(right)
+        weight = weight + where(left, weights, zero)
+        below = maximum(below, where(left, ranks, zero))
+        above = minimum(above, where(right, ranks, highest))
+        keep_loop_plain()
+    work.neighbours[2 * number], work.neighbours[2 * number + 1] = largest(below), smallest(above)
+    # Where training met no gap, one goes with most of the rows.
+    nodes.sides[number] = GAPS_LEFT * (split.gaps_left if has_gaps else 2 * size > node.size)
+    return size, total(weight)
 
 
 @inlined
-def _threshold(X: Any, table: RankedRows, feature: int, neighbours: int) -> float:
-    below = X[table.order[neighbours >> ROW_BITS], feature]
-    above = X[table.order[neighbours & ROW_MASK], feature]
+def _deal(numbers: Any, start: int, to_left: int, to_right: int, left: Any, right: Any) -> None:
+    lanes = load(numbers, start)
+    compress(numbers, to_left, left, lanes)
+    compress(numbers, to_right, right, lanes)
+
+
+@inlined
+def _set_threshold(
+    table: RankedRows, rules: Rules, work: Workspace, nodes: Nodes, number: int
+) -> None:
+    is_split, start = nodes.features[number] >= 0, table.starts[max(nodes.features[number], 0)]
+    below = table.values[start + work.neighbours[2 * number]]
+    above = table.values[start + work.neighbours[2 * number + 1]]
     # Halves cannot overflow. Between adjacent floats, the middle rounds to one of them.
-    middle = below / 2 + above / 2
-    return middle if (below <= middle) & (middle < above) else below
+    threshold = nodes.thresholds[number] if rules.at_random else below / 2 + above / 2
+    threshold = threshold if (below <= threshold) & (threshold < above) else below
+    # Only gaps are on the right.
+    threshold = np.inf if np.isnan(above) else threshold
+    close = CLOSE_ON_LEFT * (np.float32(below) == np.float32(threshold))
+    close += CLOSE_ON_RIGHT * (np.float32(above) == np.float32(threshold))
+    nodes.thresholds[number] = threshold if is_split else 0.0
+    nodes.sides[number] = (nodes.sides[number] | close) * is_split

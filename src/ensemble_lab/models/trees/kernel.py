@@ -1,8 +1,9 @@
 """The compiled entry points for trees. Importing this module compiles or loads them.
 
-``table`` ranks the features, ``sampling`` draws a tree's rows, ``growing`` builds it node by node,
-``splitting`` finds each threshold, ``guiding`` weighs the rows for the next tree, and ``voting``
-uses the trees. Scores are integers, so the trees do not depend on the processor's vectors.
+``table`` and ``ranks`` rank the features, ``sampling`` draws a tree's rows, ``growing`` builds it
+node by node, ``choosing`` and ``splitting`` find each threshold, ``guiding`` weighs the rows for
+the next tree, and ``voting`` uses the trees. Scores are integers, so the trees do not depend on the
+processor's vectors.
 """
 
 from concurrent.futures import CancelledError
@@ -14,153 +15,211 @@ from numba import types
 from numpy.typing import NDArray
 
 from ensemble_lab.models.kernel_cache import cached_kernel
-from ensemble_lab.models.native import OPTIONS
+from ensemble_lab.models.native import OPTIONS, inlined
 from ensemble_lab.models.trees.growing import grow_tree
-from ensemble_lab.models.trees.guiding import TOP_WEIGHT, Guide, judge_tree, new_guide, reweigh
-from ensemble_lab.models.trees.machine import addresses
-from ensemble_lab.models.trees.nodes import Nodes
-from ensemble_lab.models.trees.sampling import Chances, draw_sample, even_chances
-from ensemble_lab.models.trees.table import RankedRows, rank_table
-from ensemble_lab.models.trees.voting import vote_tree
+from ensemble_lab.models.trees.guiding import TOP_WEIGHT, Guide, judge_tree, reweigh
+from ensemble_lab.models.trees.machine import addresses, onward
+from ensemble_lab.models.trees.nodes import LEAF, TYPES, Nodes, Trees
+from ensemble_lab.models.trees.ranks import rank_feature
+from ensemble_lab.models.trees.rules import Rules, Sampling
+from ensemble_lab.models.trees.sampling import (
+    Chances,
+    balance_classes,
+    cut_by_weight,
+    draw_sample,
+    list_sample,
+)
+from ensemble_lab.models.trees.table import Logarithms, RankedRows, logarithms, rank_table
+from ensemble_lab.models.trees.voting import Scratch, add_classes, find_leaves, new_scratch
 from ensemble_lab.models.trees.workspace import Workspace, allocate
+
+# n log n is looked up while a tree weighs no more than this for each row, or in all.
+_TABLED_PER_ROW, _ALWAYS_TABLED = 8, 1 << 16
 
 
 class Sampler(NamedTuple):
-    """The state of one forest's draws. Unless ``top`` is 0, each tree changes it for the next."""
+    """The state of one forest's draws. If it is guided, each tree changes it for the next."""
 
+    draws: int
+    balanced: bool
+    units: NDArray[np.int32]
     chances: Chances
     guide: Guide
-    top: float
 
 
-def new_sampler(rows: int, guided: bool) -> Sampler:
-    return Sampler(even_chances(rows), new_guide(rows * guided), TOP_WEIGHT * guided)
+def new_sampler(rows: int, sampling: Sampling, guided: bool) -> Sampler:
+    draws, weights = rows if sampling.draws is None else sampling.draws, sampling.weights
+    even = weights is None and not guided
+    given = np.ones(0 if even else rows) if weights is None else weights / weights.max()
+    # The last end may round to just above the number of rows.
+    chances = Chances(even, given.copy(), np.zeros(len(given) + 2, np.int32))
+    if not even:
+        _cut(chances)
+    guide = Guide(TOP_WEIGHT * guided, given, *np.zeros((2, rows * guided), np.int32))
+    units = np.empty(0, np.int32) if draws else sampling.units(rows)
+    return Sampler(draws, sampling.balanced, units, chances, guide)
 
 
 class Grower:
     """Grows trees on one table. Threads may share it, unless it is guided."""
 
     def __init__(
-        self, X: NDArray[np.float64], y: NDArray[np.integer], drawn: int, guided: bool = False
+        self, X: Any, y: NDArray[np.integer], rules: Rules, sampler: Sampler, threads: int = 1
     ) -> None:
-        self._X, self._drawn, self._classes = X, drawn, int(y.max()) + 1
-        self._sampler, self._table = new_sampler(len(X), guided), rank_table(X, y)
-        self._cancelled = np.zeros(1, np.int32)
+        self._table, self._rules = rank_table(X, y, rank, threads), rules
+        self._sampler, self._classes = sampler, int(y.max()) + 1
+        weight = sampler.draws or int(sampler.units.sum())
+        tabled = weight <= max(_TABLED_PER_ROW * len(y), _ALWAYS_TABLED) and not sampler.balanced
+        self._logs, self._cancelled = logarithms(weight * tabled), np.zeros(1, np.int32)
 
-    def grow(self, seeds: NDArray[np.uint64]) -> tuple[Nodes, NDArray[np.int64]]:
-        """A tree for each seed: their nodes, and the place of each one's root."""
-        rows, features = self._X.shape
-        most = 2 * rows * len(seeds)
-        nodes = Nodes(np.empty(most, np.int32), np.empty(most), np.empty(most, np.int32))
-        roots, work = np.zeros(len(seeds) + 1, np.int64), allocate(rows, features, self._classes)
-        data = self._X, self._table, self._sampler
-        _grow(*data, work, self._drawn, seeds, self._cancelled, nodes, roots)
+    def grow(self, seeds: NDArray[np.uint64]) -> Trees:
+        """A tree for each seed."""
+        table, room = self._table, 2 * self._table.rows * len(seeds)
+        nodes = (np.empty(room, kind) for kind in TYPES[: len(Nodes._fields)])
+        trees = Trees(*nodes, *np.zeros((2, len(seeds) + 1), np.int64), seeds)
+        work = allocate(table.rows, table.features, self._classes)
+        _grow(table, self._logs, self._rules, self._sampler, work, self._cancelled, trees)
         if self._cancelled[0]:
             raise CancelledError
-        return Nodes(*(array[: roots[-1]].copy() for array in nodes)), roots[:-1]
+        *per_node, mixes, roots, first_mixes, _ = trees
+        grown = (array[: roots[-1]].copy() for array in per_node)
+        return Trees(*grown, mixes[: first_mixes[-1]].copy(), roots[:-1], first_mixes[:-1], seeds)
 
     def cancel(self) -> None:
         """Make every thread give up at its next node."""
         self._cancelled[0] = 1
 
 
-def vote(nodes: Any, roots: NDArray[np.int64], columns: NDArray[np.float64]) -> NDArray[np.int32]:
-    """Trees × rows of class indices, from features × rows."""
-    rows = columns.shape[1]
-    votes = np.empty((len(roots), rows), np.int32)
-    _vote(*nodes, roots, columns, tuple(np.empty((3, 3 * rows + 3), np.int32)), votes)
-    return votes
+def reach(trees: Trees, some: slice, columns: NDArray[np.float64], vote: bool) -> NDArray[np.int32]:
+    """``some`` trees × rows, from features × rows: each row's leaf, or else its ``vote``."""
+    first, stop, _ = some.indices(len(trees.roots))
+    found = np.empty((stop - first, columns.shape[1]), np.int32)
+    _reach(tuple(trees), first, columns, new_scratch(columns.shape[1]), vote, found)
+    return found
 
 
-def _read(kind: Any, dimensions: int = 1, layout: Any = "C") -> Any:
+def _read(kind: Any, dimensions: int = 1) -> Any:
     """An array that may be read-only, as those of a memory-mapped forest are."""
-    return types.Array(kind, dimensions, layout, readonly=True)
+    return types.Array(kind, dimensions, "C", readonly=True)
 
 
-_SAMPLER = numba.typeof(new_sampler(1, guided=True))
-_NODES = types.NamedTuple([types.int32[::1], types.float64[::1], types.int32[::1]], Nodes)
+_TABLE = numba.typeof(rank_table(np.zeros((1, 1)), np.zeros(1, int), lambda *_: None))
+_SAMPLER = numba.typeof(new_sampler(1, Sampling(), guided=False))
+_GROWING = numba.typeof(Trees(*(np.empty(0, kind) for kind in TYPES)))
+_GROWN = tuple(_read(array.dtype) for array in _GROWING)
+
+
+@inlined
+def _tree(trees: Trees, tree: int) -> Nodes:
+    root = trees.roots[tree]
+    return Nodes(
+        onward(trees.features, root),
+        onward(trees.thresholds, root),
+        onward(trees.children, root),
+        onward(trees.sides, root),
+        onward(trees.sizes, root),
+        onward(trees.weights, root),
+        onward(trees.mixes, trees.first_mixes[tree]),
+    )
+
+
+@cached_kernel(types.void(_TABLE, types.int64, types.float64[::1], types.int64[::1]), **OPTIONS)
+def rank(table: RankedRows, feature: int, cells: Any, order: Any) -> None:
+    """A ``table.Rank``."""
+    start = table.starts[feature]
+    while table.starts[feature] - start < len(cells):
+        values, places = addresses((cells, order))
+        rank_feature(addresses(table), feature, values, places, table.starts[feature] - start)
+        feature += 1
+
+
+@cached_kernel(types.void(_SAMPLER[3]), **OPTIONS)
+def _cut(chances: Chances) -> None:
+    cut_by_weight(addresses(chances), len(chances.ends))
 
 
 @cached_kernel(
     types.void(
-        _read(types.float64, 2, "A"),
-        numba.typeof(rank_table(np.zeros((1, 1)), np.zeros(1, int))),
+        _TABLE,
+        numba.typeof(logarithms(1)),
+        numba.typeof(Rules(1)),
         _SAMPLER,
         numba.typeof(allocate(1, 1, 1)),
-        types.int64,
-        _read(types.uint64),
         types.int32[::1],
-        _NODES,
-        types.int64[::1],
+        _GROWING,
     ),
     **OPTIONS,
 )
 def _grow(
-    X: NDArray[np.float64],
-    table: RankedRows,
+    ranked: RankedRows,
+    tabled: Logarithms,
+    rules: Rules,
     sampler: Sampler,
     workspace: Workspace,
-    drawn: int,
-    seeds: NDArray[np.uint64],
     cancelled: NDArray[np.int32],
-    nodes: Nodes,
-    roots: NDArray[np.int64],
+    trees: Trees,
 ) -> None:
-    rows, work, written = addresses(table), addresses(workspace), addresses(nodes)
+    table, logs, work = addresses(ranked), addresses(tabled), addresses(workspace)
     chances, guide = addresses(sampler.chances), addresses(sampler.guide)
-    for tree, seed in enumerate(seeds):
-        state = draw_sample(chances, len(X), seed, work.draws)
-        count = grow_tree(X, rows, work, drawn, state, cancelled, written, roots[tree])
-        if not count:
+    for tree, state in enumerate(trees.seeds):
+        weights = addresses(sampler).units
+        if sampler.draws:
+            state = draw_sample(chances, table.rows, sampler.draws, state, work.spare, work.draws)
+            weights = work.draws
+        size, nodes = list_sample(table, work, weights), _tree(addresses(trees), tree)
+        if sampler.balanced:
+            balance_classes(work, size)
+        grown, mixed = grow_tree(table, logs, rules, work, size, state, cancelled, nodes)
+        if not grown:
             return
-        roots[tree + 1] = roots[tree] + count
-        if sampler.top:
-            judge_tree(X, rows, written, roots[tree], work, guide)
-            reweigh(guide, sampler.top, chances, len(X))
+        trees.roots[tree + 1] = trees.roots[tree] + grown
+        trees.first_mixes[tree + 1] = trees.first_mixes[tree] + mixed
+        if guide.top:
+            judge_tree(table, nodes, work, guide)
+            reweigh(guide, chances, table.rows)
 
 
 @cached_kernel(
-    types.void(_SAMPLER, _read(types.uint64), types.int8[:, ::1], types.int32[::1]), **OPTIONS
+    types.void(_SAMPLER, _read(types.uint64), types.int8[:, ::1], types.int32[:, ::1]), **OPTIONS
 )
 def clear_samples(
-    sampler: Sampler, seeds: NDArray[np.uint64], marks: NDArray[np.int8], draws: NDArray[np.int32]
+    sampler: Sampler, seeds: NDArray[np.uint64], marks: NDArray[np.int8], room: NDArray[np.int32]
 ) -> None:
     """Draw the trees' samples again, and put 0 for their rows in ``marks``, trees × rows of ±1."""
-    chances, guide = addresses(sampler.chances), addresses(sampler.guide)
+    chances, guide, rows = addresses(sampler.chances), addresses(sampler.guide), marks.shape[1]
+    drawn, draws = addresses((room[0], room[1]))
     for tree, seed in enumerate(seeds):
-        draw_sample(chances, len(draws), seed, draws)
-        for row in range(len(draws)):
+        draw_sample(chances, rows, sampler.draws, seed, drawn, draws)
+        for row in range(rows):
             marks[tree, row] *= draws[row] == 0
-        if sampler.top:
-            for row in range(len(draws)):
+        if guide.top:
+            for row in range(rows):
                 guide.out_of_bag[row] += marks[tree, row] != 0
                 guide.right[row] += marks[tree, row] > 0
-            reweigh(guide, sampler.top, chances, len(draws))
+            reweigh(guide, chances, rows)
 
 
 @cached_kernel(
     types.void(
-        *(_read(array.dtype) for array in _NODES),
-        _read(types.int64),
+        types.Tuple(_GROWN),
+        types.int64,
         _read(types.float64, 2),
-        types.UniTuple(types.int32[::1], 3),
+        numba.typeof(new_scratch(1)),
+        types.bool_,
         types.int32[:, ::1],
     ),
     **OPTIONS,
 )
-def _vote(
-    features: NDArray[np.int32],
-    thresholds: NDArray[np.float64],
-    children: NDArray[np.int32],
-    roots: NDArray[np.int64],
-    columns: NDArray[np.float64],
-    scratch: tuple[NDArray[np.int32], ...],
-    votes: NDArray[np.int32],
+def _reach(
+    arrays: Any, first: int, columns: Any, scratch: Scratch, vote: bool, found: NDArray[np.int32]
 ) -> None:
-    nodes = Nodes(*addresses((features, thresholds, children)))
-    for tree, root in enumerate(roots):
-        values, cast = addresses((columns, votes[tree]))
-        vote_tree(nodes, root, values, columns.shape[1], addresses(scratch), cast)
+    trees, rows, whole = Trees(*addresses(arrays)), columns.shape[1], Trees(*arrays)
+    for tree in range(first, first + len(found)):
+        nodes, (values, at) = _tree(trees, tree), addresses((columns, found[tree - first]))
+        end = trees.roots[tree + 1] if tree + 1 < len(whole.roots) else len(whole.features)
+        find_leaves(nodes, end - trees.roots[tree], values, rows, addresses(scratch), at)
+        for row in range(rows * vote):
+            at[row] = nodes.children[at[row]]
 
 
 @cached_kernel(types.void(_read(types.int32, 2), types.int32[:, ::1]), **OPTIONS)
@@ -169,3 +228,40 @@ def tally(votes: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
     for tree in votes:
         for row, label in enumerate(tree):
             counts[row, np.uint32(label)] += 1
+
+
+@cached_kernel(
+    types.void(
+        types.Tuple(_GROWN), types.int64, types.int32[:, ::1], types.bool_, types.float64[:, ::1]
+    ),
+    **OPTIONS,
+)
+def sum_leaves(arrays: Any, first: int, leaves: Any, vote: bool, sums: Any) -> None:
+    """Add the leaves' shares, or their ``vote``, to rows × classes. A leaf of −1 is passed over."""
+    (totals,), classes = addresses((sums,)), sums.shape[1]
+    for tree in range(len(leaves)):
+        nodes = _tree(Trees(*addresses(arrays)), first + tree)
+        for row, leaf in enumerate(leaves[tree]):
+            if leaf < 0:
+                continue
+            if vote or nodes.features[leaf] == LEAF:
+                totals[row * classes + nodes.children[leaf]] += 1
+            else:
+                add_classes(nodes, leaf, nodes.weights[leaf], totals, row * classes)
+
+
+@cached_kernel(types.void(types.Tuple(_GROWN), types.float64[:, ::1]), **OPTIONS)
+def weigh_nodes(arrays: Any, weights: NDArray[np.float64]) -> None:
+    """Fill in nodes × classes of zeros for one tree, from its leaves up."""
+    nodes, (cells,), classes = (
+        _tree(Trees(*addresses(arrays)), 0),
+        addresses((weights,)),
+        weights.shape[1],
+    )
+    for number in range(len(weights) - 1, -1, -1):
+        if nodes.features[number] < 0:
+            add_classes(nodes, number, 1, cells, number * classes)
+            continue
+        left = nodes.children[number]
+        for c in range(classes):
+            weights[number, c] = weights[left, c] + weights[left + 1, c]

@@ -1,53 +1,85 @@
 """Score every cut of a light node with no sorting, a cut in each lane.
 
-Most nodes are light. Their counts fit in a byte, and their table of n log n in registers.
+Most nodes are light. Their counts fit in a byte, and their tables of n log n in a few registers.
 """
 
 from typing import Any
 
 from ensemble_lab.models.native import inlined
+from ensemble_lab.models.trees.lookup import look_up
 from ensemble_lab.models.trees.machine import (
     LANES,
     keep_loop_plain,
     lane_numbers,
     load,
-    look_up,
+    minimum,
     smallest,
     spread,
-    where_below,
+    store,
+    where,
 )
-from ensemble_lab.models.trees.workspace import CLASSES_PER_WORD, NO_CUT, Node, Workspace
-
-_WORST = 2**31 - 1
+from ensemble_lab.models.trees.rules import RANK_BITS
+from ensemble_lab.models.trees.table import SHORT_TABLE
+from ensemble_lab.models.trees.workspace import (
+    CLASSES_PER_WORD,
+    HIGHEST,
+    NO_CUT,
+    Node,
+    Workspace,
+)
 
 
 @inlined
-def best_light_cut(
-    n_log_n: Any, work: Workspace, node: Node, low: int, high: int, best: int
-) -> tuple[int, int]:
-    """Try each number from ``low`` to ``high``, or each row's rank if those are fewer."""
-    cut, dense = NO_CUT, high - low <= node.size
+def tabulate_scores(short: Any, work: Workspace, node: Node) -> None:
+    """Once for the node. A class then takes one look-up for both of its sides."""
+    for c in range(node.classes):
+        _tabulate(short, work, c, work.totals[c], node.heaviest)
+    _tabulate(short, work, node.classes, node.weight, node.weight)
+
+
+@inlined
+def _tabulate(short: Any, work: Workspace, number: int, weight: int, last: int) -> None:
+    for left in range(0, last + 1, LANES):
+        both = load(short, left) + load(short, 2 * SHORT_TABLE - 1 - weight + left)
+        store(work.light_scores, number * SHORT_TABLE + left, both)
+        keep_loop_plain()
+
+
+@inlined
+def best_light_cut(work: Workspace, node: Node, low: int, high: int, best: int) -> tuple[int, int]:
+    """Try each number from ``low`` to ``high``, or each row's rank if those are fewer.
+
+    Of equally good cuts, the least in the first sixteen that have one wins, however wide the lanes
+    are. A *tag* orders them so: it is the cut, with the number of its sixteen above it.
+    """
+    dense = high - low <= node.size
+    kept = kept_tags = worst = spread(HIGHEST)
     for start in range(0, min(high - low, node.size), LANES):
         cuts = lane_numbers() + (low + start) if dense else load(work.ranks, start)
-        scores = where_below(cuts, high, _scores(n_log_n, work, node, cuts), spread(_WORST))
-        least = smallest(scores)
-        if least < best:
-            best, cut = least, smallest(where_below(scores, least + 1, cuts, spread(_WORST)))
-    return best, cut
+        scores = where(cuts < high, _scores(work, node, cuts), worst)
+        tags = cuts + ((start >> 4 << RANK_BITS) - low)
+        kept_tags = where(
+            scores < kept, tags, where(scores > kept, kept_tags, minimum(tags, kept_tags))
+        )
+        kept = minimum(kept, scores)
+    least = smallest(kept)
+    cut = low + (smallest(where(kept == least, kept_tags, worst)) & (1 << RANK_BITS) - 1)
+    return min(least, best), cut if least < best else NO_CUT
 
 
 @inlined
-def _scores(n_log_n: Any, work: Workspace, node: Node, cuts: Any) -> Any:
+def _scores(work: Workspace, node: Node, cuts: Any) -> Any:
     on_left = sums = zero = spread(0)
     first_row = 0
     for first in range(0, node.classes, CLASSES_PER_WORD):
         stop, packed = min(first + CLASSES_PER_WORD, node.classes), zero
         for i in range(first_row, work.class_ends[stop - 1]):
-            packed = packed + where_below(cuts, work.ranks[i], zero, spread(work.packed_weights[i]))
+            packed = packed + where(cuts < work.ranks[i], zero, spread(work.packed_weights[i]))
             keep_loop_plain()
         first_row = work.class_ends[stop - 1]
         for c in range(first, stop):
             left, packed = packed & 255, packed >> 8
             on_left = on_left + left
-            sums = sums + look_up(n_log_n, left) + look_up(n_log_n, spread(work.totals[c]) - left)
-    return look_up(n_log_n, on_left) + look_up(n_log_n, spread(node.weight) - on_left) - sums
+            sums = sums + look_up(work.light_scores, c * SHORT_TABLE, left, node.heaviest)
+            keep_loop_plain()
+    return look_up(work.light_scores, node.classes * SHORT_TABLE, on_left, node.weight) - sums

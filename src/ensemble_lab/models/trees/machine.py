@@ -1,25 +1,36 @@
 """What the tree kernel needs of the processor, and numba does not offer.
 
-*Lanes* are ``LANES`` 32-bit integers in one value, which LLVM fits to whatever registers the
-processor has. ``+ - * & >>`` work on lanes, and on lanes with a number.
+*Lanes* are ``LANES`` 32-bit integers in one value. Arithmetic and comparisons work on lanes, and on
+lanes with a number. A comparison gives a *mask*, which is good for ``& |`` and for what takes one.
 
 Arrays are reached by their bare addresses, which spares a test for a negative index at each use.
 Nothing checks bounds: ``workspace`` pads every array by a set of lanes.
 """
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from ensemble_lab.models.native import AVX512, broadcast, call, instruction
 
-LANES = 16
-SHORT_TABLE = 128
+_GIVEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+_FEATURES = (get_host_cpu_features() if _GIVEN is None else _GIVEN).split(",")
+_AVX2 = "+avx2" in _FEATURES
+# On processors from before this extension, gathering is slow, or was made so by a microcode fix.
+_GATHERS = "+avxvnni" in _FEATURES
 
-_INT, _LONG = ir.IntType(32), ir.IntType(64)
+LANES = 16 if AVX512 else 8
+# The numbers that ``permute`` chooses from, and the longest table for which it beats ``gather``.
+WINDOW = 32 if AVX512 else 8
+MOST_PERMUTED = 4 * WINDOW if _AVX2 else 0
+
+_BYTE, _INT, _LONG = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _INTS = ir.VectorType(_INT, LANES)
 
 
@@ -37,22 +48,32 @@ _LANES = Lanes("Lanes")
 _ADDRESS = types.CPointer(types.int32)
 
 
-def _addresses(_context: Any, arrays: Any) -> Any:
+def _addresses(_context: Any, given: Any) -> Any:
     """``addresses(arrays)``: the same kind of tuple, with each C-ordered array as its address."""
-    pointers = [types.CPointer(array.dtype) for array in arrays]
-    result = types.BaseTuple.from_types(pointers, getattr(arrays, "instance_class", None))
+    kinds = [types.CPointer(k.dtype) if isinstance(k, types.Array) else k for k in given]
+    result = types.BaseTuple.from_types(kinds, getattr(given, "instance_class", None))
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         parts = [
-            context.make_array(array)(context, builder, builder.extract_value(values[0], i)).data
-            for i, array in enumerate(arrays)
+            context.make_array(kind)(context, builder, part).data
+            if isinstance(kind, types.Array)
+            else part
+            for kind, part in zip(given, cgutils.unpack_tuple(builder, values[0]), strict=True)
         ]
         return context.make_tuple(builder, result, parts)
 
-    return result(arrays), generate
+    return result(given), generate
 
 
 addresses: Any = intrinsic(_addresses)
+
+
+def _from(_context: Any, address: Any, _start: Any) -> Any:
+    """``onward(address, start)``: the address of that element."""
+    return address(address, types.int64), lambda _, builder, __, v: builder.gep(v[0], [v[1]])
+
+
+onward: Any = intrinsic(_from)
 
 
 @instruction(types.void)
@@ -71,6 +92,12 @@ def bit_length(builder: Any, number: Any) -> Any:
 def spread(builder: Any, number: Any) -> Any:
     """``spread(number)``: the number in every lane."""
     return broadcast(builder, number, LANES)
+
+
+@instruction(_LANES)
+def lane_numbers(_builder: Any) -> Any:
+    """``lane_numbers()``: 0, 1, 2 and so on."""
+    return _INTS(list(range(LANES)))
 
 
 def _at(builder: Any, numbers: Any, start: Any) -> Any:
@@ -101,56 +128,128 @@ def maximum(builder: Any, first: Any, second: Any) -> Any:
     return call(builder, f"llvm.smax.v{LANES}i32", _INTS, first, second)
 
 
+def _reduced(builder: Any, name: str, lanes: Any) -> Any:
+    return builder.sext(call(builder, f"llvm.vector.reduce.{name}.v{LANES}i32", _INT, lanes), _LONG)
+
+
 @instruction(types.int64, _LANES)
 def smallest(builder: Any, lanes: Any) -> Any:
     """``smallest(lanes)``."""
-    return builder.sext(call(builder, f"llvm.vector.reduce.smin.v{LANES}i32", _INT, lanes), _LONG)
+    return _reduced(builder, "smin", lanes)
 
 
 @instruction(types.int64, _LANES)
 def largest(builder: Any, lanes: Any) -> Any:
     """``largest(lanes)``."""
-    return builder.sext(call(builder, f"llvm.vector.reduce.smax.v{LANES}i32", _INT, lanes), _LONG)
+    return _reduced(builder, "smax", lanes)
 
 
-@instruction(types.int64, _LANES, types.int32)
-def count_below(builder: Any, lanes: Any, number: Any) -> Any:
-    """``count_below(lanes, number)``: how many lanes are less than the number."""
-    below = builder.icmp_signed("<", lanes, spread(builder, number))
-    return builder.zext(builder.ctpop(builder.bitcast(below, ir.IntType(LANES))), _LONG)
+@instruction(types.int64, _LANES)
+def total(builder: Any, lanes: Any) -> Any:
+    """``total(lanes)``."""
+    return _reduced(builder, "add", lanes)
 
 
-@instruction(_LANES)
-def lane_numbers(_builder: Any) -> Any:
-    """``lane_numbers()``: 0, 1, 2 and so on."""
-    return _INTS(list(range(LANES)))
+@instruction(_LANES, _LANES, _LANES)
+def running_sum(builder: Any, lanes: Any, before: Any) -> Any:
+    """``running_sum(lanes, before)``, going on from the last lane of ``before``."""
+    for step in (1 << bit for bit in range(LANES.bit_length() - 1)):
+        moved = _INTS(list(range(LANES - step, 2 * LANES - step)))
+        lanes = builder.add(lanes, builder.shuffle_vector(_INTS(None), lanes, moved))
+    return builder.add(lanes, builder.shuffle_vector(before, before, _INTS([LANES - 1] * LANES)))
 
 
-@instruction(_LANES, _LANES, types.int32, _LANES, _LANES)
-def where_below(builder: Any, lanes: Any, number: Any, then: Any, otherwise: Any) -> Any:
-    """``where_below(lanes, number, then, otherwise)``, lane by lane."""
-    return builder.select(builder.icmp_signed("<", lanes, spread(builder, number)), then, otherwise)
+def _bits(builder: Any, mask: Any) -> Any:
+    return builder.icmp_signed("<", mask, _INTS(None))
 
 
-@instruction(_LANES, _ADDRESS, _LANES)
-def look_up(builder: Any, table: Any, places: Any) -> Any:
-    """``look_up(table, places)``, in a table of ``SHORT_TABLE`` numbers."""
-    if not AVX512:
-        found = _INTS(ir.Undefined)
+def _word(builder: Any, mask: Any) -> Any:
+    return builder.zext(builder.bitcast(_bits(builder, mask), ir.IntType(LANES)), _LONG)
+
+
+@instruction(types.int64, _LANES)
+def count(builder: Any, mask: Any) -> Any:
+    """``count(mask)``: in how many lanes it holds."""
+    return builder.ctpop(_word(builder, mask))
+
+
+@instruction(_LANES, _LANES, _LANES, _LANES)
+def where(builder: Any, mask: Any, then: Any, otherwise: Any) -> Any:
+    """``where(mask, then, otherwise)``, lane by lane."""
+    return builder.select(_bits(builder, mask), then, otherwise)
+
+
+@instruction(types.void, _ADDRESS, types.int64, _LANES, _LANES)
+def compress(builder: Any, numbers: Any, start: Any, mask: Any, lanes: Any) -> None:
+    """``compress(numbers, start, mask, lanes)``: store the mask's lanes side by side.
+
+    The rest of a set of lanes may be overwritten, with zeros or with others of the lanes.
+    """
+    if AVX512:
+        name = "llvm.x86.avx512.mask.compress.v16i32"
+        store(
+            builder, numbers, start, call(builder, name, _INTS, lanes, lanes, _bits(builder, mask))
+        )
+    elif _AVX2:
+        orders = [sorted(range(8), key=lambda lane: ~word >> lane & 1) for word in range(256)]
+        table = builder.module.globals.get("orders") or cgutils.global_constant(
+            builder, "orders", cgutils.make_bytearray(b"".join(map(bytes, orders)))
+        )
+        rows = builder.bitcast(table, ir.VectorType(_BYTE, 8).as_pointer())
+        order = builder.zext(
+            builder.load(builder.gep(rows, [_word(builder, mask)]), align=1), _INTS
+        )
+        store(builder, numbers, start, call(builder, "llvm.x86.avx2.permd", _INTS, lanes, order))
+    else:
         for lane in map(_INT, range(LANES)):
-            number = builder.load(builder.gep(table, [builder.extract_element(places, lane)]))
-            found = builder.insert_element(found, number, lane)
-        return found
-    # The table stays in registers, and one permutation reads two of them.
-    found = None
-    for start in range(0, SHORT_TABLE, 2 * LANES):
-        low, high = (load(builder, table, _LONG(at)) for at in (start, start + LANES))
-        part = call(builder, "llvm.x86.avx512.vpermi2var.d.512", _INTS, low, places, high)
-        found = where_below(builder, places, _INT(start), found, part) if start else part
+            builder.store(builder.extract_element(lanes, lane), builder.gep(numbers, [start]))
+            start = builder.sub(start, builder.sext(builder.extract_element(mask, lane), _LONG))
+
+
+def _gathered(builder: Any, numbers: Any, start: Any, places: Any, kind: Any) -> Any:
+    first, found = builder.gep(numbers, [start]), ir.VectorType(kind, LANES)(ir.Undefined)
+    if _GATHERS and kind == _INT:
+        base, everywhere = builder.bitcast(first, _BYTE.as_pointer()), _INTS([-1] * LANES)
+        name, mask, scale = (
+            ("avx512.mask.gather.dpi.512", _bits(builder, everywhere), _INT(4))
+            if AVX512
+            else ("avx2.gather.d.d.256", everywhere, _BYTE(4))
+        )
+        return call(builder, f"llvm.x86.{name}", _INTS, _INTS(None), base, places, mask, scale)
+    for lane in map(_INT, range(LANES)):
+        place = builder.zext(builder.extract_element(places, lane), _LONG)
+        found = builder.insert_element(found, builder.load(builder.gep(first, [place])), lane)
     return found
 
 
-def _define_operator(function: Any, name: str) -> None:
+@instruction(_LANES, _ADDRESS, types.int64, _LANES)
+def gather(builder: Any, numbers: Any, start: Any, places: Any) -> Any:
+    """``gather(numbers, start, places)``: the numbers at these places from the start."""
+    return _gathered(builder, numbers, start, places, _INT)
+
+
+@instruction(_LANES, types.CPointer(types.float64), types.int64, _LANES, types.float64, types.bool_)
+def at_most(builder: Any, values: Any, start: Any, places: Any, limit: Any, nan_too: Any) -> Any:
+    """``at_most(values, start, places, limit, nan_too)``: a mask, from gathered floats."""
+    found = _gathered(builder, values, start, places, ir.DoubleType())
+    limits = broadcast(builder, limit, LANES)
+    either = builder.fcmp_unordered("<=", found, limits), builder.fcmp_ordered("<=", found, limits)
+    return builder.sext(builder.select(nan_too, *either), _INTS)
+
+
+@instruction(_LANES, _ADDRESS, types.int64, _LANES)
+def permute(builder: Any, numbers: Any, start: Any, places: Any) -> Any:
+    """``permute(numbers, start, places)``: as ``gather``, with each place modulo ``WINDOW``."""
+    if not _AVX2:
+        return gather(builder, numbers, start, builder.and_(places, _INTS([WINDOW - 1] * LANES)))
+    low = load(builder, numbers, start)
+    if not AVX512:
+        return call(builder, "llvm.x86.avx2.permd", _INTS, low, places)
+    high = load(builder, numbers, builder.add(start, _LONG(LANES)))
+    return call(builder, "llvm.x86.avx512.vpermi2var.d.512", _INTS, low, places, high)
+
+
+def _define_operator(function: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
     @type_callable(function)
     def infer(_context: Any) -> Any:
         return lambda left, _right: _LANES if left == _LANES else None
@@ -161,11 +260,16 @@ def _define_operator(function: Any, name: str) -> None:
         left, right = values
         if signature.args[1] != _LANES:
             right = spread(builder, context.cast(builder, right, signature.args[1], types.int32))
-        return getattr(builder, name)(left, right)
+        return emit(builder, left, right)
 
 
-_define_operator(operator.add, "add")
-_define_operator(operator.and_, "and_")
-_define_operator(operator.sub, "sub")
-_define_operator(operator.mul, "mul")
-_define_operator(operator.rshift, "ashr")
+def _comparison(sign: str) -> Callable[[Any, Any, Any], Any]:
+    return lambda builder, left, right: builder.sext(builder.icmp_signed(sign, left, right), _INTS)
+
+
+for _name in "add", "sub", "mul", "and_", "or_", "xor":
+    _define_operator(getattr(operator, _name), getattr(ir.IRBuilder, _name))
+_define_operator(operator.lshift, ir.IRBuilder.shl)
+_define_operator(operator.rshift, ir.IRBuilder.ashr)
+for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+    _define_operator(getattr(operator, _name), _comparison(_sign))

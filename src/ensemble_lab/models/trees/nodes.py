@@ -1,32 +1,48 @@
-"""Grown trees, and the stack that walks one."""
+"""Grown trees. Pickled forests hold these arrays."""
 
 from typing import Any, NamedTuple
 
-from ensemble_lab.models.native import inlined
-from ensemble_lab.models.trees.table import Numbers
+# An array in Python, and its address in compiled code.
+Numbers = Any
 
-LEAF = -1
+LEAF, MIXED = -1, -2
+# The bits of ``Nodes.sides``. The last two say that the nearest training value on that side is the
+# same float32 as the threshold.
+GAPS_LEFT, CLOSE_ON_LEFT, CLOSE_ON_RIGHT = 1, 2, 4
 
 
 class Nodes(NamedTuple):
-    """Trees, one after another. Pickled forests hold these three arrays."""
+    """One tree."""
 
     features: Numbers
-    """The feature that each node splits, or ``LEAF``."""
+    """The feature that each node splits. A leaf of one class has ``LEAF``, and any other ``MIXED``
+    less the place of its pairs in ``mixes``."""
     thresholds: Numbers
     """Values up to these go left."""
     children: Numbers
-    """The left child, counted from the root; the right one is next. In a leaf, the class."""
+    """The left child, and the right one is next. In a leaf, its main class."""
+    sides: Numbers
+    sizes: Numbers
+    """How many distinct rows of the sample reach the node."""
+    weights: Numbers
+    """Their weight, in whole units."""
+    mixes: Numbers
+    """For each mixed leaf in turn, pairs of a class and its weight, until the leaf's is reached."""
 
 
-@inlined
-def push(stack: Any, height: int, start: int, stop: int, number: int) -> int:
-    """Put a node with its stretch of rows on the stack, unless it has none. Return the height."""
-    stack[height], stack[height + 1], stack[height + 2] = start, stop, number
-    return height + 3 * (start < stop)
+class Trees(NamedTuple):
+    """The ``Nodes`` of one tree after another, where each starts, and its seed."""
+
+    features: Numbers
+    thresholds: Numbers
+    children: Numbers
+    sides: Numbers
+    sizes: Numbers
+    weights: Numbers
+    mixes: Numbers
+    roots: Numbers
+    first_mixes: Numbers
+    seeds: Numbers
 
 
-@inlined
-def pop(stack: Any, height: int) -> tuple[int, int, int, int]:
-    """The new height, and what was pushed last."""
-    return height - 3, stack[height - 3], stack[height - 2], stack[height - 1]
+TYPES = Trees("i4", "f8", "i4", "u1", "i4", "i4", "i4", "i8", "i8", "u8")

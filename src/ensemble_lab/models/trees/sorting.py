@@ -3,7 +3,7 @@
 from typing import Any
 
 from ensemble_lab.models.native import inlined
-from ensemble_lab.models.trees.machine import LANES, count_below, load, spread, store
+from ensemble_lab.models.trees.machine import LANES, count, load, spread, store
 from ensemble_lab.models.trees.workspace import DIGIT_BITS, ROW_BITS, Workspace
 
 # Up to 2⁶ keys are sorted by counting. A key's place then breaks ties, in the same 31 bits.
@@ -27,12 +27,12 @@ def _by_counting_smaller_keys(work: Workspace, size: int) -> Any:
     if size <= LANES:
         lanes = load(narrow, 0)
         for i in range(size):
-            work.spare_keys[count_below(lanes, narrow[i])] = work.keys[i]
+            work.spare_keys[count(lanes < narrow[i])] = work.keys[i]
     else:
         for i in range(size):
             place = 0
             for start in range(0, size, LANES):
-                place += count_below(load(narrow, start), narrow[i])
+                place += count(load(narrow, start) < narrow[i])
             work.spare_keys[place] = work.keys[i]
     return work.spare_keys
 

@@ -1,53 +1,138 @@
 """The training rows as trees see them. This is worked out once for a whole forest."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ensemble_lab.models.trees.machine import SHORT_TABLE
+from ensemble_lab.models.threads import in_threads
+from ensemble_lab.models.trees.machine import LANES
+from ensemble_lab.models.trees.nodes import Numbers
 
+# A light node weighs less than this.
+SHORT_TABLE = 128
+# Equal to no rank.
+NO_GAP = -2
 # Cells ranked at a time, which bounds the memory that sorting takes.
-_RANKED_CELLS = 1 << 18
-
-# An array in Python, and its address in compiled code.
-Numbers = Any
+_RANKED_CELLS = 1 << 17
+# The ranks that fit in a core's own cache. Of a larger table, a copy is kept row by row.
+_CACHED_CELLS = 1 << 18
+# A sparse table stays so if it has more cells than this for each one that it stores.
+_SPARSE_FROM = 16
 
 
 class RankedRows(NamedTuple):
     """The rows in order of class, so that those of any node are too."""
 
+    rows: int
+    features: int
     order: Numbers
     """Each row's place in the user's table."""
     labels: Numbers
+    starts: Numbers
+    """Where each feature starts in the next three."""
     ranks: Numbers
-    """Features × rows: how many distinct values of the feature are less than the row's."""
-    n_log_n: Numbers
-    """In fixed point, so that a sum of these is the same in any order."""
-    short_n_log_n: Numbers
-    """The first few, for light nodes. They wrap around at 32 bits, but scores come out right."""
+    """How many distinct values of the feature are less than the cell's. A gap is the greatest."""
+    values: Numbers
+    """The value of each rank."""
+    owners: Numbers
+    """In a sparse table, the row of each cell. A feature's last cell stands for all other rows."""
+    gaps: Numbers
+    """The rank of each feature's gaps, or ``NO_GAP``."""
+    sparse: bool
+    few: int
+    """A node with up to so many rows reads the copy that follows ``ranks``, rows × features."""
 
 
-def rank_table(X: NDArray[np.float64], y: NDArray[np.integer]) -> RankedRows:
-    """From rows × features, and a class index for each row."""
-    rows, features = X.shape
-    order = np.argsort(y, kind="stable")
-    ranks = np.empty((features, rows), np.int32)
-    step = math.ceil(_RANKED_CELLS / rows)
-    for first in range(0, features, step):
-        ranks[first : first + step] = _ranks(np.ascontiguousarray(X[order, first : first + step].T))
-    n = np.arange(max(rows + 1.0, SHORT_TABLE))
+class Logarithms(NamedTuple):
+    """n log n in fixed point, so that a sum of these is the same in any order."""
+
+    tabled: bool
+    long: Numbers
+    short: Numbers
+    """The first few, up and then down. They wrap around at 32 bits, but scores come out right."""
+
+
+def logarithms(most: int) -> Logarithms:
+    """For weights up to ``most``. With 0, they are worked out as they are needed."""
+    n = np.arange(max(most + 1.0, SHORT_TABLE))
     n_log_n = n * np.log(np.maximum(n, 1))
     unit = min(2.0**30, 2.0**60 / (n_log_n[-1] + 1))
-    fixed = np.rint(n_log_n * unit).astype(np.int64)
     short = np.rint(n_log_n[:SHORT_TABLE] * 2**22).astype(np.int64).astype(np.int32)
-    return RankedRows(order.astype(np.int32), y[order].astype(np.int32), ranks, fixed, short)
+    fixed = np.rint(n_log_n * unit).astype(np.int64)
+    return Logarithms(most > 0, fixed, np.concatenate([short, short[::-1], short]))
 
 
-def _ranks(columns: NDArray[np.float64]) -> NDArray[np.int32]:
-    places = columns.argsort(axis=1) + np.arange(0, columns.size, columns.shape[1])[:, None]
-    ascending = columns.take(places)
-    ranks = np.zeros(columns.size, np.int32)
-    ranks[places[:, 1:]] = np.cumsum(ascending[:, 1:] != ascending[:, :-1], axis=1, dtype=np.int32)
-    return ranks.reshape(columns.shape)
+# Fills in the table from a feature on, given those features' cells and the order within each.
+Rank = Callable[[RankedRows, int, NDArray[np.float64], NDArray[np.int64]], None]
+
+
+def rank_table(X: Any, y: NDArray[np.integer], rank: Rank, threads: int = 1) -> RankedRows:
+    """From rows × features, dense or sparse, and a class index for each row."""
+    order = np.argsort(y, kind="stable")
+    if hasattr(X, "toarray"):
+        if math.prod(X.shape) > _SPARSE_FROM * X.nnz:
+            return _rank_sparse(X.tocsr()[order].tocsc(), y, order, rank)
+        X = X.toarray()
+    rows, features = X.shape
+    few = _CACHED_CELLS // features if _CACHED_CELLS < X.size < 2**31 else 0
+    table = _blank(y, order, np.arange(features + 1) * rows, few)
+    # Eight floats share a line of the cache.
+    step = max(8, _RANKED_CELLS // rows)
+    by_feature, by_row = table.ranks[: X.size].reshape(features, rows), table.ranks[X.size :]
+
+    def rank_from(first: int) -> None:
+        part = slice(first, first + step)
+        cells = _without_nan(np.ascontiguousarray(X[order, part].T))
+        rank(table, first, cells.ravel(), cells.argsort(axis=1).ravel())
+        if few:
+            by_row.reshape(X.shape)[:, part] = by_feature[part].T
+
+    in_threads(rank_from, range(0, features, step), threads if features > step else 1)
+    return table
+
+
+def _rank_sparse(X: Any, y: NDArray[np.integer], order: NDArray[np.intp], rank: Rank) -> RankedRows:
+    X.sum_duplicates()
+    rows, features = X.shape
+    ends, stored = X.indptr[1:], np.diff(X.indptr)
+    # A feature without a zero gets no rank for one, so that the trees are those of a dense table.
+    rest = np.zeros(features)
+    rest[stored == rows] = X.data[ends[stored == rows] - 1]
+    cells = _without_nan(np.insert(X.data, ends, rest))
+    table = _blank(y, order, X.indptr + np.arange(features + 1), 0)._replace(
+        owners=np.insert(X.indices, ends, rows).astype(np.int32), sparse=True
+    )
+    starts = table.starts[:-1].repeat(stored + 1)
+    rank(table, 0, cells, np.lexsort((cells, starts)) - starts)
+    return table
+
+
+def _without_nan(cells: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Infinity equals itself, and sorts faster."""
+    return np.fmin(cells, np.inf, out=cells)
+
+
+def _blank(y: NDArray[np.integer], order: NDArray[np.intp], starts: Any, few: int) -> RankedRows:
+    features, cells = len(starts) - 1, starts[-1]
+    return RankedRows(
+        rows=len(y),
+        features=features,
+        order=_padded(order),
+        labels=_padded(y[order]),
+        starts=starts.astype(np.int64),
+        ranks=np.empty(2 * cells if few else cells, np.int32),
+        values=np.empty(cells),
+        owners=np.empty(0, np.int32),
+        gaps=np.empty(features, np.int32),
+        sparse=False,
+        few=few,
+    )
+
+
+def _padded(numbers: NDArray[np.integer]) -> NDArray[np.int32]:
+    padded = np.zeros(len(numbers) + LANES, np.int32)
+    padded[:-LANES] = numbers
+    return padded

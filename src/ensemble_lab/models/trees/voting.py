@@ -1,69 +1,152 @@
 """Send many rows down one tree together, which costs less than a branch for each."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ensemble_lab.models.native import inlined
-from ensemble_lab.models.trees.nodes import LEAF, Nodes, pop, push
+from ensemble_lab.models.trees.machine import (
+    LANES,
+    at_most,
+    compress,
+    count,
+    keep_loop_plain,
+    lane_numbers,
+    load,
+    spread,
+    store,
+)
+from ensemble_lab.models.trees.nodes import GAPS_LEFT, MIXED, Nodes, Numbers
+from ensemble_lab.models.trees.workspace import PENDING, second_stack
 
-# Up to here, comparing all rows at every node, in vectors, costs less than moving them.
-_MOST_SWEPT_NODES = 180
+# Up to here, comparing all rows at every node costs less than moving them.
+_MOST_SWEPT_NODES = 40
+# Rows that are no more than this walk on from their node, each by itself.
+_MOST_WALKING = 16
+
+
+class Scratch(NamedTuple):
+    stacks: Numbers
+    """Two, which are used as in ``growing``."""
+    pending: Numbers
+    walking: Numbers
+    nodes: Numbers
+
+
+def new_scratch(rows: int) -> Scratch:
+    # Zeros, because a lane past the last row must also name one.
+    return Scratch(*np.zeros((4, PENDING * (rows + LANES)), np.int32))
 
 
 @inlined
-def vote_tree(nodes: Nodes, root: int, values: Any, rows: int, scratch: Any, votes: Any) -> None:
-    """Fill ``votes`` with a class index for each row. ``values`` is features × rows."""
-    number, count = 0, 1
-    while number < count <= _MOST_SWEPT_NODES:
-        count += 2 * (nodes.features[root + number] != LEAF)
-        number += 1
-    if count <= _MOST_SWEPT_NODES:
-        _by_sweeping(nodes, root, count, values, rows, votes)
+def find_leaves(nodes: Nodes, size: int, values: Any, rows: int, work: Scratch, at: Any) -> None:
+    """Fill ``at`` with each row's leaf, of ``size`` nodes. ``values`` is features × rows."""
+    if size <= _MOST_SWEPT_NODES:
+        _by_sweeping(nodes, size, values, rows, at)
     else:
-        _by_partitioning(nodes, root, values, rows, scratch, votes)
+        walking = _by_partitioning(nodes, values, rows, work, at)
+        walk(nodes, _value, (values, rows), work.walking, work.nodes, walking, at)
 
 
 @inlined
-def _by_sweeping(nodes: Nodes, root: int, count: int, values: Any, rows: int, at: Any) -> None:
+def _value(block: Any, feature: int, row: int) -> float:
+    values, rows = block
+    return values[feature * rows + row]
+
+
+@inlined
+def _goes_right(value: float, threshold: float, sides: int) -> bool:
+    return (value > threshold) | (np.isnan(value) & (sides & GAPS_LEFT == 0))
+
+
+@inlined
+def walk(nodes: Nodes, read: Any, table: Any, rows: Any, starts: Any, size: int, at: Any) -> None:
+    """Take ``size`` of the ``rows`` from their ``starts`` to their leaves, which go into ``at``.
+
+    All take a step in turn: their reads overlap, and there is no branch to mispredict.
+    """
+    while size:
+        left = 0
+        for i in range(size):
+            row, number = rows[i], starts[i]
+            feature = nodes.features[number]
+            value = read(table, max(feature, 0), row)
+            right = _goes_right(value, nodes.thresholds[number], nodes.sides[number])
+            rows[left], starts[left], at[row] = row, nodes.children[number] + right, number
+            left += feature >= 0
+        size = left
+
+
+@inlined
+def _by_sweeping(nodes: Nodes, size: int, values: Any, rows: int, at: Any) -> None:
     """Children come after their parent, so one pass over the nodes takes each row to its leaf."""
     for row in range(rows):
         at[row] = 0
-    for number in range(count):
-        feature, left = nodes.features[root + number], nodes.children[root + number]
-        if feature != LEAF:
+    for number in range(size):
+        feature, left = nodes.features[number], nodes.children[number]
+        if feature >= 0:
             # In 32 bits, twice as many rows fit in a vector.
             here, right = np.int32(number), np.int32(left + 1)
-            threshold = nodes.thresholds[root + number]
+            threshold, sides = nodes.thresholds[number], nodes.sides[number]
             for row in range(rows):
-                child = left if values[feature * rows + row] <= threshold else right
+                child = (
+                    right if _goes_right(values[feature * rows + row], threshold, sides) else left
+                )
                 at[row] = child if at[row] == here else at[row]
-    for row in range(rows):
-        at[row] = nodes.children[root + at[row]]
 
 
 @inlined
-def _by_partitioning(
-    nodes: Nodes, root: int, values: Any, rows: int, scratch: Any, votes: Any
-) -> None:
-    order, spare, pending = scratch
-    for row in range(rows):
-        order[row] = row
-    height = push(pending, 0, 0, rows, 0)
+def _by_partitioning(nodes: Nodes, values: Any, rows: int, work: Scratch, at: Any) -> int:
+    """Return how many rows are left ``walking``."""
+    for start in range(0, rows, LANES):
+        store(work.stacks, start, lane_numbers() + start)
+    store(work.stacks, rows, spread(0))
+    height, walking = _push(work.pending, 0, 0, 0, rows, second_stack(rows)), 0
     while height:
-        height, start, stop, number = pop(pending, height)
-        feature, child = nodes.features[root + number], nodes.children[root + number]
-        if feature == LEAF:
-            for i in range(start, stop):
-                votes[order[i]] = child
-            continue
-        threshold, middle, rights = nodes.thresholds[root + number], start, 0
-        for i in range(start, stop):
-            order[middle] = spare[rights] = row = order[i]
-            left = int(values[feature * rows + row] <= threshold)
-            middle += left
-            rights += 1 - left
-        for i in range(rights):
-            order[middle + i] = spare[i]
-        height = push(pending, height, middle, stop, child + 1)
-        height = push(pending, height, start, middle, child)
+        height -= PENDING
+        number, start = work.pending[height], work.pending[height + 1]
+        size, other = work.pending[height + 2], work.pending[height + 3]
+        feature = nodes.features[number]
+        if size <= _MOST_WALKING:
+            for i in range(0, _MOST_WALKING, LANES):
+                store(work.walking, walking + i, load(work.stacks, start + i))
+                store(work.nodes, walking + i, spread(number))
+            walking += size
+        elif feature < 0:
+            for i in range(start, start + size):
+                at[work.stacks[i]] = number
+                keep_loop_plain()
+        else:
+            threshold, gaps_left = nodes.thresholds[number], nodes.sides[number] & GAPS_LEFT > 0
+            moved = kept = 0
+            for i in range(0, size, LANES):
+                some, real = load(work.stacks, start + i), lane_numbers() < size - i
+                left = at_most(values, feature * rows, some, threshold, gaps_left) & real
+                compress(work.stacks, other + moved, left, some)
+                compress(work.stacks, start + kept, left ^ real, some)
+                moved, kept = moved + count(left), kept + count(left ^ real)
+                keep_loop_plain()
+            child = nodes.children[number]
+            height = _push(work.pending, height, child + 1, start, kept, other)
+            height = _push(work.pending, height, child, other, moved, start + kept)
+    return walking
+
+
+@inlined
+def _push(stack: Any, height: int, number: int, start: int, size: int, other: int) -> int:
+    """Put a node on the stack, unless it has no rows. Return the height."""
+    stack[height], stack[height + 1] = number, start
+    stack[height + 2], stack[height + 3] = size, other
+    return height + PENDING * (size > 0)
+
+
+@inlined
+def add_classes(nodes: Nodes, leaf: int, divisor: int, sums: Any, start: int) -> None:
+    """Add a leaf's weight of each class, over the ``divisor``, to ``sums`` from ``start`` on."""
+    place, rest = MIXED - nodes.features[leaf], nodes.weights[leaf]
+    if place < 0:
+        sums[start + nodes.children[leaf]] += rest / divisor
+        return
+    while rest:
+        sums[start + nodes.mixes[place]] += nodes.mixes[place + 1] / divisor
+        rest, place = rest - nodes.mixes[place + 1], place + 2

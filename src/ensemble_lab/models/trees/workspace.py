@@ -6,15 +6,29 @@ from typing import NamedTuple
 import numpy as np
 
 from ensemble_lab.models.native import inlined
-from ensemble_lab.models.trees.machine import LANES, SHORT_TABLE, keep_loop_plain
-from ensemble_lab.models.trees.table import Numbers, RankedRows
+from ensemble_lab.models.trees.machine import (
+    LANES,
+    WINDOW,
+    compress,
+    count,
+    keep_loop_plain,
+    lane_numbers,
+    load,
+    running_sum,
+    spread,
+    store,
+    where,
+)
+from ensemble_lab.models.trees.nodes import Numbers
+from ensemble_lab.models.trees.table import SHORT_TABLE, RankedRows
 
 # A key has a rank above these bits and a row within them, so that keys sort by rank.
 ROW_BITS = 32
 ROW_MASK = (1 << ROW_BITS) - 1
-# Above any key and any score.
+# Above any key and any score, and above any number in a lane.
 NEVER = 1 << 62
-NO_CUT = -1
+HIGHEST = 2**31 - 1
+NO_CUT = -2
 # A light node counts each class in a byte. With more classes, its scores could pass 31 bits.
 CLASSES_PER_WORD = 4
 _MOST_LIGHT_CLASSES = 32
@@ -22,8 +36,11 @@ _MOST_LIGHT_CLASSES = 32
 DIGIT_BITS = 8
 # A histogram with more cells would fall out of the processor's cache.
 MOST_CELLS = 1 << 15
+# The numbers that describe a node on the stack of those that are pending.
+PENDING = 4
 
-# What follows was tuned on the benchmark. It decides the speed, never how good a split is.
+# What follows was tuned on the benchmark. It never decides how good a split is, but it does decide
+# between equally good ones, so a change would give a seed other trees.
 _EXACT_CELLS_PER_ROW = 2.0
 _COARSE_CELLS_PER_ROW = 1.0
 _BUCKETS_PER_ROOT_OF_ROWS = 2.0
@@ -35,35 +52,38 @@ class Workspace(NamedTuple):
 
     # Of the tree.
     draws: Numbers
-    """How often the sample has each row of the user's table."""
-    counts: Numbers
-    """The same, for each row."""
+    """The sample's weight on each row of the user's table."""
     rows: Numbers
-    """The sample's distinct rows. Each node has a stretch of them."""
+    """The sample's distinct rows, on two stacks. Each pending node has a stretch of one."""
+    labels: Numbers
+    weights: Numbers
     features: Numbers
     pending: Numbers
-    """A stack of the nodes yet to be split: start and stop in ``rows``, and number."""
     neighbours: Numbers
-    """For each node, the rows on either side of its threshold."""
+    """For each node, the ranks on either side of its threshold."""
     # Of the node. Its rows and its classes are numbered from 0.
-    weights: Numbers
+    places: Numbers
+    """Where each row's rank is, from the start of a feature."""
     classes: Numbers
     totals: Numbers
     class_ends: Numbers
     packed_weights: Numbers
     """Each weight in its class's byte of a word."""
+    light_scores: Numbers
+    """For each class and then for all: n log n of both sides, by the weight on the left."""
     # Of the feature that is being tried.
     ranks: Numbers
     keys: Numbers
     spare_keys: Numbers
     spare: Numbers
+    spare_weights: Numbers
     digits: Numbers
     left: Numbers
     """Each class's weight on the left of a threshold."""
     # Of the borders between a histogram's buckets. Bucket b lies between borders b and b + 1.
     histogram: Numbers
-    """Borders × classes: the weight on the left."""
-    on_left: Numbers
+    """Borders × classes: the weight on the right."""
+    on_right: Numbers
     left_entropy: Numbers
     right_entropy: Numbers
     promising: Numbers
@@ -76,6 +96,10 @@ class Node(NamedTuple):
     size: int
     classes: int
     weight: int
+    heaviest: int
+    """The weight of its main class."""
+    lightest: int
+    """The least weight that a side may have."""
     light: bool
     exact_buckets: int
     coarse_buckets: int
@@ -84,36 +108,61 @@ class Node(NamedTuple):
 def allocate(rows: int, features: int, classes: int) -> Workspace:
     cells = min(MOST_CELLS, math.ceil(_EXACT_CELLS_PER_ROW * rows)) + 2 * classes
     sizes = dict.fromkeys(Workspace._fields, rows)
-    sizes |= {"features": features, "pending": 3 * rows, "neighbours": 2 * rows}
+    sizes |= dict.fromkeys(("rows", "labels", "weights"), 2 * second_stack.py_func(rows))
+    sizes |= {"features": features, "pending": PENDING * (rows + 1), "neighbours": 4 * rows}
     sizes |= {"totals": classes, "class_ends": classes, "left": classes, "digits": 1 << DIGIT_BITS}
-    borders = "histogram", "on_left", "left_entropy", "right_entropy", "promising"
-    sizes |= dict.fromkeys(borders, cells)
-    wide = "neighbours", "keys", "spare_keys", "left_entropy", "right_entropy"
+    sizes["light_scores"] = (min(classes, _MOST_LIGHT_CLASSES) + 1) * SHORT_TABLE
+    borders = "histogram", "on_right", "left_entropy", "right_entropy", "promising"
+    sizes |= dict.fromkeys(borders, cells + WINDOW)
+    wide = "keys", "spare_keys", "left_entropy", "right_entropy"
     return Workspace(
-        *(np.empty(n + LANES, np.int64 if name in wide else np.int32) for name, n in sizes.items())
+        *(_aligned(n + LANES, np.int64 if name in wide else np.int32) for name, n in sizes.items())
     )
 
 
+def _aligned(size: int, kind: type) -> Numbers:
+    return np.empty(size, kind)
+
+
 @inlined
-def open_node(table: RankedRows, work: Workspace, start: int, size: int) -> Node:
-    """Number the classes of a stretch of rows, and total their weights."""
-    last_class, weight, last_label = 0, 0, table.labels[work.rows[start]]
-    for i in range(size):
-        row = work.rows[start + i]
-        label, count = table.labels[row], work.counts[row]
-        last_class += label != last_label
-        last_label = label
-        weight += count
-        work.classes[i], work.weights[i], work.totals[last_class] = last_class, count, weight
-        work.class_ends[last_class] = i + 1
-        work.packed_weights[i] = (count & 127) << 8 * (last_class & CLASSES_PER_WORD - 1)
+def second_stack(rows: int) -> int:
+    return rows + LANES
+
+
+@inlined
+def open_node(
+    table: RankedRows, work: Workspace, start: int, size: int, weight: int, lightest: int
+) -> Node:
+    """Number the classes of a stretch on top of its stack, and total their weights.
+
+    The last set of lanes is filled up with copies of the first row, which weigh nothing.
+    """
+    store(work.rows, start + size, spread(work.rows[start]))
+    store(work.labels, start + size, spread(-1))
+    store(work.weights, start + size, spread(0))
+    classes, stride = 0, table.features if size <= table.few else 1
+    ended = summed = zero = spread(0)
+    for i in range(0, size, LANES):
+        last = load(work.labels, start + i) != load(work.labels, start + i + 1)
+        weights, ends = load(work.weights, start + i), where(last, spread(1), zero)
+        ended, summed = running_sum(ends, ended), running_sum(weights, summed)
+        own = ended - ends
+        store(work.places, i, load(work.rows, start + i) * stride)
+        store(work.classes, i, own)
+        store(work.packed_weights, i, (weights & 127) << ((own & CLASSES_PER_WORD - 1) << 3))
+        compress(work.class_ends, classes, last, lane_numbers() + (i + 1))
+        compress(work.totals, classes, last, summed)
+        classes += count(last)
         keep_loop_plain()
-    for c in range(last_class, 0, -1):
-        work.totals[c] -= work.totals[c - 1]
+    before = heaviest = 0
+    for c in range(classes):
+        work.totals[c], before = work.totals[c] - before, work.totals[c]
+        heaviest = max(heaviest, work.totals[c])
         keep_loop_plain()
-    classes = last_class + 1
+    if (weight < SHORT_TABLE) & (classes <= _MOST_LIGHT_CLASSES):
+        return Node(start, size, classes, weight, heaviest, lightest, True, 0, 0)
     exact = int(min(_EXACT_CELLS_PER_ROW * size, MOST_CELLS) / classes)
     affordable = min(_COARSE_CELLS_PER_ROW * size, MOST_CELLS) / classes
     coarse = int(min(_BUCKETS_PER_ROOT_OF_ROWS * math.sqrt(size), affordable))
-    light = (weight < SHORT_TABLE) & (classes <= _MOST_LIGHT_CLASSES)
-    return Node(start, size, classes, weight, light, exact, coarse * (coarse >= _FEWEST_BUCKETS))
+    coarse *= coarse >= _FEWEST_BUCKETS
+    return Node(start, size, classes, weight, heaviest, lightest, False, exact, coarse)

@@ -24,11 +24,12 @@ from ensemble_lab.methods.own.build import (
     parameters_of,
     seed_estimator,
 )
-from ensemble_lab.models.forest import ForestRIClassifier, GuidedForestClassifier
+from ensemble_lab.models import forest
 from ensemble_lab.models.tree_batch import Marks, hits
 from ensemble_lab.studies.strength.members import Members, packed
 
 _SAMPLING = BaggingClassifier, ExtraTreesClassifier, RandomForestClassifier
+_OURS = forest.ExtraTreesClassifier, forest.ForestRIClassifier, forest.GuidedForestClassifier
 
 
 def build_ensemble(spec: Spec, key: str, setting: Spec) -> Any:
@@ -136,5 +137,4 @@ def _marks(ensemble: Any, X: Any, y: NDArray[np.integer]) -> Marks | None:
         for member, sample in zip(marks, ensemble.estimators_samples_, strict=True):
             member[sample] = 0
         return marks
-    ours = type(ensemble) in (ForestRIClassifier, GuidedForestClassifier)
-    return ensemble._marks(X, y) if ours else None
+    return ensemble._marks(X, y) if type(ensemble) in _OURS and ensemble.bootstrap else None
