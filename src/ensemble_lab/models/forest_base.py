@@ -178,16 +178,18 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
         return trees
 
     def _training_rows(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
-        plain = _is_plain(X) and type(y) is np.ndarray and y.dtype.kind in "bi"
-        plain = plain and y.shape == X.shape[:1]
-        rows, labels = validate_data(self, X, y, skip_check_array=plain, **_TABLES)
-        if not plain:
-            check_classification_targets(labels)
+        if _is_plain(X) and type(y) is np.ndarray and y.dtype.kind in "bi" and y.shape == (len(X),):
+            vars(self).pop("feature_names_in_", None)
+            self.n_features_in_ = X.shape[1]
+            return X, y
+        rows, labels = validate_data(self, X, y, **_TABLES)
+        check_classification_targets(labels)
         return rows, labels
 
     def _rows(self, X: Any) -> Any:
-        trees = self._fitted_trees()
-        rows = validate_data(self, X, reset=False, skip_check_array=_is_plain(X), **_TABLES)
+        trees, named = self._fitted_trees(), hasattr(self, "feature_names_in_")
+        plain = _is_plain(X) and X.shape[1] == getattr(self, "n_features_in_", 0) and not named
+        rows = X if plain else validate_data(self, X, reset=False, **_TABLES)
         if not len(trees.sizes) and np.isnan(rows.min()):
             self._counted_trees()
         return rows

@@ -1,5 +1,6 @@
 """Check the parameters of the library's classes and functions."""
 
+import threading
 from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 from ensemble_lab.base.errors import InputError
 
 RandomState = int | np.random.RandomState | None
+
+_OF_THREAD = threading.local()
 
 
 def check_count(name: str, value: Any, least: int = 1) -> int:
@@ -34,7 +37,11 @@ def generator(random_state: RandomState) -> np.random.Generator:
     # Not check_random_state: scikit-learn takes longer to load than many a job to train.
     source: Any = np.random if random_state is None else random_state
     if isinstance(source, Integral):
-        source = np.random.RandomState(int(source))
+        # Making one takes twenty times as long as seeding it, and as long as a small forest's trees.
+        if not hasattr(_OF_THREAD, "source"):
+            _OF_THREAD.source = np.random.RandomState()
+        _OF_THREAD.source.seed(int(source))
+        source = _OF_THREAD.source
     if not (source is np.random or isinstance(source, np.random.RandomState)):
         raise InputError(f"random_state must be an int, a RandomState or None, not {source!r}.")
     return np.random.default_rng(source.randint(2**32, size=4, dtype=np.uint32))

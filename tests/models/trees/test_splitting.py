@@ -111,5 +111,4 @@ def test_ranks_count_the_smaller_distinct_values(rows, copies):
     assert_array_equal(table.labels[:rows], np.sort(y))
     assert_array_equal(table.labels[:rows], y[order])
     assert_array_equal(ranks + 1, rankdata(X[order], "dense", axis=0))
-    assert_array_equal(table.values[table.starts[:-1] + ranks], X[order])
     assert_array_equal(table.ranks[X.size :], ranks.ravel() if rows == 9000 else [])

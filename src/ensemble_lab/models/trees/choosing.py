@@ -6,7 +6,7 @@ import numpy as np
 
 from ensemble_lab.models.native import inlined
 from ensemble_lab.models.trees.light_nodes import tabulate_scores
-from ensemble_lab.models.trees.lookup import last_at_most, n_log_n
+from ensemble_lab.models.trees.lookup import n_log_n
 from ensemble_lab.models.trees.machine import (
     LANES,
     count,
@@ -21,6 +21,7 @@ from ensemble_lab.models.trees.nodes import LEAF
 from ensemble_lab.models.trees.ranks import gather_ranks, put_gaps_first, tie_the_ends
 from ensemble_lab.models.trees.rules import Rules
 from ensemble_lab.models.trees.sampling import uniform
+from ensemble_lab.models.trees.scales import cut_between
 from ensemble_lab.models.trees.splitting import best_cut
 from ensemble_lab.models.trees.table import Logarithms, RankedRows
 from ensemble_lab.models.trees.workspace import NEVER, NO_CUT, Node, Workspace
@@ -31,8 +32,6 @@ class Split(NamedTuple):
     feature: int
     cut: int
     gaps_left: bool
-    threshold: float
-    """Only if it was drawn at random."""
 
 
 @inlined
@@ -40,7 +39,7 @@ def choose_split(
     table: RankedRows, logs: Logarithms, rules: Rules, work: Workspace, node: Node, state: Any
 ) -> tuple[np.uint64, Split]:
     """Try ``rules.drawn`` features, and more while all were constant. The first wins a tie."""
-    best, varied = Split(NEVER, LEAF, NO_CUT, False, 0.0), False
+    best, varied = Split(NEVER, LEAF, NO_CUT, False), False
     if node.light and not rules.at_random:
         tabulate_scores(logs.short, work, node)
     for tried in range(table.features):
@@ -82,7 +81,7 @@ def _better_split(
             low, high = tie_the_ends(work, node, low, high, rules.leaf)
         if low < high:
             score, cut = best_cut(logs, work, node, low, high, best.score)
-            best = Split(score, feature, cut, gaps_left, 0.0) if score < best.score else best
+            best = Split(score, feature, cut, gaps_left) if score < best.score else best
         if not again:
             return best
         if limited:
@@ -108,12 +107,8 @@ def _random_split(
         high = put_gaps_first(work, node, high)
         state, share = uniform(state)
         gaps_left = (share < 0.5) & (low < high)
-    start = table.starts[feature]
-    least, greatest = table.values[start + low], table.values[start + high]
     state, share = uniform(state)
-    threshold = least * (1 - share) + greatest * share
-    threshold = threshold if (least <= threshold) & (threshold < greatest) else least
-    cut = last_at_most(table.values, start + low, start + high, threshold) - start
+    cut = cut_between(low, high, share)
     first, summed, rows = -1 if gaps_left else 0, spread(0), 0
     for i in range(0, node.size, LANES):
         ranks, weights = load(work.ranks, i), load(work.weights, node.start + i)
@@ -126,7 +121,7 @@ def _random_split(
     weight = work.spare[node.size - 1]
     allowed = min(rows, node.size - rows) >= rules.leaf
     allowed &= min(weight, node.weight - weight) >= node.lightest
-    return state, Split(score if allowed else NEVER, feature, cut, gaps_left, threshold)
+    return state, Split(score if allowed else NEVER, feature, cut, gaps_left)
 
 
 @inlined

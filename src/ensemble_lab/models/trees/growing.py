@@ -19,8 +19,6 @@ from ensemble_lab.models.trees.machine import (
     keep_loop_plain,
     largest,
     load,
-    maximum,
-    minimum,
     smallest,
     spread,
     total,
@@ -34,8 +32,9 @@ from ensemble_lab.models.trees.nodes import (
     MIXED,
     Nodes,
 )
-from ensemble_lab.models.trees.ranks import gather_ranks
+from ensemble_lab.models.trees.ranks import gather_ranks, training_value
 from ensemble_lab.models.trees.rules import Rules
+from ensemble_lab.models.trees.sampling import uniform
 from ensemble_lab.models.trees.table import NO_GAP, Logarithms, RankedRows
 from ensemble_lab.models.trees.workspace import (
     HIGHEST,
@@ -83,7 +82,6 @@ def grow_tree(
             continue
         size, weight = _partition(table, work, node, split, other, nodes, number)
         nodes.features[number], nodes.children[number] = feature, grown
-        nodes.thresholds[number] = split.threshold
         rest, depth = node.size - size, depth + 1
         height = _add_node(
             work, nodes, height, grown + 1, start, rest, node.weight - weight, other, depth
@@ -92,7 +90,9 @@ def grow_tree(
         grown += 2
     # Left until now, the scattered reads of the values overlap.
     for number in range(grown):
-        _set_threshold(table, rules, work, nodes, number)
+        # Among the thresholds that part the rows alike, a random one is again uniform.
+        state, share = uniform(state) if rules.at_random else (state, 0.5)
+        _set_threshold(table, work, nodes, number, share)
     return grown, mixed
 
 
@@ -139,21 +139,25 @@ def _partition(
     has_gaps = gather_ranks(table, work, node, split.feature)[1] == gap
     moved = gap if split.gaps_left else NO_GAP
     size, kept = 0, node.start
-    below = weight = zero = spread(0)
-    above = highest = spread(HIGHEST)
+    weight = row_below = row_above = zero = spread(0)
+    below, above = spread(-1), spread(HIGHEST)
     for i in range(0, node.size, LANES):
         ranks, weights = load(work.ranks, i), load(work.weights, node.start + i)
         ranks, real = where(ranks == moved, spread(-1), ranks), weights > 0
         left, right = (ranks <= split.cut) & real, (ranks > split.cut) & real
+        rows = load(work.rows, node.start + i)
+        nearer = left & (ranks > below)
+        below, row_below = where(nearer, ranks, below), where(nearer, rows, row_below)
+        nearer = right & (ranks < above)
+        above, row_above = where(nearer, ranks, above), where(nearer, rows, row_above)
         _deal(work.rows, node.start + i, to + size, kept, left, right)
         _deal(work.labels, node.start + i, to + size, kept, left, right)
         _deal(work.weights, node.start + i, to + size, kept, left, right)
         size, kept = size + count(left), kept + count(right)
         weight = weight + where(left, weights, zero)
-        below = maximum(below, where(left, ranks, zero))
-        above = minimum(above, where(right, ranks, highest))
         keep_loop_plain()
-    work.neighbours[2 * number], work.neighbours[2 * number + 1] = largest(below), smallest(above)
+    work.neighbours[2 * number] = largest(where(below == largest(below), row_below, zero))
+    work.neighbours[2 * number + 1] = largest(where(above == smallest(above), row_above, zero))
     # Where training met no gap, one goes with most of the rows.
     nodes.sides[number] = GAPS_LEFT * (split.gaps_left if has_gaps else 2 * size > node.size)
     return size, total(weight)
@@ -168,13 +172,14 @@ def _deal(numbers: Any, start: int, to_left: int, to_right: int, left: Any, righ
 
 @inlined
 def _set_threshold(
-    table: RankedRows, rules: Rules, work: Workspace, nodes: Nodes, number: int
+    table: RankedRows, work: Workspace, nodes: Nodes, number: int, share: float
 ) -> None:
-    is_split, start = nodes.features[number] >= 0, table.starts[max(nodes.features[number], 0)]
-    below = table.values[start + work.neighbours[2 * number]]
-    above = table.values[start + work.neighbours[2 * number + 1]]
-    # Halves cannot overflow. Between adjacent floats, the middle rounds to one of them.
-    threshold = nodes.thresholds[number] if rules.at_random else below / 2 + above / 2
+    """At this share of the way between the values on either side."""
+    is_split, feature = nodes.features[number] >= 0, max(nodes.features[number], 0)
+    below = training_value(table, feature, work.neighbours[2 * number])
+    above = training_value(table, feature, work.neighbours[2 * number + 1])
+    # This cannot overflow. Between adjacent floats, it rounds to one of them.
+    threshold = below * (1 - share) + above * share
     threshold = threshold if (below <= threshold) & (threshold < above) else below
     # Only gaps are on the right.
     threshold = np.inf if np.isnan(above) else threshold

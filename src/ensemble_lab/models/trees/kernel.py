@@ -66,7 +66,7 @@ class Grower:
     def __init__(
         self, X: Any, y: NDArray[np.integer], rules: Rules, sampler: Sampler, threads: int = 1
     ) -> None:
-        self._table, self._rules = rank_table(X, y, rank, threads), rules
+        self._table, self._rules = rank_table(X, y, rank, rules.at_random, threads), rules
         self._sampler, self._classes = sampler, int(y.max()) + 1
         weight = sampler.draws or int(sampler.units.sum())
         tabled = weight <= max(_TABLED_PER_ROW * len(y), _ALWAYS_TABLED) and not sampler.balanced
@@ -213,11 +213,10 @@ def clear_samples(
 def _reach(
     arrays: Any, first: int, columns: Any, scratch: Scratch, vote: bool, found: NDArray[np.int32]
 ) -> None:
-    trees, rows, whole = Trees(*addresses(arrays)), columns.shape[1], Trees(*arrays)
-    for tree in range(first, first + len(found)):
-        nodes, (values, at) = _tree(trees, tree), addresses((columns, found[tree - first]))
-        end = trees.roots[tree + 1] if tree + 1 < len(whole.roots) else len(whole.features)
-        find_leaves(nodes, end - trees.roots[tree], values, rows, addresses(scratch), at)
+    trees, rows = Trees(*addresses(arrays)), columns.shape[1]
+    for tree in range(len(found)):
+        nodes, (values, at) = _tree(trees, first + tree), addresses((columns, found[tree]))
+        find_leaves(nodes, values, rows, addresses(scratch), at)
         for row in range(rows * vote):
             at[row] = nodes.children[at[row]]
 

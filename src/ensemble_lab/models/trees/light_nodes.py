@@ -56,7 +56,11 @@ def best_light_cut(work: Workspace, node: Node, low: int, high: int, best: int) 
     kept = kept_tags = worst = spread(HIGHEST)
     for start in range(0, min(high - low, node.size), LANES):
         cuts = lane_numbers() + (low + start) if dense else load(work.ranks, start)
-        scores = where(cuts < high, _scores(work, node, cuts), worst)
+        if not start & LANES:
+            _weigh_left(
+                work, node, cuts, cuts + LANES if dense else load(work.ranks, start + LANES)
+            )
+        scores = where(cuts < high, _scores(work, node, start & LANES), worst)
         tags = cuts + ((start >> 4 << RANK_BITS) - low)
         kept_tags = where(
             scores < kept, tags, where(scores > kept, kept_tags, minimum(tags, kept_tags))
@@ -68,18 +72,30 @@ def best_light_cut(work: Workspace, node: Node, low: int, high: int, best: int) 
 
 
 @inlined
-def _scores(work: Workspace, node: Node, cuts: Any) -> Any:
-    on_left = sums = zero = spread(0)
-    first_row = 0
-    for first in range(0, node.classes, CLASSES_PER_WORD):
-        stop, packed = min(first + CLASSES_PER_WORD, node.classes), zero
-        for i in range(first_row, work.class_ends[stop - 1]):
-            packed = packed + where(cuts < work.ranks[i], zero, spread(work.packed_weights[i]))
+def _weigh_left(work: Workspace, node: Node, cuts: Any, next_cuts: Any) -> None:
+    """Two sets of cuts share each read of a row."""
+    i, zero = 0, spread(0)
+    for word in range((node.classes + CLASSES_PER_WORD - 1) // CLASSES_PER_WORD):
+        stop = work.class_ends[min((word + 1) * CLASSES_PER_WORD, node.classes) - 1]
+        packed = next_packed = zero
+        while i < stop:
+            rank, weight = spread(work.ranks[i]), spread(work.packed_weights[i])
+            packed = packed + where(cuts < rank, zero, weight)
+            next_packed = next_packed + where(next_cuts < rank, zero, weight)
+            i += 1
             keep_loop_plain()
-        first_row = work.class_ends[stop - 1]
-        for c in range(first, stop):
-            left, packed = packed & 255, packed >> 8
-            on_left = on_left + left
-            sums = sums + look_up(work.light_scores, c * SHORT_TABLE, left, node.heaviest)
-            keep_loop_plain()
+        store(work.packed_left, 2 * LANES * word, packed)
+        store(work.packed_left, 2 * LANES * word + LANES, next_packed)
+
+
+@inlined
+def _scores(work: Workspace, node: Node, start: int) -> Any:
+    on_left, sums, c = spread(0), spread(0), 0
+    while c < node.classes:
+        packed = load(work.packed_left, 2 * LANES * (c // CLASSES_PER_WORD) + start)
+        left = packed >> 8 * (c % CLASSES_PER_WORD) & 255
+        on_left = on_left + left
+        sums = sums + look_up(work.light_scores, c * SHORT_TABLE, left, node.heaviest)
+        c += 1
+        keep_loop_plain()
     return look_up(work.light_scores, node.classes * SHORT_TABLE, on_left, node.weight) - sums

@@ -4,7 +4,7 @@
 lanes with a number. A comparison gives a *mask*, which is good for ``& |`` and for what takes one.
 
 Arrays are reached by their bare addresses, which spares a test for a negative index at each use.
-Nothing checks bounds: ``workspace`` pads every array by a set of lanes.
+Nothing checks bounds: ``workspace`` pads every array by two sets of lanes.
 """
 
 import operator
@@ -209,17 +209,28 @@ def compress(builder: Any, numbers: Any, start: Any, mask: Any, lanes: Any) -> N
 def _gathered(builder: Any, numbers: Any, start: Any, places: Any, kind: Any) -> Any:
     first, found = builder.gep(numbers, [start]), ir.VectorType(kind, LANES)(ir.Undefined)
     if _GATHERS and kind == _INT:
-        base, everywhere = builder.bitcast(first, _BYTE.as_pointer()), _INTS([-1] * LANES)
-        name, mask, scale = (
-            ("avx512.mask.gather.dpi.512", _bits(builder, everywhere), _INT(4))
-            if AVX512
-            else ("avx2.gather.d.d.256", everywhere, _BYTE(4))
-        )
-        return call(builder, f"llvm.x86.{name}", _INTS, _INTS(None), base, places, mask, scale)
+        return _gather_register(builder, first, places, _INTS)
+    if _GATHERS:
+        half = LANES // 2
+        indices = (ir.VectorType(_INT, half)(list(range(k, k + half))) for k in (0, half))
+        parts = (builder.shuffle_vector(places, places, each) for each in indices)
+        halves = (_gather_register(builder, first, at, ir.VectorType(kind, half)) for at in parts)
+        return builder.shuffle_vector(*halves, lane_numbers(builder))
     for lane in map(_INT, range(LANES)):
         place = builder.zext(builder.extract_element(places, lane), _LONG)
         found = builder.insert_element(found, builder.load(builder.gep(first, [place])), lane)
     return found
+
+
+def _gather_register(builder: Any, first: Any, places: Any, kind: Any) -> Any:
+    base, size = builder.bitcast(first, _BYTE.as_pointer()), 4 * LANES // kind.count
+    if AVX512:
+        name = f"avx512.mask.gather.{'dpi' if kind == _INTS else 'dpd'}.512"
+        mask, scale = ir.VectorType(ir.IntType(1), kind.count)([1] * kind.count), _INT(size)
+    else:
+        name = f"avx2.gather.d.{'d' if kind == _INTS else 'pd'}.256"
+        mask, scale = builder.bitcast(_INTS([-1] * LANES), kind), _BYTE(size)
+    return call(builder, f"llvm.x86.{name}", kind, kind(None), base, places, mask, scale)
 
 
 @instruction(_LANES, _ADDRESS, types.int64, _LANES)

@@ -24,6 +24,7 @@ from ensemble_lab.models.trees.machine import (
     total,
     where,
 )
+from ensemble_lab.models.trees.scales import scaled_rank
 from ensemble_lab.models.trees.table import NO_GAP, RankedRows
 from ensemble_lab.models.trees.workspace import HIGHEST, ROW_BITS, ROW_MASK, Node, Workspace
 
@@ -31,26 +32,28 @@ from ensemble_lab.models.trees.workspace import HIGHEST, ROW_BITS, ROW_MASK, Nod
 @inlined
 def rank_feature(table: RankedRows, feature: int, cells: Any, order: Any, first: int) -> None:
     """Its ``cells`` and their ``order`` start at ``first``. Gaps are infinite there."""
-    start, rank, last = table.starts[feature], -1, np.nan
-    for i in range(first, first + table.starts[feature + 1] - start):
+    start, stop = table.starts[feature], first + table.starts[feature + 1] - table.starts[feature]
+    present = stop
+    while present > first and cells[first + order[present - 1]] == np.inf:
+        present -= 1
+    least, greatest = cells[first + order[first]], cells[first + order[max(first, present - 1)]]
+    median, rank, last = cells[first + order[(first + present) // 2]], -1, np.nan
+    for i in range(first, stop):
         value = cells[first + order[i]]
         rank += value != last
-        table.ranks[start + order[i]] = rank
-        table.values[start + rank] = last = value
-    table.gaps[feature] = NO_GAP
-    if last == np.inf:
-        table.gaps[feature], table.values[start + rank] = rank, np.nan
+        if table.to_scale and i < present:
+            rank = max(rank, scaled_rank(value, median, least, greatest))
+        table.ranks[start + order[i]], last = rank, value
+    table.gaps[feature] = rank if present < stop else NO_GAP
 
 
 @inlined
 def training_value(table: RankedRows, feature: int, row: int) -> float:
-    start = table.starts[feature]
-    cell = start + row
-    if table.sparse:
-        rest = table.starts[feature + 1] - 1
-        cell = last_at_most(table.owners, start, rest, row)
-        cell = cell if table.owners[cell] == row else rest
-    return table.values[start + table.ranks[cell]]
+    if not table.sparse:
+        return table.values[table.order[row] * table.steps[0] + feature * table.steps[1]]
+    rest = table.starts[feature + 1] - 1
+    cell = last_at_most(table.owners, table.starts[feature], rest, row)
+    return table.values[cell if table.owners[cell] == row else rest]
 
 
 @inlined

@@ -19,6 +19,8 @@ NO_GAP = -2
 _RANKED_CELLS = 1 << 17
 # The ranks that fit in a core's own cache. Of a larger table, a copy is kept row by row.
 _CACHED_CELLS = 1 << 18
+# Nodes up to this size read that copy even where they do not fit.
+_FEWEST_BY_ROW = 1024
 # A sparse table stays so if it has more cells than this for each one that it stores.
 _SPARSE_FROM = 16
 
@@ -32,11 +34,15 @@ class RankedRows(NamedTuple):
     """Each row's place in the user's table."""
     labels: Numbers
     starts: Numbers
-    """Where each feature starts in the next three."""
+    """Where each feature's cells start."""
     ranks: Numbers
     """How many distinct values of the feature are less than the cell's. A gap is the greatest."""
+    to_scale: bool
+    """Whether they are instead those of ``scales``."""
     values: Numbers
-    """The value of each rank."""
+    """The user's own table, or the cells of a sparse one."""
+    steps: tuple[int, int]
+    """From one row of the user's table to the next, and from one feature to the next."""
     owners: Numbers
     """In a sparse table, the row of each cell. A feature's last cell stands for all other rows."""
     gaps: Numbers
@@ -69,16 +75,18 @@ def logarithms(most: int) -> Logarithms:
 Rank = Callable[[RankedRows, int, NDArray[np.float64], NDArray[np.int64]], None]
 
 
-def rank_table(X: Any, y: NDArray[np.integer], rank: Rank, threads: int = 1) -> RankedRows:
+def rank_table(
+    X: Any, y: NDArray[np.integer], rank: Rank, to_scale: bool = False, threads: int = 1
+) -> RankedRows:
     """From rows × features, dense or sparse, and a class index for each row."""
     order = np.argsort(y, kind="stable")
     if hasattr(X, "toarray"):
         if math.prod(X.shape) > _SPARSE_FROM * X.nnz:
-            return _rank_sparse(X.tocsr()[order].tocsc(), y, order, rank)
+            return _rank_sparse(X.tocsr()[order].tocsc(), y, order, rank, to_scale)
         X = X.toarray()
     rows, features = X.shape
-    few = _CACHED_CELLS // features if _CACHED_CELLS < X.size < 2**31 else 0
-    table = _blank(y, order, np.arange(features + 1) * rows, few)
+    few = max(_CACHED_CELLS // features, _FEWEST_BY_ROW) if _CACHED_CELLS < X.size < 2**31 else 0
+    table = _blank(X, y, order, np.arange(features + 1) * rows, to_scale, few)
     # Eight floats share a line of the cache.
     step = max(8, _RANKED_CELLS // rows)
     by_feature, by_row = table.ranks[: X.size].reshape(features, rows), table.ranks[X.size :]
@@ -94,18 +102,20 @@ def rank_table(X: Any, y: NDArray[np.integer], rank: Rank, threads: int = 1) -> 
     return table
 
 
-def _rank_sparse(X: Any, y: NDArray[np.integer], order: NDArray[np.intp], rank: Rank) -> RankedRows:
+def _rank_sparse(
+    X: Any, y: NDArray[np.integer], order: NDArray[np.intp], rank: Rank, to_scale: bool
+) -> RankedRows:
     X.sum_duplicates()
     rows, features = X.shape
     ends, stored = X.indptr[1:], np.diff(X.indptr)
     # A feature without a zero gets no rank for one, so that the trees are those of a dense table.
     rest = np.zeros(features)
     rest[stored == rows] = X.data[ends[stored == rows] - 1]
-    cells = _without_nan(np.insert(X.data, ends, rest))
-    table = _blank(y, order, X.indptr + np.arange(features + 1), 0)._replace(
+    values = np.insert(X.data, ends, rest)
+    table = _blank(values, y, order, X.indptr + np.arange(features + 1), to_scale)._replace(
         owners=np.insert(X.indices, ends, rows).astype(np.int32), sparse=True
     )
-    starts = table.starts[:-1].repeat(stored + 1)
+    cells, starts = _without_nan(values.copy()), table.starts[:-1].repeat(stored + 1)
     rank(table, 0, cells, np.lexsort((cells, starts)) - starts)
     return table
 
@@ -115,8 +125,12 @@ def _without_nan(cells: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.fmin(cells, np.inf, out=cells)
 
 
-def _blank(y: NDArray[np.integer], order: NDArray[np.intp], starts: Any, few: int) -> RankedRows:
-    features, cells = len(starts) - 1, starts[-1]
+def _blank(
+    values: Any, y: Any, order: Any, starts: Any, to_scale: bool, few: int = 0
+) -> RankedRows:
+    features, cells, flat = len(starts) - 1, starts[-1], values.ravel("A").view()
+    # The kernel has one type for it, and the user's may be read-only.
+    flat.flags.writeable = False
     return RankedRows(
         rows=len(y),
         features=features,
@@ -124,7 +138,9 @@ def _blank(y: NDArray[np.integer], order: NDArray[np.intp], starts: Any, few: in
         labels=_padded(y[order]),
         starts=starts.astype(np.int64),
         ranks=np.empty(2 * cells if few else cells, np.int32),
-        values=np.empty(cells),
+        to_scale=to_scale,
+        values=flat,
+        steps=(1, len(y)) if values.flags.f_contiguous else (features, 1),
         owners=np.empty(0, np.int32),
         gaps=np.empty(features, np.int32),
         sparse=False,

@@ -19,10 +19,8 @@ from ensemble_lab.models.trees.machine import (
 from ensemble_lab.models.trees.nodes import GAPS_LEFT, MIXED, Nodes, Numbers
 from ensemble_lab.models.trees.workspace import PENDING, second_stack
 
-# Up to here, comparing all rows at every node costs less than moving them.
-_MOST_SWEPT_NODES = 40
 # Rows that are no more than this walk on from their node, each by itself.
-_MOST_WALKING = 16
+_MOST_WALKING = 8
 
 
 class Scratch(NamedTuple):
@@ -35,28 +33,21 @@ class Scratch(NamedTuple):
 
 def new_scratch(rows: int) -> Scratch:
     # Zeros, because a lane past the last row must also name one.
-    return Scratch(*np.zeros((4, PENDING * (rows + LANES)), np.int32))
+    stacks = np.zeros(2 * (rows + LANES), np.int32)
+    return Scratch(stacks, *np.empty((3, PENDING * (rows + LANES)), np.int32))
 
 
 @inlined
-def find_leaves(nodes: Nodes, size: int, values: Any, rows: int, work: Scratch, at: Any) -> None:
-    """Fill ``at`` with each row's leaf, of ``size`` nodes. ``values`` is features × rows."""
-    if size <= _MOST_SWEPT_NODES:
-        _by_sweeping(nodes, size, values, rows, at)
-    else:
-        walking = _by_partitioning(nodes, values, rows, work, at)
-        walk(nodes, _value, (values, rows), work.walking, work.nodes, walking, at)
+def find_leaves(nodes: Nodes, values: Any, rows: int, work: Scratch, at: Any) -> None:
+    """Fill ``at`` with each row's leaf. ``values`` is features × rows."""
+    walking = _by_partitioning(nodes, values, rows, work, at)
+    walk(nodes, _value, (values, rows), work.walking, work.nodes, walking, at)
 
 
 @inlined
 def _value(block: Any, feature: int, row: int) -> float:
     values, rows = block
     return values[feature * rows + row]
-
-
-@inlined
-def _goes_right(value: float, threshold: float, sides: int) -> bool:
-    return (value > threshold) | (np.isnan(value) & (sides & GAPS_LEFT == 0))
 
 
 @inlined
@@ -71,28 +62,11 @@ def walk(nodes: Nodes, read: Any, table: Any, rows: Any, starts: Any, size: int,
             row, number = rows[i], starts[i]
             feature = nodes.features[number]
             value = read(table, max(feature, 0), row)
-            right = _goes_right(value, nodes.thresholds[number], nodes.sides[number])
+            gap_to_right = np.isnan(value) & (nodes.sides[number] & GAPS_LEFT == 0)
+            right = (value > nodes.thresholds[number]) | gap_to_right
             rows[left], starts[left], at[row] = row, nodes.children[number] + right, number
             left += feature >= 0
         size = left
-
-
-@inlined
-def _by_sweeping(nodes: Nodes, size: int, values: Any, rows: int, at: Any) -> None:
-    """Children come after their parent, so one pass over the nodes takes each row to its leaf."""
-    for row in range(rows):
-        at[row] = 0
-    for number in range(size):
-        feature, left = nodes.features[number], nodes.children[number]
-        if feature >= 0:
-            # In 32 bits, twice as many rows fit in a vector.
-            here, right = np.int32(number), np.int32(left + 1)
-            threshold, sides = nodes.thresholds[number], nodes.sides[number]
-            for row in range(rows):
-                child = (
-                    right if _goes_right(values[feature * rows + row], threshold, sides) else left
-                )
-                at[row] = child if at[row] == here else at[row]
 
 
 @inlined

@@ -1,6 +1,7 @@
 """The arrays that one thread writes while it grows a tree, and the node that it is splitting."""
 
 import math
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ class Workspace(NamedTuple):
     features: Numbers
     pending: Numbers
     neighbours: Numbers
-    """For each node, the ranks on either side of its threshold."""
+    """For each node, the rows on either side of its threshold."""
     # Of the node. Its rows and its classes are numbered from 0.
     places: Numbers
     """Where each row's rank is, from the start of a feature."""
@@ -73,6 +74,8 @@ class Workspace(NamedTuple):
     """For each class and then for all: n log n of both sides, by the weight on the left."""
     # Of the feature that is being tried.
     ranks: Numbers
+    packed_left: Numbers
+    """Words × two sets of cuts: the sum of the ``packed_weights`` on the left."""
     keys: Numbers
     spare_keys: Numbers
     spare: Numbers
@@ -108,20 +111,20 @@ class Node(NamedTuple):
 def allocate(rows: int, features: int, classes: int) -> Workspace:
     cells = min(MOST_CELLS, math.ceil(_EXACT_CELLS_PER_ROW * rows)) + 2 * classes
     sizes = dict.fromkeys(Workspace._fields, rows)
-    sizes |= dict.fromkeys(("rows", "labels", "weights"), 2 * second_stack.py_func(rows))
+    sizes |= dict.fromkeys(("rows", "labels", "weights"), 2 * (rows + LANES))
     sizes |= {"features": features, "pending": PENDING * (rows + 1), "neighbours": 4 * rows}
     sizes |= {"totals": classes, "class_ends": classes, "left": classes, "digits": 1 << DIGIT_BITS}
     sizes["light_scores"] = (min(classes, _MOST_LIGHT_CLASSES) + 1) * SHORT_TABLE
+    sizes["packed_left"] = 2 * LANES * _MOST_LIGHT_CLASSES // CLASSES_PER_WORD
     borders = "histogram", "on_right", "left_entropy", "right_entropy", "promising"
     sizes |= dict.fromkeys(borders, cells + WINDOW)
     wide = "keys", "spare_keys", "left_entropy", "right_entropy"
-    return Workspace(
-        *(_aligned(n + LANES, np.int64 if name in wide else np.int32) for name, n in sizes.items())
-    )
-
-
-def _aligned(size: int, kind: type) -> Numbers:
-    return np.empty(size, kind)
+    # One block, in which each array starts a line of the cache, so that no vector straddles two.
+    lengths = [(n + 2 * LANES << (name in wide)) + 15 & -16 for name, n in sizes.items()]
+    block = np.empty(sum(lengths) + 16, np.int32)
+    ends = pairwise(accumulate(lengths, initial=-block.ctypes.data % 64 // 4))
+    work = Workspace(*(block[start:stop] for start, stop in ends))
+    return work._replace(**{name: getattr(work, name).view(np.int64) for name in wide})
 
 
 @inlined
