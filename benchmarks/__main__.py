@@ -4,9 +4,9 @@ import argparse
 import os
 from importlib import import_module
 
-PARTS = ("forests", "guidance", "networks", "subforests", "table_checks")
+PARTS = ("forests", "forest_scaling", "guidance", "networks", "subforests", "table_checks")
 # These take from ten minutes to an hour.
-ON_REQUEST = ("baselines", "coverage")
+ON_REQUEST = ("baselines", "coverage", "forest_options")
 
 
 def main() -> None:

@@ -1,13 +1,10 @@
-"""``ForestRIClassifier`` against scikit-learn and oneDAL, on two threads, and as rows grow."""
+"""``ForestRIClassifier`` against scikit-learn and other quick forests, and where its time goes."""
 
 import gc
-import tracemalloc
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
-from importlib.metadata import version
-from importlib.util import find_spec
 from time import perf_counter, process_time
 from typing import Any
 from unittest.mock import patch
@@ -15,29 +12,21 @@ from unittest.mock import patch
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import gmean, sem
-from sklearn.datasets import make_classification
-from sklearn.ensemble import RandomForestClassifier
 
+from benchmarks.forest_peers import Forests, peers
 from benchmarks.markdown import header, row
 from benchmarks.sets import COMPARISON_SETS, LARGE_SETS, Split
 from ensemble_lab import ForestRIClassifier
 from ensemble_lab.models.tree_batch import features_per_node
 
-Forests = dict[str, Callable[..., Any]]
-
-_KERNEL, _ESTIMATOR = "ensemble_lab.models.trees.kernel", "ensemble_lab.models.forest"
-# Each stage's module, and its functions there.
-_STAGES = {
-    "Input checks": (_ESTIMATOR, "validate_data", "check_classification_targets"),
-    "Ranking": (_KERNEL, "rank_table"),
-    "Growing": (_KERNEL, "_grow"),
-    "Voting": (_KERNEL, "_vote", "tally"),
-}
+_KERNEL = "ensemble_lab.models.trees.kernel"
+# Each stage's functions there.
+_STAGES = {"Ranking": ["rank_table"], "Growing": ["_grow"], "Voting": ["_reach", "sum_leaves"]}
 
 
 def report(quick: bool = False) -> None:
-    """Print the ratios, a profile, the gain from a second thread and the growth, in Markdown."""
-    forests = _forests()
+    """Print the ratios and a profile, in Markdown."""
+    forests: Forests = {"Ours": ForestRIClassifier, **peers()}
     small = {name: Split.of(name) for name in COMPARISON_SETS[: 3 if quick else None]}
     large = {name: Split.of(name, 2 / 3) for name in LARGE_SETS[-2 if quick else 0 :]}
     # Loads the kernel and the libraries before any clock starts.
@@ -46,25 +35,6 @@ def report(quick: bool = False) -> None:
     _against_peers(forests, small, 20 if quick else 400, "breiman", seeds=range(7))
     _profile(small, 20 if quick else 400)
     _against_peers(forests, large, 20 if quick else 500, "sqrt", seeds=range(1))
-    _second_thread(large, 20 if quick else 200)
-    longest = {name: split for name, split in large.items() if len(split.y_train) > 10_000}
-    _growth(longest | {"make_classification": _made_up(10_000 if quick else 1_000_000)}, trees=20)
-
-
-def _forests() -> Forests:
-    forests: Forests = {
-        "Ours": ForestRIClassifier,
-        "scikit-learn": partial(RandomForestClassifier, criterion="entropy"),
-    }
-    if not find_spec("sklearnex"):
-        print("oneDAL is left out: it needs the `benchmark` extra, on x86-64 Linux.\n")
-        return forests
-    from sklearnex import ensemble, set_config
-
-    print(f"oneDAL is scikit-learn-intelex {version('scikit-learn-intelex')}.\n")
-    set_config(allow_sklearn_after_onedal=False)
-    # Asked for entropy, it would hand the work to scikit-learn.
-    return forests | {"oneDAL": partial(ensemble.RandomForestClassifier, criterion="gini")}
 
 
 def fit_and_predict(
@@ -72,7 +42,8 @@ def fit_and_predict(
 ) -> tuple[float, float]:
     """Seconds to fit and predict, and the test error."""
     started = clock()
-    predictions = model.fit(split.X_train, split.y_train).predict(split.X_test)
+    weights = [] if split.weights is None else [split.weights]
+    predictions = model.fit(split.X_train, split.y_train, *weights).predict(split.X_test)
     return clock() - started, float(np.mean(predictions != split.y_test))
 
 
@@ -81,8 +52,7 @@ def _against_peers(
 ) -> None:
     print(f'### {trees} trees, with `max_features="{max_features}"`\n')
     print(f"Processor seconds to fit and predict (test error). Seeds for each: {len(seeds)}.\n")
-    peers = list(forests)[1:]
-    header("Set", *forests, *(f"{peer} ÷ ours" for peer in peers))
+    header("Set", *forests, *(f"{peer} ÷ ours" for peer in list(forests)[1:]))
     seconds, errors = np.zeros((2, len(splits), len(forests)))
     for i, (name, split) in enumerate(splits.items()):
         drawn = features_per_node(max_features, split.X_train.shape[1])
@@ -119,7 +89,7 @@ def _profile(splits: dict[str, Split], trees: int) -> None:
 
 
 def _shares(split: Split, trees: int) -> NDArray[np.float64]:
-    """Not by cProfile, which would slow the checks' many small calls and nothing else."""
+    """Not by cProfile, which would slow Python's many small calls and nothing else."""
     seconds = np.zeros(len(_STAGES))
 
     def timed(stage: int, function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
@@ -129,56 +99,10 @@ def _shares(split: Split, trees: int) -> NDArray[np.float64]:
         return result
 
     with ExitStack() as patches:
-        for stage, (module, *names) in enumerate(_STAGES.values()):
+        for stage, names in enumerate(_STAGES.values()):
             for name in names:
-                function = getattr(import_module(module), name)
-                patches.enter_context(patch(f"{module}.{name}", partial(timed, stage, function)))
+                function = getattr(import_module(_KERNEL), name)
+                patches.enter_context(patch(f"{_KERNEL}.{name}", partial(timed, stage, function)))
         forests = (ForestRIClassifier(trees, random_state=seed) for seed in range(20))
         total = sum(fit_and_predict(forest, split, perf_counter)[0] for forest in forests)
     return seconds / total
-
-
-def _second_thread(splits: dict[str, Split], trees: int) -> None:
-    print(f"### A second thread: {trees} trees, in seconds of wall time\n")
-    header("Set", "One thread", "Two threads", "Gain")
-    forest = partial(ForestRIClassifier, trees, max_features="sqrt", random_state=0)
-    seconds = {
-        name: np.array(
-            [fit_and_predict(forest(n_jobs=threads), split, perf_counter)[0] for threads in (1, 2)]
-        )
-        for name, split in splits.items()
-    }
-    for name, (one, two) in (seconds | {"Geometric mean": gmean([*seconds.values()])}).items():
-        row(name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}×")
-
-
-def _made_up(rows: int) -> Split:
-    X, y = make_classification(rows * 11 // 10, 50, n_informative=10, n_classes=5, random_state=0)
-    return Split(X[:rows], y[:rows], X[rows:], y[rows:])
-
-
-def _growth(splits: dict[str, Split], trees: int) -> None:
-    print(f"\n### A fit of {trees} trees with ten times the rows\n")
-    header("Set", "Rows", "Seconds", "Growth", "Peak memory, MB", "Growth")
-    forest = partial(ForestRIClassifier, trees, max_features="sqrt", random_state=0)
-    for name, split in splits.items():
-        order = np.random.default_rng(0).permutation(len(split.y_train))
-        sizes = len(order) // 10, len(order) // 10 * 10
-        seconds, peaks = [], []
-        for size in sizes:
-            X, y = split.X_train[order[:size]], split.y_train[order[:size]]
-            tracemalloc.start()
-            started = process_time()
-            forest().fit(X, y)
-            seconds.append(process_time() - started)
-            peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
-            tracemalloc.stop()
-        row(
-            name,
-            f"{sizes[0]:,} → {sizes[1]:,}",
-            f"{seconds[0]:.3f} → {seconds[1]:.3f}",
-            f"{seconds[1] / seconds[0]:.1f}×",
-            f"{peaks[0]:.1f} → {peaks[1]:.1f}",
-            f"{peaks[1] / peaks[0]:.1f}×",
-        )
-    print()

@@ -28,6 +28,7 @@ class Split:
     y_train: Classes
     X_test: NDArray[np.float64]
     y_test: Classes
+    weights: NDArray[np.float64] | None = None
 
     @classmethod
     def of(cls, name: str, share: float = 0.2) -> Self:

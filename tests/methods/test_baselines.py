@@ -39,7 +39,7 @@ def test_a_built_in_method_predicts_and_scores_as_its_python_does(name):
     assert len(grid_settings(entry)) == len(found.settings)
     for index, setting in enumerate(grid_settings(entry)):
         model = evaluated(entry, setting)
-        model.set_params(random_state=0) if method.kernel else seed_estimator(model, 0)
+        model.set_params(random_state=0) if method.section else seed_estimator(model, 0)
         np.testing.assert_array_equal(
             found.predictions[index], model.fit(X[::2], Y[::2]).predict(X[1::2])
         )
@@ -70,7 +70,7 @@ def test_for_balanced_accuracy_a_built_in_method_finds_a_rare_class_as_its_pytho
     entry = method.described(RARE)
     setting = grid_settings(entry)[accuracy.argmax()]
     model, last = evaluated(entry, setting), python_of(entry, setting).splitlines()[-1]
-    model.set_params(random_state=0) if method.kernel else seed_estimator(model, 0)
+    model.set_params(random_state=0) if method.section else seed_estimator(model, 0)
     names = {"numpy": np, "model": model.fit(rows, y), "X": rows, "y": y, "new": new}
     labels = eval(last[2:] if last.startswith("#") else "model.predict(new)", names)
     np.testing.assert_array_equal(labels, found[accuracy.argmax()])

@@ -179,7 +179,7 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
 
     def _training_rows(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
         if _is_plain(X) and type(y) is np.ndarray and y.dtype.kind in "bi" and y.shape == (len(X),):
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             self.n_features_in_ = X.shape[1]
             return X, y
         rows, labels = validate_data(self, X, y, **_TABLES)
@@ -222,7 +222,7 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
 
     def _forget_out_of_bag(self) -> None:
         for name in _OUT_OF_BAG:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _marks(self, X: ArrayLike, y: ArrayLike) -> Marks:
         """From the training rows. A guided forest must be whole."""

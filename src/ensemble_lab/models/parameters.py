@@ -37,7 +37,7 @@ def generator(random_state: RandomState) -> np.random.Generator:
     # Not check_random_state: scikit-learn takes longer to load than many a job to train.
     source: Any = np.random if random_state is None else random_state
     if isinstance(source, Integral):
-        # Making one takes twenty times as long as seeding it, and as long as a small forest's trees.
+        # Making a new one would take a tenth of a small forest's fit.
         if not hasattr(_OF_THREAD, "source"):
             _OF_THREAD.source = np.random.RandomState()
         _OF_THREAD.source.seed(int(source))

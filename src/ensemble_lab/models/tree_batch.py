@@ -91,10 +91,8 @@ def tree_at(trees: Trees, number: int) -> Trees:
     nodes, pairs = (
         slice(*[*firsts[number : number + 2], None][:2]) for firsts in (roots, first_mixes)
     )
-    zero = np.zeros(1, np.int64)
-    return Trees(
-        *(a[nodes] for a in per_node), mixes[pairs], zero, zero, seeds[number : number + 1]
-    )
+    own, zero = (array[nodes] for array in per_node), np.zeros(1, np.int64)
+    return Trees._make([*own, mixes[pairs], zero, zero, seeds[number : number + 1]])
 
 
 def features_per_node(max_features: str | float | None, features: int) -> int:

@@ -76,14 +76,16 @@ class Grower:
         """A tree for each seed."""
         table, room = self._table, 2 * self._table.rows * len(seeds)
         nodes = (np.empty(room, kind) for kind in TYPES[: len(Nodes._fields)])
-        trees = Trees(*nodes, *np.zeros((2, len(seeds) + 1), np.int64), seeds)
+        trees = Trees._make([*nodes, *np.zeros((2, len(seeds) + 1), np.int64), seeds])
         work = allocate(table.rows, table.features, self._classes)
         _grow(table, self._logs, self._rules, self._sampler, work, self._cancelled, trees)
         if self._cancelled[0]:
             raise CancelledError
         *per_node, mixes, roots, first_mixes, _ = trees
         grown = (array[: roots[-1]].copy() for array in per_node)
-        return Trees(*grown, mixes[: first_mixes[-1]].copy(), roots[:-1], first_mixes[:-1], seeds)
+        return Trees._make(
+            [*grown, mixes[: first_mixes[-1]].copy(), roots[:-1], first_mixes[:-1], seeds]
+        )
 
     def cancel(self) -> None:
         """Make every thread give up at its next node."""
