@@ -45,7 +45,11 @@ CAREFUL: dict[str, dict[str, Any]] = {
             "gamma": ["scale", 0.001, 0.003, 0.01, 0.03, 0.1, 0.3],
         }
     },
-    "extra-trees": {"params": {"n_estimators": 300}, "grid": {"max_features": ["sqrt", 0.5, 1.0]}},
+    "extra-trees": {
+        "estimator": "sklearn.ensemble.ExtraTreesClassifier",
+        "params": {"n_estimators": 300},
+        "grid": {"max_features": ["sqrt", 0.5, 1.0]},
+    },
     "boosting": {
         "estimator": "lightgbm.LGBMClassifier",
         "params": _LIGHTGBM | {"n_jobs": 1, "verbose": -1},
