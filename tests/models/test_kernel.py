@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from ensemble_lab.models import kernel
 from ensemble_lab.models.marquardt import workspace
+from ensemble_lab.models.marquardt.vectors import TILE
 from ensemble_lab.models.network_batch import nguyen_widrow
 from models import textbook
 
@@ -198,21 +200,58 @@ def test_training_leaves_denormal_numbers_working():
     assert (np.array([1e-300]) * 1e-20).view(np.int64) > 0
 
 
+@pytest.fixture(scope="module")
+def machine_code():
+    """The assembly of each function that training runs."""
+    if platform.machine() != "x86_64" or sys.platform != "linux":
+        pytest.skip("the patterns are those of x86 on Linux")
+    # ``inspect_asm`` has nothing to show for a kernel that came from the cache.
+    [library] = (compiled.library for compiled in kernel._fit.overloads.values())
+    text = library.codegen._tm.emit_assembly(library._get_module_for_linking().clone())
+    if "vfmadd" not in text:
+        pytest.skip("this processor has no fused multiply-add")
+    return dict(re.findall(r"^(_ZN\w+):$(.*?)^\.Lfunc_end", text, re.M | re.S))
+
+
+FUSED = re.compile(r"vfn?madd\d+ps")
+
+
+def test_no_stage_is_inlined_into_the_rules_of_training(machine_code):
+    entry_points = [code for name, code in machine_code.items() if "6kernel4_fit" in name]
+    assert entry_points
+    assert not any(map(FUSED.search, entry_points))
+
+
+def test_the_loops_of_matrix_products_keep_their_sums_in_registers(machine_code):
+    """One sum on the stack, in Cholesky's loop, can make a whole fit a third slower."""
+    loops = [
+        (name[:70], body)
+        for name, code in machine_code.items()
+        for label, body in re.findall(r"^(\.LBB\w+):$(.*?)(?=^\.LBB|\Z)", code, re.M | re.S)
+        for body in re.findall(rf"\A(.*)\tj\w+\t{label}$", body, re.M | re.S)
+        # The loops with a sigmoid, which divides, are a small share of the time.
+        if len(FUSED.findall(body)) >= TILE and "vdivps" not in body
+    ]
+    assert len(loops) >= 5
+    assert not [name for name, body in loops if re.search(r"%[yz]mm\d+, -?\d*\(%rsp\)", body)]
+
+
 @pytest.mark.skipif(
     platform.machine() != "x86_64" or workspace.WIDTH == 8, reason="the tests above have shown it"
 )
 def test_steps_are_the_same_without_avx512():
-    processor = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
+    # Zen 3's code, less the instructions that only AMD has.
+    processor = {"NUMBA_CPU_NAME": "znver3", "NUMBA_CPU_FEATURES": "+avx2,+fma,-sse4a"}
     tests = Path(__file__)
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests],
+        [sys.executable, "-m", "pytest", "-qrs", "-p", "no:cacheprovider", tests],
         env=os.environ | processor,
         capture_output=True,
         text=True,
         check=False,
     )
     assert run.returncode == 0, run.stdout
-    assert "1 skipped" in run.stdout
+    assert "the tests above have shown it" in run.stdout
 
 
 @pytest.mark.parametrize("noise", [0, 1], ids=["no row wrong", "errors stall"])

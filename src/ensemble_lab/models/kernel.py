@@ -4,6 +4,9 @@ An epoch of Levenberg-Marquardt solves (JᵀJ + μI)δ = Jᵀe. The parts are in
 ``forward`` gives the factors of J, ``primal`` or ``dual`` makes a linear system of them,
 ``cholesky`` solves it, and ``training`` holds the rules. All arithmetic is float32, on the
 register tiles of ``vectors``; no BLAS is called, so its threads and settings change nothing.
+
+Each stage of an epoch is a function of its own in the machine code, by ``keep_apart``, so an edit
+to the rules cannot change its speed.
 """
 
 import math

@@ -55,6 +55,18 @@ def instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]],
     return define
 
 
+@instruction(types.void)
+def keep_apart(builder: Any) -> None:
+    """``keep_apart()``: never inline the ``compiled`` function that says so.
+
+    Registers are allotted for a whole function at once. An inlined loop can therefore lose one
+    through an edit to any of its callers.
+    """
+    # A function inherits ``forceinline`` from the caller that compiles it.
+    builder.function.attributes.discard("alwaysinline")
+    builder.function.attributes.add("noinline")
+
+
 def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     """Call the LLVM function ``name``."""
     kind = ir.FunctionType(result, [value.type for value in values])

@@ -7,20 +7,28 @@ Lanes below the diagonal hold leftovers, which never reach a result.
 from typing import Any
 
 import numpy as np
+from numba import types
 
 from ensemble_lab.models.marquardt.vectors import (
     TILE,
     WIDTH,
     add_outer,
+    add_scaled,
     groups,
+    item,
+    keep_rolled,
     load,
     load_tile,
-    splat,
+    matrix_product,
+    panels_at_once,
     store,
     total,
+    zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, System
-from ensemble_lab.models.native import compiled, inlined
+from ensemble_lab.models.native import compiled, inlined, instruction, keep_apart
+
+_subtract_rows_above = matrix_product(stride=1, step=WIDTH, sign=-1)
 
 
 @inlined
@@ -31,57 +39,55 @@ def solve(system: System, size: int, damping: float) -> bool:
 
 @compiled
 def _factorise(system: System, size: int, damping: np.float32) -> bool:
+    keep_apart()
     matrix, triangle, inverse_diagonal, _ = system
+    panels, gap = size // WIDTH + 1, triangle.shape[1]
     for top in range(0, size, TILE):
-        first = top // WIDTH
-        diagonal = triangle[first]
-        tile = _less_rows_above(matrix[first], top, diagonal, diagonal)
-        if not _finish_diagonal(tile, top, size, damping, diagonal, inverse_diagonal[top:]):
-            return False
-        for p in range(first + 1, size // WIDTH + 1):
-            tile = _less_rows_above(matrix[p], top, diagonal, triangle[p])
-            _finish_beside(tile, top, diagonal, triangle[p], inverse_diagonal[top:])
+        p = first = top // WIDTH
+        diagonal, inverses = triangle[first], inverse_diagonal[top:]
+        above, rows = diagonal[0, top % WIDTH :], min(TILE, size - top)
+        # The tile's first pivot. The others follow at steps of ``WIDTH + 1``.
+        corner = diagonal[top, top % WIDTH :]
+        while p < panels:
+            count, panel = panels_at_once(panels - p), triangle[p]
+            _subtract_rows_above(matrix[p], panel, gap, top, rows, count, above, panel, gap, top)
+            if p == first and not _finish_diagonal(diagonal[top], corner, rows, damping, inverses):
+                return False
+            for q in range(max(p, first + 1), p + count):
+                _finish_beside(triangle[q, top], corner, inverses)
+            p += count
     return True
-
-
-@inlined
-def _less_rows_above(source: Floats, top: int, diagonal: Floats, panel: Floats) -> Any:
-    """A tile of A, less what the rows of R above it account for."""
-    tile = load_tile(source, top)
-    for k in range(top):
-        tile = add_outer(tile, diagonal, k * WIDTH + top % WIDTH, 1, load(panel, k) * -1)
-    return tile
 
 
 @inlined
 def _finish_diagonal(
-    tile: Any, top: int, size: int, damping: np.float32, panel: Floats, inverses: Floats
+    place: Floats, corner: Floats, rows: int, damping: np.float32, inverses: Floats
 ) -> bool:
     """Turn the tile that holds the pivots into rows of R. The next pivot waits for no root."""
-    lane, pivots = top % WIDTH, panel[top:, top % WIDTH :]
-    for i in range(min(TILE, size - top)):
+    tile = load_tile(place, 0)
+    for i in range(TILE):
+        if i == rows:
+            break
         row = tile[0]
-        store(panel, top + i, row)
-        pivot = pivots[i, i] + damping
+        store(place, i, row)
+        pivot = item(corner, i * (WIDTH + 1)) + damping
         if not pivot > 0:
             return False
         reciprocal = np.float32(1) / pivot
-        tile = add_outer(
-            _rotate(tile), panel, (top + i) * WIDTH + lane + i + 1, 1, row * -reciprocal
-        )
-        inverses[i] = np.sqrt(reciprocal)
-        store(panel, top + i, row * inverses[i])
+        tile = add_outer(_rotate(tile), corner, i * (WIDTH + 1) + 1, 1, row * -reciprocal)
+        inverses[i] = inverse = np.sqrt(reciprocal)
+        store(place, i, row * inverse)
     return True
 
 
 @inlined
-def _finish_beside(tile: Any, top: int, diagonal: Floats, panel: Floats, inverses: Floats) -> None:
+def _finish_beside(place: Floats, corner: Floats, inverses: Floats) -> None:
     """Turn a tile to the right of the pivots into rows of R."""
+    tile = load_tile(place, 0)
     for i in range(TILE):
         row = tile[0] * inverses[i]
-        store(panel, top + i, row)
-        start = (top + i) * WIDTH + top % WIDTH + i + 1
-        tile = add_outer(_rotate(tile), diagonal, start, 1, row * -1)
+        store(place, i, row)
+        tile = add_outer(_rotate(tile), corner, i * (WIDTH + 1) + 1, 1, row * -1)
 
 
 @inlined
@@ -92,21 +98,39 @@ def _rotate(tile: Any) -> Any:
 
 @compiled
 def _substitute(system: System, size: int) -> bool:
+    keep_apart()
     _, triangle, inverse_diagonal, x = system
     panels = groups(size, WIDTH)
     x[size:] = 0
+    right = triangle[size // WIDTH, :, size % WIDTH]
     for p in range(panels - 1, -1, -1):
-        top, bottom = p * WIDTH, min(size, (p + 1) * WIDTH)
-        for i in range(top, bottom):
-            known = splat(0)
+        for top in range(p * WIDTH, (p + 1) * WIDTH, TILE):
+            known = zero_tile()
             for later in range(p + 1, panels):
-                known += load(triangle[later], i) * load(x, later)
-            x[i] = triangle[size // WIDTH, i, size % WIDTH] - total(known)
-        block, unknowns = triangle[p, top:], x[top:bottom]
-        for i in range(len(unknowns) - 1, -1, -1):
-            value = unknowns[i] = unknowns[i] * inverse_diagonal[top + i]
-            if not np.isfinite(value):
-                return False
-            for above in range(i):
-                unknowns[above] -= block[above, i] * value
-    return True
+                known = add_scaled(known, load_tile(triangle[later], top), load(x, later))
+                keep_rolled()
+            for i in range(TILE):
+                row = np.uintp(top + i)
+                x[row] = right[row] - total(known[i])
+        _solve_block(triangle[p], inverse_diagonal, x, p * WIDTH, size)
+    # The first unknown depends on all the others.
+    return np.isfinite(x[0])
+
+
+@instruction(types.void, types.Array, types.Array, types.Array, types.intp, types.intp)
+def _solve_block(builder: Any, panel: Any, inverses: Any, x: Any, top: Any, size: Any) -> None:
+    """Substitute within a panel's own rows, in registers. Unknowns past ``size`` become zero."""
+    whole = top.type
+    block = builder.gep(panel, [builder.mul(top, whole(WIDTH))])
+    inverses, x = builder.gep(inverses, [top]), builder.gep(x, [top])
+    solved: dict[int, Any] = {}
+    for i in reversed(range(WIDTH)):
+        place = builder.gep(x, [whole(i)])
+        value = builder.load(place)
+        for j, unknown in solved.items():
+            entry = builder.load(builder.gep(block, [whole(i * WIDTH + j)]))
+            value = builder.fsub(value, builder.fmul(entry, unknown))
+        value = builder.fmul(value, builder.load(builder.gep(inverses, [whole(i)])))
+        inside = builder.icmp_signed("<", whole(i), builder.sub(size, top))
+        solved[i] = builder.select(inside, value, value.type(0))
+        builder.store(solved[i], place)

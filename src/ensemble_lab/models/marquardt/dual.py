@@ -14,6 +14,7 @@ from ensemble_lab.models.marquardt.vectors import (
     WIDTH,
     add_outer,
     groups,
+    keep_rolled,
     load,
     splat,
     store,
@@ -22,12 +23,13 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Dual, Floats, Shape
-from ensemble_lab.models.native import compiled, inlined
+from ensemble_lab.models.native import compiled, inlined, keep_apart
 
 
 @compiled
 def prepare_dual(shape: Shape, inputs: Floats, dual: Dual) -> None:
     """Compute what depends on the inputs alone."""
+    keep_apart()
     for p in range(shape.rows // WIDTH + 1):
         for top in range(0, min(shape.rows, (p + 1) * WIDTH), TILE):
             store_tile(dual.gram[p], top, _inner_products(inputs, 0, shape.inputs, top, p))
@@ -39,6 +41,7 @@ def prepare_dual(shape: Shape, inputs: Floats, dual: Dual) -> None:
 @compiled
 def form_dual(shape: Shape, factors: Floats, dual: Dual, matrix: Floats) -> None:
     """Fill ``matrix`` with JJᵀ and e."""
+    keep_apart()
     rows, _, hidden = shape
     residual = 2 * hidden + 1
     for p in range(rows // WIDTH + 1):
@@ -58,12 +61,14 @@ def _inner_products(values: Floats, start: int, stop: int, top: int, p: int) -> 
     tile = zero_tile()
     for k in range(start, stop):
         tile = add_outer(tile, left, k * WIDTH + lane, 1, load(right, k))
+        keep_rolled()
     return tile
 
 
 @compiled
 def dual_step(shape: Shape, factors: Floats, alpha: Floats, dual: Dual, step: Floats) -> None:
     """Fill ``step`` with Jᵀα."""
+    keep_apart()
     rows, inputs, hidden = shape
     for q in range(groups(inputs, WIDTH)):
         for top in range(0, hidden, TILE):

@@ -20,6 +20,7 @@ from ensemble_lab.models.marquardt.vectors import (
     add_outer,
     disagree,
     groups,
+    keep_rolled,
     load,
     sigmoid,
     splat,
@@ -29,7 +30,7 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, Sample, Shape, State
-from ensemble_lab.models.native import compiled, inlined
+from ensemble_lab.models.native import compiled, inlined, keep_apart
 
 
 @compiled
@@ -37,12 +38,14 @@ def propagate(
     weights: Floats, shape: Shape, inputs: Floats, activations: Floats, logits: Floats
 ) -> None:
     """Fill ``activations``, and ``logits`` with what the output's sigmoid is applied to."""
+    keep_apart()
     panels, bias = groups(shape.rows, WIDTH), shape.inputs * shape.hidden
     for p in range(panels):
         for top in range(0, shape.hidden, TILE):
             tile = zero_tile()
             for a in range(shape.inputs):
                 tile = add_outer(tile, weights, a * shape.hidden + top, 1, load(inputs[p], a))
+                keep_rolled()
             store_tile(activations[p], top, tile)
     for p in range(panels):
         logit = splat(weights[bias])
@@ -56,6 +59,7 @@ def propagate(
 @compiled
 def differentiate(shape: Shape, sample: Sample, state: State) -> None:
     """Fill ``state`` with s, 1 − s and the factors, for the weights that were propagated last."""
+    keep_apart()
     rows, inputs, hidden = shape
     for p in range(rows // WIDTH + 1):
         factors, root = state.factors[p], load(sample.root_counts, p)
@@ -75,6 +79,7 @@ def differentiate(shape: Shape, sample: Sample, state: State) -> None:
 @compiled
 def judge_trial(shape: Shape, sample: Sample, state: State) -> tuple[float, float]:
     """How much the trial weights lower the squared error, and how many rows they get wrong."""
+    keep_apart()
     propagate(state.trial, shape, sample.inputs, state.activations, state.logits)
     gain = wrong = splat(0)
     for p in range(groups(shape.rows, WIDTH)):

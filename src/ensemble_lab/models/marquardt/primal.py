@@ -16,14 +16,18 @@ The input pairs are the same in every epoch. Each panel of them is stored withou
 which it is all zero, so sparse inputs cost little. (No input is negative: a zero sum shows it.)
 """
 
+import numpy as np
+
 from ensemble_lab.models.marquardt.vectors import (
     TILE,
-    TWO_TILES_FIT,
     WIDTH,
     add_outer,
     groups,
+    keep_rolled,
     load,
     load_tile,
+    matrix_product,
+    panels_at_once,
     splat,
     store,
     store_tile,
@@ -37,10 +41,12 @@ from ensemble_lab.models.marquardt.workspace import (
     Shape,
     weight_count,
 )
-from ensemble_lab.models.native import compiled, inlined
+from ensemble_lab.models.native import compiled, inlined, keep_apart
 
 # With a larger share of its rows in use, a slot is faster with its zeros left in.
-_FULLEST_SPARSE_SLOT = 0.8
+_FULLEST_SPARSE_SLOT = 0.6
+
+_add_full_slots = matrix_product(stride=BLOCK, step=1, sign=1)
 
 
 @inlined
@@ -114,6 +120,7 @@ def _list_pairs(shape: Shape, primal: Primal) -> None:
 @compiled
 def _fill_slots(block: int, start: int, shape: Shape, inputs: Floats, primal: Primal) -> None:
     """Store the input pairs of the rows from ``start``, a panel to a slot."""
+    keep_apart()
     rows = min(shape.rows - start, primal.slot_rows.shape[2])
     for q in range(_input_panels(shape.inputs)[1]):
         pairs = primal.input_pairs[q * WIDTH :]
@@ -139,6 +146,7 @@ def form_primal(
     shape: Shape, inputs: Floats, factors: Floats, primal: Primal, matrix: Floats
 ) -> None:
     """Fill ``matrix`` with JᵀJ and Jᵀe."""
+    keep_apart()
     hidden = shape.hidden
     single_panels, panels = _input_panels(shape.inputs)
     two_deltas, any_delta = _factor_pair(0, hidden, hidden), _factor_pair(hidden, hidden, hidden)
@@ -154,7 +162,9 @@ def form_primal(
             _fill_slots(block, start, shape, inputs, primal)
         for top in range(0, any_delta, TILE):
             _multiply_factors(top, factors[start // WIDTH : groups(start + rows, WIDTH)], primal)
-            _add_block(block, rows, top, panels if top < two_deltas else single_panels, primal)
+            _add_block(block, rows, top, any_delta - top, 0, single_panels, primal)
+            if top < two_deltas:
+                _add_block(block, rows, top, two_deltas - top, single_panels, panels, primal)
     for pair in range(any_delta, _factor_pair(2 * hidden + 1, 2 * hidden + 1, hidden) + 1):
         primal.sums[0, pair, 0] = _dot(primal.factor_pairs[pair], shape.rows, factors)
     _spread_sums(shape, primal, matrix)
@@ -163,25 +173,32 @@ def form_primal(
 @inlined
 def _multiply_factors(top: int, factors: Floats, primal: Primal) -> None:
     """A tile of factor pairs from ``top``, for one block's factors."""
-    pairs = primal.factor_pairs[top:]
-    for p in range(len(factors)):
-        for i in range(TILE):
-            product = load(factors[p], pairs[i, 0]) * load(factors[p], pairs[i, 1])
-            store(primal.factor_products, i * (BLOCK // WIDTH) + p, product)
+    for i in range(TILE):
+        f, g = primal.factor_pairs[top + i, 0], primal.factor_pairs[top + i, 1]
+        for p in range(len(factors)):
+            store(primal.factor_products[i], p, load(factors[p], f) * load(factors[p], g))
+            keep_rolled()
 
 
 @inlined
-def _add_block(block: int, rows: int, top: int, panels: int, primal: Primal) -> None:
-    """Add a block's share to the sums of that tile with the first panels of input pairs."""
-    depths = primal.slot_depths[block]
-    q = 0
-    while q < panels:
-        if TWO_TILES_FIT and q + 1 < panels and depths[q] == depths[q + 1] == rows:
-            _add_two_full_slots(block, q, top, primal)
-            q += 2
+def _add_block(
+    block: int, rows: int, top: int, pairs: int, q: int, stop: int, primal: Primal
+) -> None:
+    """Add a block's share to the sums of that tile's first pairs with a range of panels."""
+    depths, slots = primal.slot_depths[block], primal.slot_products[block]
+    left = primal.factor_products
+    height, gap, slot_gap = min(pairs, TILE), primal.sums.shape[1], slots.shape[1]
+    while q < stop:
+        # ``panels_at_once`` takes three from any run of five or more.
+        full = 0
+        while full < min(5, stop - q) and depths[q + full] == rows:
+            full += 1
+        count, sums = panels_at_once(full), primal.sums[q]
+        if count:
+            _add_full_slots(sums, sums, gap, top, height, count, left, slots[q], slot_gap, rows)
         else:
             _add_slot(block, q, top, primal)
-            q += 1
+        q += max(count, 1)
 
 
 @inlined
@@ -190,19 +207,8 @@ def _add_slot(block: int, q: int, top: int, primal: Primal) -> None:
     tile = load_tile(primal.sums[q], top)
     for k in range(primal.slot_depths[block, q]):
         tile = add_outer(tile, primal.factor_products, places[k], BLOCK, load(products, k))
+        keep_rolled()
     store_tile(primal.sums[q], top, tile)
-
-
-@inlined
-def _add_two_full_slots(block: int, q: int, top: int, primal: Primal) -> None:
-    """``_add_slot`` twice, with each product of factors loaded once."""
-    products, sums = primal.slot_products[block, q:], primal.sums[q:]
-    first, second = load_tile(sums[0], top), load_tile(sums[1], top)
-    for k in range(primal.slot_depths[block, q]):
-        first = add_outer(first, primal.factor_products, k, BLOCK, load(products[0], k))
-        second = add_outer(second, primal.factor_products, k, BLOCK, load(products[1], k))
-    store_tile(sums[0], top, first)
-    store_tile(sums[1], top, second)
 
 
 @inlined
@@ -210,22 +216,23 @@ def _dot(pair: Indices, rows: int, factors: Floats) -> float:
     products = splat(0)
     for p in range(groups(rows, WIDTH)):
         products += load(factors[p], pair[0]) * load(factors[p], pair[1])
+        keep_rolled()
     return total(products)
 
 
 @compiled
 def _spread_sums(shape: Shape, primal: Primal, matrix: Floats) -> None:
     """Copy each sum to the entries of the upper triangle that equal it."""
+    keep_apart()
     size, sums = weight_count(shape), primal.sums.flat
     last = size // WIDTH
     for row in range(size):
         f, a = _factor_and_input(row, shape)
+        by_factor, by_input = primal.factor_places[f], primal.input_places[a]
         for p in range(row // WIDTH, last + 1):
-            by_factor, by_input = (
-                primal.factor_places[f, p * WIDTH :],
-                primal.input_places[a, p * WIDTH :],
-            )
-            entries = matrix[p, row]
+            # numba checks a signed index for counting from the end.
+            entries = matrix[np.uintp(p), row]
             for lane in range(WIDTH):
-                entries[lane] = sums[by_factor[lane] + by_input[lane]]
+                column = np.uintp(p * WIDTH + lane)
+                entries[lane] = sums[by_factor[column] + by_input[column]]
         matrix[last, row, size % WIDTH + 1 :] = 0

@@ -22,8 +22,8 @@ from ensemble_lab.models.native import AVX512, broadcast, call, inlined, instruc
 
 WIDTH = 16 if AVX512 else 8
 TILE = 8
-# AVX-512 has 32 registers. Elsewhere a second tile would spill to memory.
-TWO_TILES_FIT = WIDTH == 16
+# Three panels of so many rows fill three quarters of the registers, and their operands the rest.
+BAND = 8 if AVX512 else 4
 
 _INT = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
@@ -50,8 +50,8 @@ def _constant(number: float) -> Any:
 
 
 def _row(builder: Any, panel: Any, row: Any, below: int = 0) -> Any:
-    start = builder.mul(builder.add(row, row.type(below)), row.type(WIDTH))
-    return builder.bitcast(builder.gep(panel, [start]), _FLOATS.as_pointer())
+    first = builder.gep(builder.bitcast(panel, _FLOATS.as_pointer()), [row], inbounds=True)
+    return builder.gep(first, [row.type(below)], inbounds=True)
 
 
 @instruction(_VECTOR, types.float32)
@@ -64,6 +64,12 @@ def splat(builder: Any, number: Any) -> Any:
 def load(builder: Any, panel: Any, row: Any) -> Any:
     """``load(panel, row)``."""
     return builder.load(_row(builder, panel, row), align=4)
+
+
+@instruction(types.float32, types.Array, types.intp)
+def item(builder: Any, array: Any, index: Any) -> Any:
+    """``item(array, index)``: the number so far past the array's first."""
+    return builder.load(builder.gep(array, [index]))
 
 
 @instruction(types.void, types.Array, types.intp, _VECTOR)
@@ -142,6 +148,86 @@ def add_outer(builder: Any, tile: Any, array: Any, start: Any, stride: Any, vect
         product = builder.fmul(splat(builder, number), vector, flags=_FUSE)
         rows.append(builder.fadd(row, product, flags=_FUSE))
     return cgutils.pack_array(builder, rows)
+
+
+@instruction(_TILE, _TILE, _TILE, _VECTOR)
+def add_scaled(builder: Any, tile: Any, other: Any, vector: Any) -> Any:
+    """``add_scaled(tile, other, vector)``: row i gains ``other[i] * vector``."""
+    pairs = zip(*(cgutils.unpack_tuple(builder, rows) for rows in (tile, other)), strict=True)
+    rows = [builder.fadd(a, builder.fmul(b, vector, flags=_FUSE), flags=_FUSE) for a, b in pairs]
+    return cgutils.pack_array(builder, rows)
+
+
+@instruction(types.void)
+def keep_rolled(builder: Any) -> None:
+    """``keep_rolled()``: do not unroll the loop that says so.
+
+    Unrolled, a product's loop loads so far ahead that its sums can lose their registers.
+    """
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+
+def matrix_product(stride: int, step: int, sign: int) -> Any:
+    """Make an instruction that adds ``sign`` times a product to rows of one to three panels.
+
+    ``add(source, target, gap, top, rows, panels, left, right, right_gap, depth)`` writes
+    ``source[top + i]`` plus the sum over k of ``left.flat[i * stride + k * step] * right[k]`` to
+    ``target[top + i]``, and likewise in the next panels, which are a gap of rows further each.
+    It may go on past ``rows`` to the end of the tile.
+
+    The sums are those of ``add_outer``, to the bit. But one panel alone loads a number for every
+    multiplication, which is more than a processor can keep up with. Several panels share it.
+    """
+    array, index = types.Array, types.intp
+
+    @instruction(types.void, array, array, index, index, index, index, array, array, index, index)
+    def add(builder: Any, *values: Any) -> None:
+        source, target, gap, top, rows, panels, left, right, right_gap, depth = values
+        whole = top.type
+
+        def across(panel: Any, gap: Any, row: Any, count: int, below: int = 0) -> list[Any]:
+            starts = [builder.add(row, builder.mul(gap, whole(p))) for p in range(count)]
+            return [_row(builder, panel, start, below) for start in starts]
+
+        def add_band(first: Any, height: int, count: int) -> None:
+            row = builder.add(top, first)
+            sums = [
+                [
+                    cgutils.alloca_once_value(builder, builder.load(place, align=4))
+                    for place in across(source, gap, row, count, i)
+                ]
+                for i in range(height)
+            ]
+            numbers = builder.gep(left, [builder.mul(first, whole(stride))])
+            with cgutils.for_range(builder, depth) as loop:
+                places = across(right, right_gap, loop.index, count)
+                vectors = [builder.load(place, align=4) for place in places]
+                column = builder.gep(numbers, [builder.mul(loop.index, whole(step))])
+                for i in range(height):
+                    number = splat(builder, builder.load(builder.gep(column, [whole(i * stride)])))
+                    for held, vector in zip(sums[i], vectors, strict=True):
+                        product = builder.fmul(number, vector, flags=_FUSE)
+                        combine = builder.fadd if sign > 0 else builder.fsub
+                        builder.store(combine(builder.load(held), product, flags=_FUSE), held)
+                keep_rolled(builder)
+            for i in range(height):
+                for held, place in zip(sums[i], across(target, gap, row, count, i), strict=True):
+                    builder.store(builder.load(held), place, align=4)
+
+        for count, height in (1, TILE), (2, BAND), (3, BAND):
+            with (
+                builder.if_then(builder.icmp_signed("==", panels, whole(count))),
+                cgutils.for_range_slice(builder, whole(0), rows, whole(height)) as (first, _),
+            ):
+                add_band(first, height, count)
+
+    return add
+
+
+@inlined
+def panels_at_once(left: int) -> int:
+    """How many of the panels that are left to give a ``matrix_product``, so that none is alone."""
+    return 2 if left == 4 else min(left, 3)
 
 
 # The bits of x86's control register that treat denormal inputs and results as zero.

@@ -61,7 +61,7 @@ class State(NamedTuple):
 class System(NamedTuple):
     """A symmetric system's upper triangle, in panels; the next column is its right-hand side."""
 
-    matrix: Floats
+    matrix: Floats  # Of the triangle's shape, so that their panels are equally far apart.
     triangle: Floats  # With a spare row: a rotated tile reads past the last.
     inverse_diagonal: Floats
     solution: Floats
@@ -139,7 +139,7 @@ def allocate(
             factors=zeros(panels, 2 * hidden + 2 + TILE, WIDTH),
         ),
         System(
-            matrix=zeros(size // WIDTH, size, WIDTH),
+            matrix=zeros(size // WIDTH, size + 1, WIDTH),
             triangle=zeros(size // WIDTH, size + 1, WIDTH),
             inverse_diagonal=zeros(size),
             solution=zeros(size),
