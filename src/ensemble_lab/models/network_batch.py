@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from ensemble_lab.models.threads import in_threads
 
 STOPPING_RULES = ("errors", "cap")
-# Networks per call of the kernel, which cannot be interrupted.
-_BATCH = 25
+# Networks per call of the kernel, which cannot be interrupted. A small table gets more, up to so
+# many rows in all: a call's setting up would otherwise rival its training.
+_BATCH, _BATCH_ROWS = 25, 10_000
 # Far enough out to saturate any unit, and still finite in float32.
 _FARTHEST_INPUT = 1e20
 
@@ -77,7 +78,7 @@ def train_networks(
     sides, counts = np.ascontiguousarray(sides, bool), np.ascontiguousarray(counts, np.int32)
     starts = nguyen_widrow(len(sides), X.shape[1], hidden, rng)
     ascending, places = np.unique(np.array(caps, np.int64), return_inverse=True)
-    size = min(_BATCH, math.ceil(len(sides) / threads))
+    size = min(max(_BATCH, _BATCH_ROWS // len(X)), math.ceil(len(sides) / threads))
     batches = [slice(start, start + size) for start in range(0, len(sides), size)]
 
     def fit(batch: slice) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
