@@ -144,3 +144,16 @@ def test_scikit_learn_selects_features_by_the_importances():
     chosen = SelectFromModel(ForestRIClassifier(50, random_state=0)).fit(padded, y)
     assert chosen.get_support(indices=True).tolist() == [0]
     assert not ForestRIClassifier(2).fit(0 * X, y).feature_importances_.any()
+
+
+def test_a_share_of_weights_that_sum_to_one_is_warned_of():
+    with pytest.warns(UserWarning, match="low number of draws: 1"):
+        ForestRIClassifier(2, max_samples=0.5).fit(X, y, np.full(len(y), 1 / len(y)))
+
+
+def test_with_weights_equal_rows_of_different_classes_give_their_shares_and_not_a_vote():
+    rows, labels = np.zeros((400, 1)), np.arange(400) % 4 == 0
+    model = ForestRIClassifier(random_state=0)
+    assert model.fit(rows, labels).predict_proba(rows[:1]).tolist() == [[1, 0]]
+    model.set_params(class_weight={True: 2}).fit(rows, labels)
+    assert_allclose(model.predict_proba(rows[:1]), [[0.6, 0.4]], atol=0.01)

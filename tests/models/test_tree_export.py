@@ -55,11 +55,30 @@ def test_labels_names_and_depths_carry_over():
 
 
 @pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
-def test_given_rows_decide_where_values_on_a_threshold_go(stored):
+def test_on_a_scaled_grid_known_values_go_where_they_did_and_others_are_warned_of(stored):
     rows = scale(X)
-    ours = ForestRIClassifier(100, random_state=0).fit(rows[::2], y[::2])
-    assert (ours.to_sklearn().apply(rows) != ours.apply(rows)).any()
+    whole = ForestRIClassifier(100, random_state=0).fit(stored(rows[:, :1]), y)
+    rows_seen = rows[:, :1]
+    assert_array_equal(whole.estimators_[7].apply(rows_seen), whole.apply(rows_seen)[:, 7])
+    ours = ForestRIClassifier(100, random_state=0).fit(stored(rows[::4]), y[::4])
+    with pytest.warns(UserWarning, match=r"on the threshold the other way.*to_sklearn\(X\)"):
+        theirs = ours.to_sklearn()
+    assert_same(ours, theirs, rows[::4])
+    assert (theirs.apply(rows) != ours.apply(rows)).any()
     assert_same(ours, ours.to_sklearn(stored(rows)), rows)
+
+
+def test_full_grids_and_continuous_features_need_no_warning_and_only_grids_are_kept():
+    rng = np.random.default_rng(0)
+    rows = scale(np.column_stack([rng.integers(9, size=(600, 2)), rng.normal(size=600)]))
+    ours = ForestRIClassifier(30, random_state=0).fit(rows[::2], rng.integers(2, size=300))
+    assert_same(ours, ours.set_params(max_features=50).to_sklearn(), rows)
+    assert ours._levels.real.tolist() == [0] * 9 + [1] * 9
+
+
+def test_thresholds_survive_a_tool_that_keeps_them_as_float32():
+    tree = ForestRIClassifier(1, random_state=0).fit(X, y).estimators_[0].tree_
+    assert_array_equal(tree.threshold.astype(np.float32), tree.threshold)
 
 
 def test_neighbours_in_float32_are_still_parted():

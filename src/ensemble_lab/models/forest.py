@@ -32,8 +32,8 @@ class ForestRIClassifier(_IndependentTrees):
 
     It stands in for scikit-learn's ``RandomForestClassifier``. ``X`` may be sparse and have gaps.
     Ties go to the first class. With the same seed, a smaller forest is the first trees of a larger
-    one. Where trees are limited, or have no bootstrap, their leaves' class shares are averaged in
-    place of the vote.
+    one. With weights, a limit on the trees or any other sample than Breiman's, the leaves' class
+    shares are averaged in place of the vote.
 
     Parameters
     ----------
@@ -44,6 +44,7 @@ class ForestRIClassifier(_IndependentTrees):
     max_features : {"breiman", "sqrt", "log2"}, int, float or None, default="breiman"
         Features drawn at each node: of F, ⌊log₂ F⌋ + 1, √F to the nearest whole number, or
         ⌊log₂ F⌋. A float is a share of them, rounded down, but at least one. None is all.
+        A wide, sparse table, such as one of words, needs "sqrt".
     max_depth : int, default=None
         The most splits from a root to a leaf.
     min_samples_split, min_samples_leaf : int or float, default=2 and 1

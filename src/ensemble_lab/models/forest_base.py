@@ -17,6 +17,7 @@ from ensemble_lab.models.fitting import undone_on_failure
 from ensemble_lab.models.forest_options import ForestOptions
 from ensemble_lab.models.older_trees import from_scikit_learn, without_counts
 from ensemble_lab.models.out_of_bag import OTHER_ROWS, checked_marks, out_of_bag_shares
+from ensemble_lab.models.rounding import grid_levels
 from ensemble_lab.models.threads import in_threads, thread_count
 from ensemble_lab.models.tree_batch import (
     Floats,
@@ -24,9 +25,11 @@ from ensemble_lab.models.tree_batch import (
     block_of,
     cast_votes,
     class_sums,
+    features_per_node,
     find_leaves,
     grow_trees,
     join,
+    narrowed,
     row_blocks,
     row_stretches,
     tree_at,
@@ -37,6 +40,10 @@ from ensemble_lab.models.trees.rules import Rules, Sampling
 
 _TABLES = {"dtype": np.float64, "accept_sparse": "csr", "ensure_all_finite": "allow-nan"}
 _OUT_OF_BAG = "oob_score_", "oob_decision_function_"
+_UNCOUNTED = (
+    "The release that grew this forest did not count the rows in its nodes, which gaps, importances"
+    " and scikit-learn's trees need. Fit it again."
+)
 # Rows × trees that are worth another thread's start.
 _VOTES_PER_THREAD = 1 << 15
 
@@ -57,12 +64,13 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
             self.classes_, indices = np.unique(labels, return_inverse=True)
             rules = self._rules(len(labels))
             sampling = self._sampling_of(rows, self.classes_, indices, sample_weight)
+            self._drawn = features_per_node(self.max_features, rows.shape[1])
             batches = grow_trees(
                 rows,
                 indices,
                 lambda batch: batch,
                 trees=int(self.n_estimators),
-                max_features=self.max_features,
+                max_features=self._drawn,
                 seed=self.random_state,
                 guided=self._guided,
                 rules=rules,
@@ -70,7 +78,10 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
                 threads=thread_count(self.n_jobs),
             )
             self._arrays, self._sampling = join(batches)._asdict(), sampling._asdict()
-            self._by_vote = bool(self.bootstrap) and rules == Rules()
+            evenly = sampling.weights is None and not sampling.balanced
+            self._by_vote = rules == Rules() and evenly and sampling.draws == len(labels)
+            # A threshold that is drawn at random lies on no grid.
+            self._levels = grid_levels(rows[: 0 if self._at_random else None])
             self._forget_out_of_bag()
             if self.oob_score:
                 self._score_out_of_bag(rows, indices)
@@ -78,11 +89,13 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
 
     def votes(self, X: ArrayLike) -> NDArray[np.unsignedinteger]:
         """Trees × rows: each tree's vote, as an index into ``classes_``."""
-        return cast_votes(self._fitted_trees(), row_blocks(self._rows(X)), self.n_classes_)
+        trees, rows = narrowed(self._fitted_trees(), self._rows(X))
+        return cast_votes(trees, row_blocks(rows), self.n_classes_)
 
     def apply(self, X: ArrayLike) -> NDArray[np.intp]:
         """Rows × trees: the number of the leaf that the row reaches, as in ``estimators_``."""
-        return find_leaves(self._fitted_trees(), row_blocks(self._rows(X))).T
+        trees, rows = narrowed(self._fitted_trees(), self._rows(X))
+        return find_leaves(trees, row_blocks(rows)).T
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Rows × classes: each class's share of the votes, or its mean share of the leaves."""
@@ -119,9 +132,9 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
     def to_sklearn(self, X: ArrayLike | None = None) -> Any:
         """The same trees, as a fitted forest of scikit-learn's.
 
-        That one rounds its rows to float32, and a warning says if this loses any split. A value
-        within that rounding of a threshold is taken to be a short decimal. Given ``X``, its values
-        decide instead, and the warning says if any of its rows would reach another leaf.
+        That one rounds its rows to float32. A warning says if this loses a split, or leaves in
+        doubt where a value right on a threshold goes. Given ``X``, its values settle that doubt,
+        and the warning says if any of its rows would still reach another leaf.
         """
         from ensemble_lab.models.tree_export import forest_of
 
@@ -171,10 +184,7 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
 
     def _counted_trees(self) -> Trees:
         if not len((trees := self._fitted_trees()).sizes):
-            raise NotFittedError(
-                "The release that grew this forest did not count the rows in its nodes, which gaps,"
-                " importances and scikit-learn's trees need. Fit it again."
-            )
+            raise NotFittedError(_UNCOUNTED)
         return trees
 
     def _training_rows(self, X: Any, y: Any) -> tuple[Any, NDArray[Any]]:
@@ -191,12 +201,12 @@ class Forest(ForestOptions, ClassifierMixin, BaseEstimator):
         plain = _is_plain(X) and X.shape[1] == getattr(self, "n_features_in_", 0) and not named
         rows = X if plain else validate_data(self, X, reset=False, **_TABLES)
         if not len(trees.sizes) and np.isnan(rows.min()):
-            self._counted_trees()
+            raise NotFittedError(_UNCOUNTED)
         return rows
 
     def _by_block(self, X: ArrayLike, keep: Any) -> list[NDArray[Any]]:
         """What ``keep`` makes of the ``class_sums`` of each block of rows."""
-        rows, trees = self._rows(X), self._fitted_trees()
+        trees, rows = narrowed(self._fitted_trees(), self._rows(X))
         worth = 1 + rows.shape[0] * len(trees.roots) // _VOTES_PER_THREAD
         threads = min(thread_count(self.n_jobs), worth)
 

@@ -1,6 +1,7 @@
 """A forest's parameters, with scikit-learn's meanings, as the kernel's rules and sampling."""
 
 import math
+import warnings
 from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
@@ -99,6 +100,12 @@ class ForestOptions:
         if draws > FINE_TOTAL:
             raise InputError(
                 f"max_samples asks for {draws:,} draws, past the limit of {FINE_TOTAL:,}."
+            )
+        if not counted and draws < 10 <= self.max_samples * rows:
+            warnings.warn(
+                f"max_samples is a share of the total weight, {weight:g}, so each tree gets a low"
+                f" number of draws: {draws}. Give it as a whole number, or scale the weights up.",
+                stacklevel=4,
             )
         return draws
 

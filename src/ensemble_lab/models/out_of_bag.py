@@ -15,6 +15,7 @@ from ensemble_lab.models.tree_batch import (
     class_sums,
     find_leaves,
     hits,
+    narrowed,
     row_blocks,
     row_stretches,
     tree_at,
@@ -30,7 +31,7 @@ _CHECKED_TREES = 10
 
 def out_of_bag_shares(trees: Trees, sampling: Sampling, X: Any, classes: int, vote: bool) -> Floats:
     """Training rows × classes, of trees that are not guided. A row that all drew has zeros."""
-    rows = X.shape[0]
+    rows, (trees, X) = X.shape[0], narrowed(trees, X)
     marks = bag_clearer(rows, False, sampling)(trees, np.ones((len(trees.roots), rows), np.int8))
     sums = [class_sums(trees, block_of(X, s), classes, vote, marks[:, s]) for s in row_stretches(X)]
     return np.vstack(sums) / np.maximum(marks.sum(axis=0), 1)[:, None]
@@ -40,6 +41,7 @@ def checked_marks(
     trees: Trees, sampling: Sampling, guided: bool, X: Any, y: NDArray[np.intp], classes: int
 ) -> Marks:
     """Refuses rows on which the trees cannot have grown."""
+    trees, X = narrowed(trees, X)
     if sampling.weights is None or len(sampling.weights) == len(y):
         right = hits(cast_votes(trees, row_blocks(X), classes), y)
         marks = bag_clearer(len(y), guided, sampling)(trees, right.copy())

@@ -88,8 +88,9 @@ def join(batches: Sequence[Trees]) -> Trees:
 def tree_at(trees: Trees, number: int) -> Trees:
     """One of them, in views of their arrays."""
     *per_node, mixes, roots, first_mixes, seeds = trees
+    is_last = number + 1 == len(roots)
     nodes, pairs = (
-        slice(*[*firsts[number : number + 2], None][:2]) for firsts in (roots, first_mixes)
+        slice(a[number], None if is_last else a[number + 1]) for a in (roots, first_mixes)
     )
     own, zero = (array[nodes] for array in per_node), np.zeros(1, np.int64)
     return Trees._make([*own, mixes[pairs], zero, zero, seeds[number : number + 1]])
@@ -113,6 +114,18 @@ def features_per_node(max_features: str | float | None, features: int) -> int:
             f" {features} features, not {max_features!r}."
         )
     return int(max_features)
+
+
+def narrowed(trees: Trees, X: Any) -> tuple[Trees, Any]:
+    """A sparse table's blocks are made dense, so it keeps only the features that the trees use."""
+    if not hasattr(X, "toarray"):
+        return trees, X
+    used = np.zeros(X.shape[1], bool)
+    used[splitting := np.maximum(trees.features, 0)] = True
+    numbers = np.where(
+        trees.features < 0, trees.features, used.cumsum(dtype=np.int32)[splitting] - 1
+    )
+    return trees._replace(features=numbers), X[:, np.flatnonzero(used)]
 
 
 def row_stretches(X: Any, parts: int = 1) -> list[slice]:

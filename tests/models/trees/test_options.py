@@ -162,8 +162,7 @@ def test_trees_and_all_that_is_read_from_them_are_those_of_a_literal_forest(
     assert_array_equal(model.apply(X).T, [tree.leaves for tree in trees])
     shares, votes = np.array([tree.shares for tree in trees]), model.votes(X)
     assert_allclose(np.take_along_axis(shares, votes[..., None], 2)[..., 0], shares.max(2), 1e-4)
-    unlimited = not any(name.startswith(("min_", "max_depth")) for name in options)
-    by_vote = kind is ForestRIClassifier and model.bootstrap and unlimited
+    by_vote = kind is ForestRIClassifier and not options and given is None
     said = np.eye(classes)[votes] if by_vote else shares
     assert_allclose(model.predict_proba(X), said.mean(axis=0), atol=1e-5)
     gains = sum(tree.gains / (tree.gains.sum() or 1) for tree in trees)
@@ -217,7 +216,7 @@ def test_a_sparse_table_that_no_memory_could_hold_is_never_made_dense():
     X = sparse.csr_array((1.0 + rows % 2, (rows, rows % 50)), (len(rows), 1_000_000))
     model = ForestRIClassifier(1, max_features=None, max_depth=2, random_state=0).fit(X, rows % 2)
     assert model.feature_importances_[:50].sum() == pytest.approx(1)
-    assert model.predict(X[:50]).shape == (50,)
+    assert model.score(X, rows % 2) == pytest.approx(0.54, abs=0.005)
 
 
 @pytest.mark.parametrize("kind", [ForestRIClassifier, ExtraTreesClassifier])

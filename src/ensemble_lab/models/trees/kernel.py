@@ -70,7 +70,7 @@ class Grower:
         self._sampler, self._classes = sampler, int(y.max()) + 1
         weight = sampler.draws or int(sampler.units.sum())
         tabled = weight <= max(_TABLED_PER_ROW * len(y), _ALWAYS_TABLED) and not sampler.balanced
-        self._logs, self._cancelled = logarithms(weight * tabled), np.zeros(1, np.int32)
+        self._logs, self._cancelled = logarithms(weight if tabled else 0), np.zeros(1, np.int32)
 
     def grow(self, seeds: NDArray[np.uint64]) -> Trees:
         """A tree for each seed."""
@@ -219,8 +219,9 @@ def _reach(
     for tree in range(len(found)):
         nodes, (values, at) = _tree(trees, first + tree), addresses((columns, found[tree]))
         find_leaves(nodes, values, rows, addresses(scratch), at)
-        for row in range(rows * vote):
-            at[row] = nodes.children[at[row]]
+        if vote:
+            for row in range(rows):
+                at[row] = nodes.children[at[row]]
 
 
 @cached_kernel(types.void(_read(types.int32, 2), types.int32[:, ::1]), **OPTIONS)

@@ -102,7 +102,7 @@ class DataPlan:
         return Cost(seconds=cells / 1e6, megabytes=100e-6 * cells, urgent=True)
 
     def compiling_cost(self, w: Wildcards) -> Cost:
-        return Cost(seconds=15, megabytes=300, urgent=True)
+        return Cost(seconds=25, megabytes=300, urgent=True)
 
     @refusing_plainly()
     def _dataset(self, dataset: str) -> Dataset:
