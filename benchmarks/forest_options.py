@@ -24,8 +24,8 @@ class Variant:
     gaps: bool = False
 
 
+EXTRA = {"Extra trees": Variant(extra=True)}
 TIMED = {
-    "Extra trees": Variant(extra=True),
     "`sample_weight`": Variant(weighted=True),
     "A tenth of the cells are gaps": Variant(gaps=True),
     "`min_samples_leaf=5`": Variant({"min_samples_leaf": 5}),
@@ -45,12 +45,13 @@ OTHERS = {
 
 
 def report(quick: bool = False) -> None:
-    """Print a table for the small sets and one for the large, in Markdown."""
+    """Print tables for the small sets and for the large, in Markdown."""
     small = [Split.of(name) for name in COMPARISON_SETS[: 3 if quick else None]]
     large = [Split.of(name, 2 / 3) for name in LARGE_SETS[-2 if quick else 0 :]]
     # Loads the kernel before any clock starts.
     fit_and_predict(ForestRIClassifier(2), small[0])
-    _table("Small sets", TIMED | OTHERS, small, 20 if quick else 400, "breiman", seeds=2)
+    _table("Small sets", EXTRA | TIMED | OTHERS, small, 20 if quick else 400, "breiman", seeds=2)
+    _table("Large sets", EXTRA, large, 20 if quick else 500, "sqrt", seeds=2)
     _table("Large sets", TIMED, large, 20 if quick else 200, "sqrt", seeds=1)
 
 
