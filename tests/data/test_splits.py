@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedKFold
 
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.data.datasets import Dataset
@@ -126,3 +127,17 @@ def test_stretches_of_time_are_dealt_as_groups_where_a_class_would_go_unlearnt()
     stretches = np.arange(200) // 10
     table = {"y": stretches // 2, "groups": stretches, "in_time": np.array(True)}
     assert all(len({*table["y"][train]}) == 10 for train in k_fold(table, 0, 5))
+
+
+@pytest.mark.filterwarnings("ignore:The least populated class")
+@settings(derandomize=True, deadline=None)
+@given(
+    st.lists(st.integers(0, 6), min_size=50, max_size=200),
+    st.integers(2, 7),
+    st.integers(0, 2**32 - 1),
+)
+def test_folds_are_scikit_learns(labels, folds, seed):
+    y = np.array(labels)
+    expected = StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y)
+    found = k_fold({"y": y}, seed, folds)
+    assert [[*np.flatnonzero(mask)] for mask in found] == [[*train] for train, _ in expected]

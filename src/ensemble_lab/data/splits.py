@@ -4,7 +4,6 @@ A scheme is a function of the stored table, a seed and its options. It gives one
 the training rows for each of its splits, which between them test no row twice.
 """
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -103,13 +102,19 @@ def k_fold(table: Arrays, seed: int, folds: int) -> Masks:
     # StratifiedGroupKFold deals the groups in a fixed order, so its repeats would be the same.
     if "groups" in table or np.bincount(y).max() < folds:
         parts = _dealt(table, [1 / folds] * folds, seed, tested=range(folds))
-        return [parts != fold for fold in range(folds)]
-    from sklearn.model_selection import StratifiedKFold
+    else:
+        parts = _stratified_folds(y, folds, seed)
+    return [parts != fold for fold in range(folds)]
 
-    # It warns of a class with fewer rows than folds, which does no harm: the folds are pooled.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        splits = list(StratifiedKFold(folds, shuffle=True, random_state=seed).split(y, y))
-    return [np.isin(np.arange(len(y)), train) for train, _ in splits]
+
+def _stratified_folds(y: NDArray[np.integer], folds: int, seed: int) -> NDArray[np.integer]:
+    """Each row's fold as ``StratifiedKFold`` shuffles them, without its seconds of loading."""
+    rng, parts, dealt = np.random.RandomState(seed), np.empty(len(y), int), 0
+    for label in dict.fromkeys(y.tolist()):
+        rows = np.flatnonzero(y == label)
+        parts[rows] = rng.permutation(np.sort((dealt + np.arange(len(rows))) % folds))
+        dealt += len(rows)
+    return parts
 
 
 def inner_folds(table: Arrays, train: NDArray[np.bool_], seed: int) -> NDArray[np.int8]:

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ensemble_lab.base.deferred import scipy
+
 Floats = NDArray[np.float64]
 
 # A feature is tamed if a value lies this many median deviations out. Normal ones reach about 5.
@@ -19,14 +21,11 @@ class Tails(NamedTuple):
 
     @classmethod
     def of(cls, X_train: Floats) -> Self:
-        # Slow to load, and the Snakefile imports this module.
-        from scipy.special import ndtri
-
         knots = {}
         for feature, column in enumerate(X_train.T):
             values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
             if _is_heavy(values):
-                scores = ndtri((counts.cumsum() - counts / 2) / counts.sum())
+                scores = scipy.special.ndtri((counts.cumsum() - counts / 2) / counts.sum())
                 kept = np.unique(scores.searchsorted(np.linspace(scores[0], scores[-1], _KNOTS)))
                 knots[feature] = values[kept], scores[kept]
         return cls(knots)

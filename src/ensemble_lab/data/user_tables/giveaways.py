@@ -1,9 +1,9 @@
 """Columns that tell the class and nothing else."""
 
 from collections.abc import Mapping
+from math import lgamma
 
 import numpy as np
-from scipy.special import gammaln
 
 from ensemble_lab.data.user_tables.levels import Codes, Levels
 
@@ -50,7 +50,7 @@ def _match(codes: Codes, y: Codes) -> bool:
         return False
     counts = np.bincount(y * values + codes, minlength=len(sizes) * values).reshape(-1, values)
     usual, agreeing = counts.argmax(axis=1), counts.max(axis=1)
-    chance = gammaln(len(sizes) + 1) + gammaln(sizes + 1).sum() - gammaln(len(y) + 1)
+    chance = lgamma(len(sizes) + 1) + sum(map(lgamma, sizes + 1)) - lgamma(len(y) + 1)
     return bool(
         len(set(usual)) == len(sizes)
         and agreeing.sum() >= _AGREEMENT * len(y)

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Mapping
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from ensemble_lab.data.user_tables.categories import Categories, categories_of
 from ensemble_lab.data.user_tables.column import SURE_MARKS, Column, marked_in_text
@@ -75,12 +73,15 @@ def shown_as_sources(
 
 def joined(*partitions: Codes) -> Codes:
     """The finest groups that keep those of every partition whole."""
+    # Slow to load, and most tables have no groups.
+    from scipy.sparse import coo_array, csgraph
+
     rows = len(partitions[0])
     links = [np.unique(each, return_index=True, return_inverse=True)[1:] for each in partitions]
     ends = np.concatenate([firsts[inverse] for firsts, inverse in links])
     edges = np.ones(len(ends), bool), (np.tile(np.arange(rows), len(partitions)), ends)
-    graph = sparse.coo_array(edges, shape=(rows, rows))
-    return connected_components(graph, directed=False)[1].astype(np.int64)
+    graph = coo_array(edges, shape=(rows, rows))
+    return csgraph.connected_components(graph, directed=False)[1].astype(np.int64)
 
 
 def mostly_survive(groups: Codes, after: Codes) -> bool:
