@@ -16,7 +16,7 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def parsed(command):
-    return get_argument_parser().parse_args(command[4:])
+    return get_argument_parser().parse_args(command[1:])
 
 
 def test_data_and_label_reach_the_workflow_as_typed_under_the_users_config():
@@ -48,7 +48,7 @@ def test_several_profiles_are_all_passed_on_in_order():
 
 
 def test_the_default_profile_holds_without_being_announced_and_the_user_overrides_it(capsys):
-    _, options = parse_args(snakemake_command([])[4:])
+    _, options = parse_args(snakemake_command([])[1:])
     assert (options.scheduler, options.nolock, options.rerun_incomplete) == ("greedy", True, True)
     assert options.logger == ["ensemble-lab"]
     assert capsys.readouterr().err == ""

@@ -1,6 +1,8 @@
 """The ``ensemble-lab`` command: Snakemake on the packaged workflow, from any folder."""
 
 import argparse
+import atexit
+import gc
 import json
 import os
 import re
@@ -18,7 +20,7 @@ from ensemble_lab.base.names import folder_name
 from ensemble_lab.data.user_tables.folder import table_name, tables_in
 from ensemble_lab.run.config_checks import check_config_file
 from ensemble_lab.run.owner import folder_for
-from ensemble_lab.workflow.engine.options import load_configs, split_arguments
+from ensemble_lab.workflow.engine.options import load_configs, run_snakemake, split_arguments
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
@@ -63,10 +65,12 @@ Results go to results/<run>/. After an interruption, the same command resumes.
 
 
 def main() -> None:
-    command = snakemake_command()
+    # Collecting garbage takes a fifth of the time of starting Snakemake.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    # Become Snakemake, so that signals reach it.
-    os.execve(sys.executable, command, {**os.environ, "PATH": path})
+    os.environ["PATH"] = path
+    run_snakemake(snakemake_command())
 
 
 def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
@@ -92,7 +96,7 @@ def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:
             check_config_file(file)
         files = _with_data(ours, entry, targets) if ours.data else ours.configfile
 
-    command = [sys.executable, "-P", "-m", "snakemake"]
+    command = ["snakemake"]
     for profile in ours.profile:
         packaged = PIPELINE / "profiles" / profile.removeprefix("profiles/")
         use_packaged = packaged.is_dir() and not Path(profile).exists()

@@ -1,6 +1,7 @@
 """Snakemake's own reading of a command line and of config files. It is slow to import."""
 
 import re
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,14 @@ def split_arguments(arguments: Sequence[str]) -> tuple[list[str], list[str], lis
     parser.allow_abbrev = False
     known, rest = parser.parse_known_args(list(arguments))
     return list(known.targets or []), rest, re.findall(r"--[\w-]+", parser.format_usage())
+
+
+def run_snakemake(command: Sequence[str]) -> None:
+    """In this process, which has loaded it to check the command, and which gets the signals."""
+    from snakemake.cli import main
+
+    sys.argv[:] = command
+    main()
 
 
 def load_configs(files: Sequence[Path]) -> list[dict[str, Any]]:
