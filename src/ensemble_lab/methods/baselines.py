@@ -21,6 +21,12 @@ from ensemble_lab.methods.training import SplitFit
 Seconds = Callable[[int, int, int, int], float]
 
 _LOGISTIC, _SVM = "sklearn.linear_model.LogisticRegression", "sklearn.svm.SVC"
+# Their ``predict`` works the probabilities out again, and takes the highest.
+_BY_PROBABILITY = (
+    "sklearn.neighbors.KNeighborsClassifier",
+    "lightgbm.LGBMClassifier",
+    "ensemble_lab.ExtraTreesClassifier",
+)
 
 
 def fit(
@@ -28,30 +34,32 @@ def fit(
 ) -> SplitFit:
     """As a user's method is fitted, but for what ``entry`` changes."""
     spec = dict(entry(options))
-    divided, scored = spec.pop("divisor", None), options.get("scored", False)
+    divisor: Any = 1 if spec["estimator"] in _BY_PROBABILITY else None
+    if spec.pop("divisor", None):
+        divisor = np.bincount(y_train)
     # A small training part has fewer rows than the grid asks for: then all of them vote.
     spec = _with_parameter(spec, "n_neighbors", "n_neighbors", partial(min, len(X_train)))
+    scored = options.get("scored", False)
     result = own.fit(
-        X_train, y_train, X_test, method=spec, key=key, seed=seed, scored=scored or bool(divided)
+        X_train, y_train, X_test, method=spec, key=key, seed=seed, scored=scored, divisor=divisor
     )
-    if divided and result.scores is not None:
-        result = replace(result, predictions=(result.scores / np.bincount(y_train)).argmax(axis=2))
-    return replace(
-        result, settings=grid_settings(options["method"]), scores=result.scores if scored else None
-    )
+    return replace(result, settings=grid_settings(options["method"]))
 
 
 def entry(options: Options) -> Spec:
     """In the words of the installed scikit-learn, and deciding for balanced accuracy if asked."""
     spec = dict(options["method"])
-    release = tuple(map(int, version("scikit-learn").split(".")[:2]))
-    if spec["estimator"] == _LOGISTIC and release >= (1, 10):
+    if spec["estimator"] == _LOGISTIC and _release() >= (1, 10):
         spec = _with_parameter(spec, "C", "alpha", lambda C: 1 / float(C))
     if not options.get("balanced") or "class_weight" in spec["params"] | spec["grid"]:
         return spec
     if spec["estimator"] == _SVM:
         return spec | {"params": spec["params"] | {"class_weight": "balanced"}}
     return spec | {"divisor": CLASS_SHARES}
+
+
+def _release() -> tuple[int, ...]:
+    return tuple(map(int, version("scikit-learn").split(".")[:2]))
 
 
 def _with_parameter(

@@ -40,8 +40,11 @@ def build_estimator(spec: Spec, key: str, setting: Spec | None = None) -> Any:
     values = {name: _build_value(value, keys[name]) for name, (_, value) in given.items()}
     with contained(key), blaming(key, keys):
         direct = {name: value for name, value in values.items() if "__" not in name}
-        defaults = {name: p.default for name, p in signature(factory).parameters.items()}
-        estimator = factory(**_with_tuples(direct, defaults))
+        # A signature is slow to read, beside a fit on a few rows.
+        if any(isinstance(value, list) for value in direct.values()):
+            defaults = {name: p.default for name, p in signature(factory).parameters.items()}
+            direct = _with_tuples(direct, defaults)
+        estimator = factory(**direct)
         if nested := {name: value for name, value in values.items() if "__" in name}:
             estimator.set_params(**_with_tuples(nested, parameters_of(estimator)))
         for part in (estimator, *parameters_of(estimator).values()):

@@ -4,13 +4,14 @@ import logging
 import math
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from time import process_time
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ensemble_lab.base.costs import Cost
 from ensemble_lab.base.errors import InputError
@@ -111,27 +112,36 @@ def fit(
     key: str,
     seed: int,
     scored: bool = False,
+    divisor: ArrayLike | None = None,
 ) -> SplitFit:
-    """Fit and predict once for each setting of the grid. ``key`` names the method in errors."""
+    """Fit and predict once for each setting of the grid. ``key`` names the method in errors.
+
+    With a ``divisor``, the class whose score over it is highest takes the place of ``predict``.
+    """
     settings = grid_settings(method)
     predictions = np.empty((len(settings), len(X_test)), dtype=np.int64)
     fit_seconds, predict_seconds = np.empty((2, len(settings)))
     shape, probabilities = (len(X_test), int(y_train.max()) + 1), []
-    scores = np.full((len(settings), *shape), np.nan) if scored else None
+    scores = np.full((len(settings) if scored else 0, *shape), np.nan)
     for index, setting in enumerate(settings):
         log.info("%s: setting %d of %d, %s", key, index + 1, len(settings), setting)
         estimator = build_estimator(method, key, setting)
         seed_estimator(estimator, seed)
+        class_scores = partial(_class_scores, estimator, X_test, shape)
         started = process_time()
         try:
             # Copies, since an estimator may work in place.
             with contained("The method"):
                 estimator.fit(X_train.copy(), y_train.copy())
                 fitted = process_time()
-                predicted = np.ravel(estimator.predict(X_test.copy()))
+                if divisor is None:
+                    predicted = np.ravel(estimator.predict(X_test.copy()))
+                else:
+                    found = np.broadcast_to(class_scores(), shape)
+                    predicted = (found / divisor).argmax(axis=1)
                 predict_seconds[index] = process_time() - fitted
-                if scores is not None:
-                    scores[index] = _class_scores(estimator, X_test.copy(), shape)
+                if scored:
+                    scores[index] = class_scores() if divisor is None else found
         except Exception as error:
             error.add_note(f"It was raised by {key}{f', at {setting}' if setting else ''}.")
             raise
@@ -140,9 +150,8 @@ def fit(
         if len(predicted) != len(X_test) or not np.isin(predicted, y_train).all():
             raise InputError(f"{key}: predict must return one of the classes in y for each row.")
         predictions[index] = predicted
-    return SplitFit(
-        settings, predictions, fit_seconds, predict_seconds, None, scores, probabilities
-    )
+    kept = scores if scored else None
+    return SplitFit(settings, predictions, fit_seconds, predict_seconds, None, kept, probabilities)
 
 
 def _class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.float64] | float:
@@ -154,7 +163,7 @@ def _class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.
     )
     names = ["predict_proba"] if by_pair else ["predict_proba", "decision_function"]
     for name in (name for name in names if hasattr(estimator, name)):
-        scores = np.asarray(getattr(estimator, name)(X), np.float64)
+        scores = np.asarray(getattr(estimator, name)(X.copy()), np.float64)
         if name == "decision_function" and scores.size == shape[0]:
             scores = np.column_stack([-scores, scores])
         if scores.shape != shape:
