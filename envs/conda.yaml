@@ -22,6 +22,7 @@ dependencies:
   - pip
   - pip:
       - filelock==4.7.0
+      - fonttools==4.69.1
       - ncompress==1.0.2
       - pandas==3.1.2
       - pillow==13.0.0

@@ -1,19 +1,24 @@
+import io
 import os
+import re
 import subprocess
 import sys
+import zlib
 from dataclasses import replace
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.ttLib import TTFont
 from matplotlib.colors import to_rgba
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.text import Text
+from PIL import Image
 
 from ensemble_lab.display import style
-from ensemble_lab.display.canvas import fit_name
+from ensemble_lab.display.canvas import fit_name, sheet
+from ensemble_lab.display.rendering import rendered
 from ensemble_lab.display.table_files import to_csv
 from ensemble_lab.methods.method import built_in_methods
 from ensemble_lab.run.verdict_figure import verdict_tiles
@@ -115,7 +120,7 @@ def test_another_process_with_other_defaults_draws_the_same_bytes_from_saved_tab
 ):
     for name, table in tables.items():
         (tmp_path / f"{name}.csv").write_bytes(to_csv(table).encode())
-    environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": str(Path(__file__).parents[1])}
+    environment = os.environ | {"PYTHONHASHSEED": "7", "PYTHONPATH": os.pathsep.join(sys.path)}
     subprocess.run([sys.executable, "-c", REDRAW, tmp_path], env=environment, check=True)
     assert [name for name in files if (tmp_path / name).read_bytes() != files[name]] == []
 
@@ -128,6 +133,26 @@ def test_one_set_method_and_repeat_give_every_figure_with_its_caveat_and_reason(
     assert "No error bars" in words(figures["fig2_errors"])
     assert "two methods" in words(figures["differences"])
     assert "two methods" in words(figures["critical_difference"])
+
+
+def test_one_set_has_no_figure_that_compares_sets():
+    views = [with_settings(COMPARISON, datasets=sets) for sets in (["a"], ["a", "b"])]
+    one, two = ({each.stem for each in studies()["comparison"].figures(view)} for view in views)
+    assert two - one == {"choice", "critical_difference"}
+
+
+def test_a_pdfs_font_has_glyphs_and_no_tables_for_setting_text(files):
+    streams = re.findall(rb"(?s)/Length1.*?stream\n(.*?)endstream", files["fig2_errors.pdf"])
+    fonts = [TTFont(io.BytesIO(zlib.decompress(each))) for each in streams]
+    assert {("glyf" in font, "GPOS" in font) for font in fonts} == {(True, False)}
+
+
+def test_a_png_keeps_the_white_of_its_page_and_its_other_colours():
+    figure = sheet(1)
+    figure.subplots().bar([0, 1], [1, 2], color=["#004488", "#DDAA33"])
+    image = Image.open(io.BytesIO(rendered([figure])[1])).convert("RGB")
+    commonest = [colour for _, colour in sorted(image.getcolors(), reverse=True)[:3]]
+    assert commonest == [(255, 255, 255), (0xDD, 0xAA, 0x33), (0x00, 0x44, 0x88)]
 
 
 def test_names_are_neither_formulas_nor_dropped_from_the_legend(tables):
@@ -335,7 +360,7 @@ def test_a_mean_difference_has_three_intervals_and_each_pair_its_own_colour():
     ends = {"low": -0.02, "high": 0.02, "rerun_low": -0.01, "rerun_high": 0.01}
     table = comparison_tables(["a", "b"])["differences"].assign(**ends, sets_low=0, sets_high=0.03)
     axes = plots_of("differences", SOME, differences=table)[0].figure.axes[0]
-    assert spans(axes)[:3] == [[[-2, 2]], [[-1, 1]], [[0, 3]]]
+    assert spans(axes) == [[[-2, 2]] * 3, [[-1, 1]] * 3, [[0, 3]] * 3]
     assert len({line.get_color() for line in axes.get_lines() if line.get_marker() != "None"}) == 3
 
 

@@ -77,7 +77,7 @@ def test_figures_that_were_published_in_format_3_are_redrawn_from_the_tables_tha
     pd.read_parquet(tables / "points.parquet").iloc[:, :4].to_parquet(tables / "points.parquet")
     project.run("redraw", configured=False)
     now, then = ({p.stem for p in f.glob("figures/*.png")} for f in (project.results, tmp_path))
-    assert now - then == {"choice", "search_null"}
+    assert now - then == {"search_null"}
 
 
 def test_another_style_is_honoured_and_leaves_the_published_figures_alone(tmp_path):

@@ -2,8 +2,12 @@
 
 import io
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
+import numpy as np
+from fontTools import subset
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
@@ -18,6 +22,9 @@ _PDF_METADATA = {"CreationDate": None, "Creator": None, "Producer": None}
 _NOTE_LETTERS_PER_INCH = 20
 # Browsers refuse an image that is much taller.
 _PNG_PAGES = 8
+# Of a font, for setting text. In a PDF it is set already, and they are slow to subset.
+_LAYOUT_TABLES = {"GDEF", "GPOS", "GSUB", "MATH", "kern"}
+_WHITE = 255
 
 
 def rendered(pages: Sequence[Figure]) -> tuple[bytes, bytes]:
@@ -67,24 +74,54 @@ def _merge_rasters(figure: Figure) -> None:
 
 def _pdf(pages: Sequence[Figure]) -> bytes:
     content = io.BytesIO()
-    with PdfPages(content, metadata=_PDF_METADATA) as pdf:
+    with _embedding_only_glyphs(), PdfPages(content, metadata=_PDF_METADATA) as pdf:
         for page in pages:
             pdf.savefig(page, dpi=style.DPI)
     return content.getvalue()
+
+
+@contextmanager
+def _embedding_only_glyphs() -> Iterator[None]:
+    """matplotlib has no setting for the tables that it keeps."""
+    load_font = subset.load_font
+
+    def without_layout(*arguments: Any, **options: Any) -> Any:
+        font = load_font(*arguments, **options)
+        for table in _LAYOUT_TABLES & {*font.keys()}:
+            del font[table]
+        return font
+
+    subset.load_font = without_layout
+    try:
+        yield
+    finally:
+        subset.load_font = load_font
 
 
 def _png(pages: Sequence[Figure]) -> bytes:
     """The pages one below the other."""
     parts = [_pixels(page) for page in pages]
     size = max(part.width for part in parts), sum(part.height for part in parts)
-    image, top = Image.new("RGB", size, "white"), 0
+    image, top = Image.new("RGBA", size, "white"), 0
     for part in parts:
         image.paste(part, (0, top))
         top += part.height
-    # With a palette the file is a third of the size, and the page that embeds it too.
     content = io.BytesIO()
-    image.quantize(method=Image.Quantize.MEDIANCUT).save(content, "png", dpi=(style.DPI,) * 2)
+    _with_palette(image).save(content, "png", dpi=(style.DPI,) * 2)
     return content.getvalue()
+
+
+def _with_palette(image: Image.Image) -> Image.Image:
+    """The file is then a third of the size. Most pixels are white, and need no search."""
+    pixels = np.asarray(image).view(np.uint32)[..., 0]
+    inked = pixels != 0xFFFFFFFF
+    ink = Image.frombytes("RGBA", (int(inked.sum()), 1), pixels[inked].tobytes())
+    ink = ink.convert("RGB").quantize(_WHITE, Image.Quantize.MEDIANCUT)
+    indices = np.full(pixels.shape, _WHITE, np.uint8)
+    indices[inked] = np.asarray(ink)[0]
+    result = Image.fromarray(indices)
+    result.putpalette(bytes(ink.getpalette() or []).ljust(3 * 256, b"\xff"))
+    return result
 
 
 def _pixels(page: Figure) -> Image.Image:

@@ -106,7 +106,7 @@ def _outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) 
     """
     # For what a run made that never got as far as its record.
     anything: dict[str, Any] = {"methods": list(built_in_methods()), "metrics": list(METRICS)}
-    anything |= {"sizes": [0], "forests": {"repeats": 1}}
+    anything |= {"datasets": ["one", "another"], "sizes": [0], "forests": {"repeats": 1}}
     views = {name: view_of(run, name) for name in studies()}
     widest = {
         name: replace(view, shows=~Shows(0), settings={**view.settings, **anything}, own_methods={})

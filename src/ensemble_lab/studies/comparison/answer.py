@@ -19,7 +19,7 @@ from ensemble_lab.studies.comparison.leaderboard import Leaderboard
 from ensemble_lab.studies.comparison.score_tables import score_tables
 from ensemble_lab.studies.comparison.standings import (
     confusion_matrix,
-    standings,
+    is_fair,
     winner,
 )
 from ensemble_lab.studies.study import Tables
@@ -101,7 +101,7 @@ def _protocol(tables: Tables, record: dict[str, Any]) -> str:
         "test": "Settings were cross-fitted: each half of the test rows was scored at the setting "
         "that did best on the other half, in the other repeats.",
     }
-    how = chosen[record["tuning"]] if standings(tables).fair else ""
+    how = chosen[record["tuning"]] if is_fair(tables) else ""
     return joined(*splits, f"All methods share the splits of {repeats}.", how)
 
 

@@ -19,7 +19,7 @@ from ensemble_lab.methods.method import YARDSTICK
 from ensemble_lab.stats import verdicts
 from ensemble_lab.stats.means import by_set, comparable, notes_of
 from ensemble_lab.stats.metrics import METRICS
-from ensemble_lab.studies.comparison.standings import standings
+from ensemble_lab.studies.comparison.standings import is_fair
 from ensemble_lab.studies.study import Tables
 from ensemble_lab.studies.view import View
 
@@ -33,7 +33,7 @@ def score_table(view: View, metric: str, tables: Tables) -> CaptionedTable:
     values, low, high = (by_set(scores, "method", column) for column in ("value", "low", "high"))
     losses, control = METRICS[metric].sign * values, view.settings["control"]
     # Otherwise only the methods with a single setting have a value.
-    fair = standings(tables).fair
+    fair = is_fair(tables)
     rows: list[list[str]] = []
     bold: list[tuple[int, int]] = []
 

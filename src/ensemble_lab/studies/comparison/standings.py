@@ -45,10 +45,15 @@ class Standings(NamedTuple):
         return str(min(self.means(sets).index, key=lambda name: name == YARDSTICK, default=""))
 
 
+def is_fair(tables: Tables) -> bool:
+    """Whether every method could be cross-fitted."""
+    return bool(tables["errors"]["cross_fitted"].notna().all())
+
+
 def standings(tables: Tables) -> Standings:
     """By the first metric, unless some method could not be cross-fitted or too few have it."""
     scores, errors = tables["scores"], tables["errors"]
-    if errors["cross_fitted"].isna().any():
+    if not is_fair(tables):
         return Standings("error", by_set(errors, "method", "error"), fair=False)
     by_metric = {
         str(name): by_set(rows, "method", "value")

@@ -92,7 +92,9 @@ def figures(view: View) -> Iterator[Figure]:
         "How much does the choice of setting decide? Each method's mean error, with its setting "
         "chosen in four ways."
     )
-    yield Figure("choice", caption, partial(draw, view))
+    # On one set two of the ways are the same, and a third has no value.
+    if len(view.settings["datasets"]) > 1:
+        yield Figure("choice", caption, partial(draw, view))
 
 
 def draw(view: View, tables: Tables) -> list[Plot]:

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import combinations, cycle
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ensemble_lab.base.deferred import Axes, mpl, pd
 from ensemble_lab.base.words import capitalised, counted, joined
@@ -166,7 +165,6 @@ def _page(
     grid = figure.subplots(
         len(heights), len(measures), squeeze=False, height_ratios=heights, sharey="row"
     )
-    handles = []
     for column, measure in enumerate(measures):
         rows, title = gaps[gaps["measure"] == measure], MEASURE_NAMES[measure]
         for axes, scope in zip(grid[:, column], ("mean", "set"), strict=False):
@@ -176,18 +174,15 @@ def _page(
         if sets:
             name_rows(grid[1, column], [row_name(name) for name in sets])
             grid[1, column].set_title(f"{title}, by set")
-        for index, ((method, baseline), look) in enumerate(pairs.items()):
-            pair = rows[(rows["method"] == method) & (rows["baseline"] == baseline)]
-            mean = pair[pair["scope"] == "mean"]
-            handles.append(_add_intervals(grid[0, column], mean, [index] * len(mean), look))
-            if sets:
-                each = pair[pair["scope"] == "set"].set_index("dataset").reindex(sets)
-                _add_intervals(
-                    grid[1, column], each, dodged_rows(len(sets), len(pairs))[index], look
-                )
+        means = rows[rows["scope"] == "mean"].set_index(["method", "baseline"]).reindex([*pairs])
+        handles = _add_intervals(grid[0, column], means, np.arange(len(pairs))[:, None], pairs)
+        if sets:
+            each = rows[rows["scope"] == "set"].set_index(["method", "baseline", "dataset"])
+            each = each.reindex([(*pair, name) for pair in pairs for name in sets])
+            _add_intervals(grid[1, column], each, dodged_rows(len(sets), len(pairs)), pairs)
         grid[-1, column].set_xlabel("Difference (% points)")
     if sets:
-        add_legend(figure, handles[: len(pairs)], [_pair_name(*pair) for pair in pairs])
+        add_legend(figure, handles, [_pair_name(*pair) for pair in pairs])
     return figure
 
 
@@ -216,10 +211,13 @@ def _ends() -> list[str]:
 
 
 def _add_intervals(
-    axes: Axes, gaps: pd.DataFrame, rows: ArrayLike, look: style.Look
-) -> mpl.lines.Line2D:
+    axes: Axes, gaps: pd.DataFrame, rows: np.ndarray, pairs: Pairs
+) -> list[mpl.lines.Line2D]:
+    """``rows`` are the heights, pairs × sets, and ``gaps`` are in that order."""
+    colours = [look.colour for look in pairs.values() for _ in rows[0]]
     for prefix, width, alpha, below in _INTERVALS:
         low, high = 100 * gaps[f"{prefix}low"], 100 * gaps[f"{prefix}high"]
-        lines = axes.hlines(np.add(rows, below), low, high, look.colour, "--" if below else "-")
+        lines = axes.hlines(rows.ravel() + below, low, high, colours, "--" if below else "-")
         lines.set(linewidth=width, alpha=alpha)
-    return add_dots(axes, 100 * gaps["difference"], rows, look)
+    values = 100 * gaps["difference"].to_numpy().reshape(rows.shape)
+    return [*map(partial(add_dots, axes), values, rows, pairs.values())]

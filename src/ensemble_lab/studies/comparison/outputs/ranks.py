@@ -63,7 +63,9 @@ def figures(view: View) -> Iterator[Figure]:
     )
     if control and metric.needs_scores:
         caption += " A control without scores has no rank, and then all pairs are tested."
-    yield Figure("critical_difference", caption, partial(draw, view))
+    # The ranks on one set are only the order of its scores.
+    if len(view.settings["datasets"]) > 1:
+        yield Figure("critical_difference", caption, partial(draw, view))
 
 
 def draw(view: View, tables: Tables) -> list[Plot]:
