@@ -82,6 +82,14 @@ def training_jobs(comparison):
     ]
 
 
+def trained(jobs):
+    """From a plan's jobs by rule: the params of ``train`` by file, whichever rule does the job."""
+    found = {str(job.output[0]): dict(job.params.items()) for job in jobs.get("train", [])}
+    for job in jobs.get("train_together", []):
+        found |= job.params.other_jobs
+    return found
+
+
 def shipped_table(name):
     """A set that comes with scikit-learn, with its classes by name in a last column "class"."""
     bunch = {"iris": load_iris, "wine": load_wine}[name](as_frame=True)
@@ -167,14 +175,19 @@ class Project:
             return workflow._workflow.dag
 
     def pending(self, *targets, **options):
-        """The jobs that a run would start, counted by their output's folder, or else by rule."""
-        return Counter(
-            str(Path(job.output[0]).parent.relative_to("results/tiny"))
-            if job.output and job.output[0].endswith(".npz")
-            else job.rule.name
-            for job in self.dry_run(*targets, **options).needrun_jobs(exclude_finished=False)
-            if not job.is_norun
-        )
+        """The jobs that a run would start, counted by their output's folder, or else by rule.
+
+        One that does other jobs counts as those whose files are missing.
+        """
+        found = Counter()
+        for job in self.dry_run(*targets, **options).needrun_jobs(exclude_finished=False):
+            others = job.params.get("other_jobs", [])
+            files = [file for file in others if not (self.folder / file).exists()] or job.output
+            if files and files[0].endswith(".npz"):
+                found.update(str(Path(file).parent.relative_to("results/tiny")) for file in files)
+            elif not job.is_norun:
+                found[job.rule.name] += 1
+        return found
 
     def listed(self, *arguments):
         """The jobs of each rule that ``--dry-run`` lists."""

@@ -12,6 +12,8 @@ import logging
 import os
 import signal
 import sys
+import threading
+import time
 from typing import TextIO
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
@@ -22,6 +24,8 @@ from snakemake_logger_plugin_ensemble_lab.progress import Progress
 # Snakemake's own.
 _COLOURS = {"DEBUG": 34, "INFO": 32, "WARNING": 33, "ERROR": 31, "CRITICAL": 35}
 _LIKE_WARNINGS = (None, LogEvent.RUN_INFO, LogEvent.SHELLCMD, LogEvent.JOB_STARTED)
+# Records and ticks come in different threads.
+_SHOWING = threading.Lock()
 
 
 def write(text: str, stream: TextIO) -> None:
@@ -40,13 +44,15 @@ class LogHandler(LogHandlerBase):
 
     def emit(self, record: logging.LogRecord) -> None:
         try:
-            self._show(record)
+            with _SHOWING:
+                self._show(record)
         except Exception:
             # It would end the thread that shows the log.
             self.handleError(record)
 
     def close(self) -> None:
-        self._end_progress()
+        with _SHOWING:
+            self._end_progress()
         super().close()
 
     @property
@@ -57,14 +63,28 @@ class LogHandler(LogHandlerBase):
     def _show(self, record: logging.LogRecord) -> None:
         settings, facts = self.common_settings, vars(record)
         brief = not (settings.verbose or settings.printshellcmds)
+        event = facts.get("event")
+        if self._progress and event == LogEvent.JOB_STARTED:
+            self._progress.start(facts["jobs"])
+        elif self._progress and event == LogEvent.JOB_ERROR:
+            self._progress.fail(facts["jobid"])
         if brief and "plan" in facts and not (settings.dryrun or settings.quiet):
             self._progress = Progress(**facts["plan"], stream=self._stream)
-        elif self._progress and facts.get("event") == LogEvent.JOB_FINISHED:
+            threading.Thread(target=self._keep_ticking, args=[self._progress], daemon=True).start()
+        elif self._progress and event == LogEvent.JOB_FINISHED:
             self._write(self._progress.finish(facts["job_id"]))
         elif "ends_progress" in facts:
             self._end_progress()
         elif not (brief and facts.get("minor")):
             self._write(self.format(record), _colour(record))
+
+    def _keep_ticking(self, progress: Progress) -> None:
+        """No record comes while a long job runs."""
+        while self._progress is progress:
+            time.sleep(1)
+            with _SHOWING:
+                if self._progress is progress:
+                    self._write(progress.tick())
 
     def _write(self, text: str, colour: int | None = None) -> None:
         # The queue turns a record's missing message into "None".

@@ -53,8 +53,8 @@ def test_another_workflow_imports_this_one_as_the_page_says(tmp_path):
     (tmp_path / "ensemble-lab").symlink_to(ROOT)
     (tmp_path / "Snakefile").write_text(text)
     jobs = Project(tmp_path, root=tmp_path).dry_run("lab_comparison", settings={}).jobs
-    trained = [job for job in jobs if job.rule.name == "lab_train"]
-    assert {job.params.stream[0] for job in trained} == {1}
+    trained = [params for job in jobs for params in job.params.get("other_jobs", {}).values()]
+    assert {params["stream"][0] for params in trained} == {1}
     assert "lab_grow_forest" not in {job.rule.name for job in jobs}
 
 

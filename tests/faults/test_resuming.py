@@ -31,7 +31,7 @@ def forget_tables(project):
 
 
 def running(project, rule):
-    logs = [*project.results.glob(f"logs/{rule}.log"), *project.results.glob(f"logs/{rule}/*/*/*")]
+    logs = [*project.results.glob(f"logs/{rule}.log"), *project.results.glob(f"logs/{rule}/*/*")]
     return any(0 < log.read_text().count("Started") != log.read_text().count("Fin") for log in logs)
 
 
@@ -61,7 +61,7 @@ def test_a_run_killed_in_training_and_in_aggregation_resumes(finished, undisturb
     shutil.rmtree(finished.results / "logs")
     forget_tables(finished)
     kept = finished.stored()
-    for rule in ("train", "aggregate_comparison"):
+    for rule in ("train_together", "aggregate_comparison"):
         process = finished.start()
         assert wait_until(lambda rule=rule: running(finished, rule), process)
         kill(process)

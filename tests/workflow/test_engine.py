@@ -224,6 +224,21 @@ def test_a_file_taken_as_it_is_is_not_made_again_for_a_newer_input(planned, tmp_
     assert not planned(dag={"targets": {"as_it_is"}}).jobs("first")
 
 
+def test_an_input_function_can_force_a_file(run, tmp_path):
+    for name in ("first-1.txt", "last.txt"):
+        time.sleep(0.05)
+        (tmp_path / name).touch()
+    engine = run({"planning": lambda engine: engine.force_file("last.txt") or engine})["planning"]
+    assert [job.rule for job in engine.jobs()] == ["last"]
+
+
+def test_a_job_is_a_stage_later_than_those_it_waits_for(at_start):
+    def probe(engine):
+        return {job.rule: engine.stages()[job.number] for job in engine.jobs()}
+
+    assert at_start(probe, dag={"targets": {"all"}}) == {"first": 0, "last": 1, "all": 2}
+
+
 def test_the_jobs_to_run(at_start):
     def probe(engine):
         return engine.jobs(), engine.jobs("first"), engine.params_of("last"), engine.jobs_at_once
@@ -233,7 +248,7 @@ def test_the_jobs_to_run(at_start):
     assert len({job.number for job in jobs}) == 3
     assert (first.outputs, first.logs) == ([Path("first-1.txt")], [Path("first-1.log")])
     assert (first.wildcards.n, first.priority, first.rule_priority(None)) == ("1", 7, 7)
-    assert (params, at_once) == ({"word": "end"}, 3)
+    assert (params, at_once) == ([{"word": "end"}], 3)
 
 
 @pytest.mark.parametrize(
@@ -276,6 +291,7 @@ def test_a_failed_run_logs_its_jobs_and_leaves_some_unfinished(run, tmp_path):
         run({"reading": lambda _: watch(records), "error": note}, executor="local")
     assert jobs["unfinished"] == ["last"]
     assert records.of("workflow_started")
+    assert [each.jobs for each in records.of("job_started")] == [[jobs["first"]], [jobs["last"]]]
     assert list(records.of("run_info")[0].stats) == ["first", "last", "total"]
     assert [record.job_id for record in records.of("job_finished")] == [jobs["first"]]
     error = records.of("job_error")[0]

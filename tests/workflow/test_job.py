@@ -15,7 +15,7 @@ from types import SimpleNamespace
 
 import joblib
 
-from ensemble_lab.workflow.job import running
+from ensemble_lab.workflow.job import do_each, running
 
 snakemake = SimpleNamespace(
     rule="r", threads=1, input=[], output=["out"], log=["log"], params={},
@@ -26,6 +26,7 @@ with running():
     Path("out").touch()
     if sys.argv[2] == "edit":
         Path(__file__).write_text("VALUE = 2")
+    do_each(dict.fromkeys(sys.argv[3:]), lambda path, _: path.touch())
 """
 
 
@@ -40,6 +41,14 @@ def test_an_output_stands_only_under_its_true_key(tmp_path, fault):
     assert (tmp_path / "out").exists() == (done.returncode == 0) == (fault == "none")
     assert ("chatter" in log) == (fault != "stale key")
     assert ("changed while this run was under way" in log) == (fault != "none")
+
+
+@pytest.mark.parametrize("fault", ["none", "edit"])
+def test_so_does_the_file_of_another_job_that_it_does(tmp_path, fault):
+    script = tmp_path / "script.py"
+    script.write_text(SCRIPT)
+    subprocess.run([sys.executable, script, job_key(script, [], {}), fault, "other"], cwd=tmp_path)
+    assert (tmp_path / "other").exists() == (fault == "none")
 
 
 def test_a_library_that_counts_the_cores_finds_the_jobs_threads(tmp_path):

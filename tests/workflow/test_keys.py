@@ -7,8 +7,8 @@ import pytest
 
 from ensemble_lab.base import imports
 from ensemble_lab.base.files import write
-from ensemble_lab.base.keys import Code, job_key
-from project import ROOT, merged, shipped_table
+from ensemble_lab.base.keys import Code, job_key, recall_readings, share_readings
+from project import ROOT, merged, shipped_table, trained
 
 ECOC = {"predictions/ecoc", "predictions/ecoc-bw"}
 PREDICTIONS = {"predictions/forest", *ECOC}
@@ -32,6 +32,7 @@ def make():
 
 def stored(plan):
     outputs = [file for jobs in plan.values() for job in jobs for file in job.output]
+    outputs += trained(plan)
     return {file.split("/", 2)[2] for file in outputs if file.endswith(".npz")}
 
 
@@ -230,3 +231,16 @@ def test_editing_a_file_that_a_method_opens_reruns_that_method_alone(plan, entry
 def test_a_named_file_that_is_not_there_is_refused(plan):
     with pytest.raises(SystemExit, match=r"methods\.mine\.files: there is no depths\.txt"):
         plan(methods={"mine": {"estimator": "sklearn.svm.SVC", "files": ["depths.txt"]}})
+
+
+def test_a_job_recalls_what_the_run_has_parsed_and_does_without_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = imports.read_source(b"import recalled")
+    share_readings()
+    monkeypatch.setattr(imports, "readings", {})
+    monkeypatch.setattr(imports, "_parsed", lambda *_: "parsed")
+    recall_readings()
+    assert tuple(imports.read_source(b"import recalled")) == found
+    assert imports.read_source(b"import edited") == "parsed"
+    next(tmp_path.rglob("readings-*")).write_text("{cut")
+    recall_readings()

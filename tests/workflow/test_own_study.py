@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from project import TINY, Project, comparison_plan, merged, planned
+from project import TINY, Project, comparison_plan, merged, planned, trained
 
 # It gets the table as read, and stops the run if it is tested on a voice that it has heard.
 STRICT = """
@@ -116,26 +116,25 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
 
 def test_the_nested_preset_has_the_users_sets_alone_and_no_strength_study(plan):
     jobs = plan(preset="nested", datasets={"flowers": {"path": "flowers.csv"}})
-    assert {job.wildcards.dataset for job in jobs["train"]} == {"flowers"}
-    assert len({job.wildcards.method for job in jobs["train"]}) == 9
+    params = {tuple(file.split("/")[3:5]): each for file, each in trained(jobs).items()}
+    assert [dataset for dataset, _ in params] == ["flowers"] * 9
     assert "grow_forest" not in jobs
-    assert all(job.params.tune and job.params.options["scored"] for job in jobs["train"])
-    (svm, *_) = (job for job in jobs["train"] if job.wildcards.method == "svm")
-    assert "robust" in svm.params.prepare.name
+    assert all(each["tune"] and each["options"]["scored"] for each in params.values())
+    assert "robust" in params["flowers", "svm"]["prepare"].name
     assert jobs["split"][0].params.options == {"folds": 5}
 
 
 def test_scores_are_stored_only_for_a_metric_that_needs_them_and_no_other_retrains(plan):
-    def trained(*metrics):
+    def files(*metrics):
         jobs = plan(
             preset="nested",
             comparison={"datasets": ["iris"], "methods": ["forest"], "metrics": [*metrics]},
         )
         return [(str(job.output), "scored" in job.params.options) for job in jobs["train"]]
 
-    ((_, scored),) = plain = trained("error")
+    ((_, scored),) = plain = files("error")
     assert not scored
-    assert plain == trained("mcc", "f1_macro") != trained("error", "auc")
+    assert plain == files("mcc", "f1_macro") != files("error", "auc")
 
 
 def test_a_users_method_wins_over_a_baseline_of_its_name():

@@ -5,7 +5,7 @@ from types import SimpleNamespace as Wildcards
 import pytest
 
 from ensemble_lab.base.costs import URGENT
-from project import TINY, comparison_plan, merged, planned, strength_plan, training_jobs
+from project import TINY, comparison_plan, merged, planned, strength_plan, trained, training_jobs
 
 pytestmark = pytest.mark.usefixtures("beside_flowers")
 
@@ -19,13 +19,14 @@ def on_iris(**comparison):
 def test_every_rule_asks_for_what_its_plan_says(plan):
     settings = merged(TINY, {"datasets": {"flowers": {"predict": "flowers.csv"}}})
     # Large enough that no two costs are rounded to the same figures.
-    settings["comparison"] = {"datasets": ["flowers", "letter"], "methods": ["forest"]}
+    settings["comparison"] = {"datasets": ["flowers", "letter"], "methods": ["forest", "ecoc"]}
     settings["strength"] = {"datasets": ["mnist"], "trees": 5000, "search": {"generations": 5000}}
     comparison, strength = comparison_plan(**settings), strength_plan(**settings)
     costs = {
         **dict.fromkeys(["fetch", "split", "normalize"], comparison.data.preparing_cost),
         "compile_kernels": comparison.data.compiling_cost,
         "train": comparison.training_cost,
+        "train_together": comparison.bundle_cost,
         "aggregate_comparison": comparison.aggregating_cost,
         "draw_comparison": comparison.drawing_cost,
         "label_new_rows": comparison.refitting_cost,
@@ -45,8 +46,8 @@ def test_every_rule_asks_for_what_its_plan_says(plan):
             cost = cost_of(job.wildcards)
             asked = job.priority, job.resources.mem_mb, job.resources.runtime
             assert asked == (cost.priority, cost.memory(1), cost.minutes(1)), rule
-    batches = {(j.wildcards.dataset, j.wildcards.repeats) for j in jobs["train"]}
-    assert batches == {(w.dataset, w.repeats) for w in training_jobs(comparison)}
+    batches = {(*file.rpartition("-")[0].split("/")[3:],) for file in trained(jobs)}
+    assert batches == {(w.dataset, w.method, w.repeats) for w in training_jobs(comparison)}
 
 
 @pytest.mark.parametrize("folds", [None, 5])

@@ -78,10 +78,8 @@ def test_going_back_to_old_settings_restores_the_old_tables_without_training(fin
     finished.configure(comparison={"repeats": 1})
     finished.run(*tables)
     assert finished.numbers() != undisturbed.numbers()
-    logs = [
-        log.read_text() for log in finished.results.glob("logs/train/*/ecoc*/0-????????????.log")
-    ]
-    assert [("Repeat 0 is in" in log, "Training" in log) for log in logs] == [(True, False)] * 2
+    logs = [log.read_text() for log in finished.results.glob("logs/train_together/*/*")]
+    assert [log.count("Repeat 0 is in") for log in logs if "Training" not in log] == [2]
     finished.configure()
     assert finished.pending() == CLOSING
     finished.run(*tables)
@@ -107,7 +105,7 @@ def test_a_deleted_figure_is_only_drawn_again(finished):
             "TOLERANCE = 1",
             {
                 "compile_kernels": 1,
-                "train": 2,
+                "train_together": 1,
                 **CLOSING,
             },
         ),

@@ -133,9 +133,9 @@ def test_a_piped_run_prints_a_few_dozen_lines_and_keeps_the_full_log(undisturbed
     terminal = undisturbed.terminal()
     assert len(terminal.splitlines()) < 60
     assert terminal.splitlines()[1] == "flowers.csv: 150 rows, 4 features, 3 classes"
-    assert re.search(r"^train: 4 of 4; \d+% done, about \d+ (s|min) left$", terminal, re.MULTILINE)
+    assert re.search(r"^train: 2 of 2; \d+% done, about \d+ (s|min) left$", terminal, re.MULTILINE)
     (log,) = undisturbed.folder.glob(".snakemake/log/*")
-    assert log.read_text().count("rule train:") == 4
+    assert [log.read_text().count(f"rule train{end}:") for end in ("", "_together")] == [2, 1]
 
 
 def test_a_dry_run_keeps_the_summary_in_view_and_one_option_shows_every_job(tmp_path):
@@ -166,7 +166,7 @@ def test_the_params_that_an_importing_workflow_may_override_keep_their_names(pla
         "check_selection": "size search halvings baseline stream",
         "compare_forests": "repeats trees max_features stream",
     }
-    jobs = plan()
+    jobs = plan(comparison={"forest": {"splits_per_job": 10}})
     for rule, names in released.items():
         assert set(jobs[rule][0].params.keys()) >= set(names.split())
 
@@ -210,7 +210,7 @@ def test_a_brief_preset_is_published_in_its_own_folder_and_redrawn_there(undistu
     publish(folder, [*folder.glob("figures/*"), *folder.glob("tables/*")], tmp_path / "figures")
     kept = tmp_path / "figures/replication"
     drawn = {file: file.read_bytes() for file in kept.glob("*.p*")}
-    assert {file.stem for file in drawn} == {"differences", "critical_difference", "choice"}
+    assert {file.stem for file in drawn} == {"differences"}, "the other two need several sets"
     assert len([*kept.glob("tables/*")]) == 8
     remove(drawn)
     Project(tmp_path).run("redraw", cores=1, configured=False)

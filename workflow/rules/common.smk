@@ -52,10 +52,11 @@ RUN = Path("results", SETTINGS["run"])
 # Where that is once a module's prefix is applied, for code that takes the folder itself.
 FOLDER = engine.prefixed(RUN)
 
-hooks = Hooks(engine, FOLDER, terminal)
+hooks = Hooks(engine, keyed, FOLDER, terminal)
 
 
 wildcard_constraints:
     key="[0-9a-f]{12}",
     dataset="[a-z0-9_-]+",
     method="[a-z0-9_-]+",
+    bundle="[0-9]+",

@@ -32,3 +32,25 @@ rule train:
         stream=lambda w: [SEED, "train", data.names[w.dataset], comparison.names[w.method]],
     script:
         "../scripts/train.py"
+
+
+rule train_together:
+    """Do a set's short jobs of `train` in one process, which loads each library once."""
+    input:
+        unpack(comparison.bundle_files),
+    output:
+        # Each job writes the file that `train` would, so a failure or a kill leaves the others'.
+        stamp=RUN / "stamps/trained-{dataset}-{bundle}-{key}",
+    log:
+        RUN / "logs/train_together/{dataset}/{bundle}-{key}.log",
+    priority: Priority(comparison.bundle_cost)
+    conda:
+        CONDA
+    resources:
+        **requests(comparison.bundle_cost),
+    params:
+        other_jobs=lambda w: keyed.other_jobs(
+            "train", comparison.bundle(w), done_by="train_together"
+        ),
+    script:
+        "../scripts/train_together.py"

@@ -9,7 +9,7 @@ for plan in (comparison, strength):
         name:
             f"aggregate_{plan.name}"
         input:
-            unpack(plan.stored_files),
+            unpack(plan.awaited_files),
             stamp=keyed.unless_stamped(f"aggregate_{plan.name}"),
         output:
             tables=table_files(RUN, plan.study),

@@ -34,6 +34,8 @@ _DISTRIBUTIONS = {
     "bs4": "beautifulsoup4",
 }
 _providers = cache(metadata.packages_distributions)
+# What ``read_source`` has found, by all that it was given. No edit can make an entry untrue.
+readings: dict[str, tuple[str, list[str]]] = {}
 
 
 def trace(*names: str) -> tuple[dict[str, str], set[str]]:
@@ -61,9 +63,15 @@ def trace(*names: str) -> tuple[dict[str, str], set[str]]:
     return sources, libraries
 
 
-@cache
 def read_source(source: bytes, package: str = "", function: str = "") -> tuple[str, list[str]]:
     """A hash of what the source does, comments, docstrings and layout aside, and its imports."""
+    asked = f"{hashlib.sha256(source).hexdigest()} {package} {function}"
+    if asked not in readings:
+        readings[asked] = _parsed(source, package, function)
+    return readings[asked]
+
+
+def _parsed(source: bytes, package: str, function: str) -> tuple[str, list[str]]:
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):

@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -16,7 +17,7 @@ from pkgutil import resolve_name
 from typing import Any, Self
 
 from ensemble_lab.base import imports
-from ensemble_lab.base.files import content_of
+from ensemble_lab.base.files import SCRATCH, content_of, write
 
 # Under --sdm conda it holds a digest of the environment's file, which stands for all versions.
 CONDA_VARIABLE = "ENSEMBLE_LAB_CONDA"
@@ -72,6 +73,20 @@ def read_code_anew(*, search_again: bool = True) -> None:
     _software.cache_clear()
     _contents.cache_clear()
     imports.requirements.cache_clear()
+
+
+def share_readings() -> None:
+    """Spare the jobs parsing the code again, which takes up to a fifth of a short one's time."""
+    write(_readings_file(), json.dumps(imports.readings))
+
+
+def recall_readings() -> None:
+    with suppress(OSError, ValueError):
+        imports.readings.update(json.loads(_readings_file().read_bytes()))
+
+
+def _readings_file() -> Path:
+    return SCRATCH / f"readings-{content_of(Path(imports.__file__))[:12]}.json"
 
 
 def _describe(value: Any) -> object:

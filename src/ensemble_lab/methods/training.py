@@ -2,9 +2,10 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.base.store import Arrays, key_of, load, save
-from ensemble_lab.data.scaling import Parts
+from ensemble_lab.data.scaling import Parts, scaled_parts
 
 log = logging.getLogger(__name__)
 
@@ -64,6 +65,16 @@ def fit_parts(fit: Fit, parts: Parts, classes: int, seed: int) -> SplitFit:
     return replace(
         result, predictions=present[result.predictions], other_weighting=other, scores=scores
     )
+
+
+def train(path: Path, files: Any, params: Mapping[str, Any]) -> None:
+    """A job of the rule ``train``, from its output, its inputs and its params."""
+    stored = load(files.table), load(files.splits), load(files.scaling)
+    prepare = partial(params["prepare"].load(), **params["prepare_options"])
+    parts = partial(scaled_parts, *stored, prepare=prepare)
+    fit = partial(params["fit"].load(), **params["options"])
+    tune = params["tune"] and partial(params["tune"].load(), stored[0], prepare, fit)
+    train_batch(path, fit, parts, params["stream"], tune)
 
 
 def train_batch(

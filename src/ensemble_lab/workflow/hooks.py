@@ -1,26 +1,28 @@
 """What happens as a run starts and ends."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from ensemble_lab.base.errors import InputError, refusing_plainly
 from ensemble_lab.base.files import PARTIALS, locked, remove, require_writable, write
+from ensemble_lab.base.keys import share_readings
 from ensemble_lab.methods.training import overlapping
 from ensemble_lab.run.earlier import set_aside
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.engine.log import end_progress, say
 from ensemble_lab.workflow.engine.workflow import Engine
 from ensemble_lab.workflow.interrupts import ending_jobs_on_signals
+from ensemble_lab.workflow.paths import Keyed
 from ensemble_lab.workflow.terminal import Terminal
 
 
 class Hooks:
     """The Snakefile's ``onstart``, ``onsuccess`` and ``onerror``, for the run in ``folder``."""
 
-    def __init__(self, engine: Engine, folder: Path, terminal: Terminal) -> None:
-        self._engine, self._folder = engine, folder
+    def __init__(self, engine: Engine, keyed: Keyed, folder: Path, terminal: Terminal) -> None:
+        self._engine, self._keyed, self._folder = engine, keyed, folder
         self._terminal, self._held = terminal, ExitStack()
         self._earlier: dict[Path, bytes] = {}
 
@@ -38,11 +40,17 @@ class Hooks:
             # Snakemake's own lock outlives a killed run and covers all runs; this does neither.
             lock = locked(self._folder / ".lock", sweep=f"**/{PARTIALS}", refusal=busy)
             self._held.enter_context(lock)
+        # The jobs can do without it, and will tell of a full disk themselves.
+        with suppress(OSError):
+            share_readings()
         for job in self._engine.jobs("train"):
             # A forced job must not copy from the batches that it is meant to replace.
             (batch,) = job.outputs
             if self._engine.is_forced("train") or batch.exists():
                 remove(overlapping(batch))
+        for params in self._engine.params_of("train_together"):
+            for file in filter(self._keyed.is_forced, params["other_jobs"]):
+                remove(overlapping(Path(file)))
         if self._engine.on_cluster:
             # A failed cluster job restores its update() outputs, but the submit host deletes them.
             jobs = (job for study in studies() for job in self._engine.jobs(f"aggregate_{study}"))
@@ -54,7 +62,7 @@ class Hooks:
         self._terminal.succeeded = True
         self._held.close()
         if drawn := [rule for rule in ("publish", "redraw") if self._engine.jobs(rule)]:
-            destination = self._engine.params_of(drawn[0])["destination"]
+            destination = self._engine.params_of(drawn[0])[0]["destination"]
             say(f"Wrote the figures in {destination}/", sys.stdout)
         elif self._engine.jobs("summarise") or self._engine.jobs("reanalyse"):
             self._show_results()
@@ -71,7 +79,7 @@ class Hooks:
             if self._terminal.stopping:
                 advice = "Interrupted. The same command resumes the run."
             elif waiting and self._engine.keeps_going:
-                self._report_what_finished(self._engine.params_of("summarise")["run"])
+                self._report_what_finished(self._engine.params_of("summarise")[0]["run"])
             elif waiting:
                 advice += " Add --keep-going to get the results of all that does not fail."
         say(advice, sys.stderr)

@@ -6,14 +6,14 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.files import locked, remove, write
-from ensemble_lab.base.keys import job_key, read_code_anew
+from ensemble_lab.base.keys import job_key, read_code_anew, recall_readings
 
 _THREAD_LIMITS = (
     "LOKY_MAX_CPU_COUNT",
@@ -32,32 +32,25 @@ def running() -> Iterator[Any]:
     A result is kept only if the key is still true at the end. A rule with the param ``stamp`` has
     no key in its outputs' names, and leaves the key in the name of an empty file.
     """
-    script = sys.modules["__main__"]
-    job, started = script.snakemake, time.monotonic()
+    job, started = sys.modules["__main__"].snakemake, time.monotonic()
     params = dict(job.params.items())
     # Snakemake limits OpenMP and BLAS. LightGBM and `n_jobs=-1` ask joblib instead.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, str(job.threads)))
     if not params.get("users_code"):
         # Collecting garbage takes a fifth of the time of drawing, and of importing numba.
         gc.set_threshold(20_000)
-
-    def current_key() -> str:
-        # A user's method may have changed sys.path.
-        read_code_anew(search_again=False)
-        return job_key(Path(str(script.__file__)), job.input, params)
+    recall_readings()
 
     with _logging_to(job.log[0]):
         log.info("Started %s %s", job.rule, " ".join(job.output))
         if "stamp" in params:
-            with _stamping(Path(params["stamp"]), key := current_key()):
+            with _stamping(Path(params["stamp"]), key := _current_key()):
                 yield job
-                _require(key == current_key())
+                _require(key == _current_key())
         elif planned := job.wildcards.get("key"):
-            _require(planned == current_key())
+            _require(planned == _current_key())
             yield job
-            if planned != current_key():
-                remove(map(Path, job.output))
-                _require(False)
+            _keep_if_true(job.output)
         else:
             yield job
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -69,6 +62,38 @@ def running() -> Iterator[Any]:
         )
     # The collection at exit would walk every library's objects, for up to half a second.
     gc.freeze()
+
+
+def do_each(jobs: Mapping[str, Any], do: Callable[[Path, Any], None]) -> None:
+    """Do those jobs of another rule whose files are missing. One that fails stops no other."""
+    failures = []
+    for file, params in jobs.items():
+        if not Path(file).exists():
+            log.info("Making %s", file)
+            try:
+                do(Path(file), params)
+            except Exception as error:
+                log.info("It failed: %s", error)
+                error.add_note(f"It was to make {file}.")
+                failures.append(error)
+            else:
+                _keep_if_true([file])
+    if failures:
+        raise failures[0]
+
+
+def _current_key() -> str:
+    script = sys.modules["__main__"]
+    job = script.snakemake
+    # A user's method may have changed sys.path.
+    read_code_anew(search_again=False)
+    return job_key(Path(str(script.__file__)), job.input, dict(job.params.items()))
+
+
+def _keep_if_true(files: Iterable[str]) -> None:
+    if sys.modules["__main__"].snakemake.wildcards.get("key") != _current_key():
+        remove(map(Path, files))
+        _require(False)
 
 
 def _require(unchanged: bool) -> None:

@@ -1,6 +1,6 @@
 """Paths with keys, worked out from the rules that make them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,19 +29,31 @@ class Keyed:
         """The output of ``rule`` for these wildcards, with the key of the current settings."""
         job = self._job(rule, **wildcards)
         path = self._engine.output_for(rule, {**wildcards, "key": job.key})
-        if self._engine.is_forced(rule, path) or self._forced & {*job.inputs}:
+        others = {*job.params.get("other_jobs", ())}
+        if self._engine.is_forced(rule) or self._forced & {*job.inputs}:
+            self._forced |= {path, *others}
+        # A job that does others is not done until they are.
+        if self._forced & others or not all(Path(file).exists() for file in others):
+            self._engine.force_file(path)
+        if self._engine.is_forced(rule, path):
             self._forced.add(path)
         # Its key says that it is up to date. Taken as it is on disk, it is not made again
         # for a file's time, a lost input, or what .snakemake/ remembers of a killed run.
         done = self._engine.is_executing and path not in self._forced and Path(path).exists()
         return self._engine.as_input(path, as_it_is=done)
 
+    def other_jobs(self, rule: str, jobs: Iterable[Any], *, done_by: str) -> dict[str, Any]:
+        """That param of ``done_by``: the file and params of ``rule`` for each of the wildcards."""
+        self._engine.follow(done_by, rule)
+        return {str(self.file(rule, **w)): self._job(rule, **w).params for w in map(vars, jobs)}
+
+    def is_forced(self, file: str) -> bool:
+        """Whether its rule or an earlier one is."""
+        return file in self._forced
+
     def key(self, rule: str) -> str:
         """The key of a rule whose outputs have fixed names."""
         return self._job(rule).key
-
-    def inputs(self, rule: str) -> list[str]:
-        return self._job(rule).inputs
 
     def unless_stamped(self, rule: str) -> Callable[[Any], list[str]]:
         """An input function for such a rule: it forces the rule if no stamp has its key."""

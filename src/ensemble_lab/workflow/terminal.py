@@ -56,12 +56,19 @@ class Terminal(logging.Filter):
 
     def _plan(self, jobs: list[Job], order: list[str]) -> dict[str, Any]:
         work = [job for rule in order for job in jobs if job.rule == rule and not job.only_a_target]
-        return {
-            "rules": {job.number: job.rule for job in work},
-            # Our rules' priorities are their expected seconds.
-            "seconds": {job.number: abs(job.priority) % URGENT for job in work},
-            "workers": min(self._engine.jobs_at_once, len(jobs)),
+        stages = self._engine.stages()
+        # Our rules' priorities are their expected seconds. Those of urgent jobs are guesses: the
+        # kernels may be compiled already, and a user's method is unknown.
+        facts = {
+            job.number: {
+                "rule": job.rule,
+                "seconds": abs(job.priority) % URGENT,
+                "stage": stages[job.number],
+                "typical": job.priority < URGENT,
+            }
+            for job in work
         }
+        return {"jobs": facts, "workers": min(self._engine.jobs_at_once, len(jobs))}
 
     def _matters(self, record: logging.LogRecord) -> bool:
         message = str(record.msg)

@@ -127,6 +127,15 @@ class Engine:
     def force(self, rule: str) -> None:
         self._workflow.dag.forcerules.add(self._in_use(rule))
 
+    def follow(self, rule: str, leader: str) -> None:
+        """Have ``--until`` and ``--omit-from`` take ``rule`` wherever they name ``leader``."""
+        for names in (self._workflow.dag.untilrules, self._workflow.dag.omitrules):
+            if self._in_use(leader).name in names:
+                names.add(self._in_use(rule).name)
+
+    def force_file(self, output: str) -> None:
+        self._workflow.dag.forcefiles.add(output)
+
     @property
     def is_executing(self) -> bool:
         """True in a dry run too, but not for ``--dag``, ``--report`` and the like."""
@@ -143,10 +152,14 @@ class Engine:
         """Those that this run has to do, of one rule or of all."""
         return [Job.of(job) for job in self._jobs(rule, unfinished)]
 
-    def params_of(self, rule: str) -> dict[str, Any]:
-        """What the rule's only job is given."""
-        (job,) = self._jobs(rule, unfinished=False)
-        return dict(job.params.items())
+    def stages(self) -> dict[int, int]:
+        """By a job's number, the longest chain of this run's jobs that it waits for."""
+        layers = self._workflow.dag.toposorted({*self._jobs(None, unfinished=False)})
+        return {job.jobid: stage for stage, layer in enumerate(layers) for job in layer}
+
+    def params_of(self, rule: str) -> list[dict[str, Any]]:
+        """What each of the rule's jobs is given."""
+        return [dict(job.params.items()) for job in self._jobs(rule, unfinished=False)]
 
     @property
     def jobs_at_once(self) -> int:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from ensemble_lab.base.costs import Cost
@@ -23,6 +24,8 @@ from ensemble_lab.workflow.plans.study import StudyPlan
 
 # Of all methods on one set, in eight bytes each.
 MAX_SCORES = 1_000_000_000
+# Of the jobs that share a process. Its start is then about a tenth of its time.
+BUNDLE_SECONDS = 20
 
 
 class ComparisonPlan(StudyPlan):
@@ -39,6 +42,7 @@ class ComparisonPlan(StudyPlan):
             if data.entry(each).get("predict")
         }
         self.method, self._repeat_cost = cache(self._method), cache(self._cost_of_a_repeat)
+        self.bundles = cache(self._bundles)
 
     def options(self, method: str, *, scored: bool) -> dict[str, Any]:
         more = {"scored": True} if scored and self.method(method).scores else {}
@@ -53,10 +57,29 @@ class ComparisonPlan(StudyPlan):
         return range(math.ceil(max(self._repeats(dataset).values()) / self._scheme(dataset).block))
 
     def training_files(self, w: Wildcards) -> dict[str, Any]:
-        block = repeats_of(w.repeats)[0] // self._scheme(w.dataset).block
         kernel = self.method(w.method).kernel
         kernels = [self.file("compile_kernels", module=kernel)] if kernel else []
-        return self.data.block_files(w.dataset, self.name, block) | {"kernels": kernels}
+        return self.data.block_files(w.dataset, self.name, self._block(w)) | {"kernels": kernels}
+
+    def bundle(self, w: Wildcards) -> list[Wildcards]:
+        """The jobs of ``train`` that one of ``train_together`` does."""
+        return self.bundles(w.dataset)[int(w.bundle)]
+
+    def bundle_files(self, w: Wildcards) -> dict[str, Any]:
+        files = [*map(self.training_files, self.bundle(w))]
+        return files[0] | {"kernels": [*dict.fromkeys(k for f in files for k in f["kernels"])]}
+
+    def awaited_files(self, w: Wildcards) -> dict[str, list[str]]:
+        stamps = {
+            self.file("train", **vars(job)): self.file("train_together", dataset=name, bundle=index)
+            for name in self.sets
+            for index, bundle in enumerate(self.bundles(name))
+            for job in bundle
+        }
+        return {
+            kind: [*dict.fromkeys(stamps.get(file, file) for file in files)]
+            for kind, files in self.stored_files().items()
+        }
 
     def files(self, dataset: str) -> dict[str, Any]:
         blocks = [self.data.block_files(dataset, self.name, each) for each in self.blocks(dataset)]
@@ -125,6 +148,43 @@ class ComparisonPlan(StudyPlan):
     def _scheme(self, dataset: str) -> Scheme:
         return self.data.scheme(dataset, self.name)
 
+    def _block(self, w: Wildcards) -> int:
+        return repeats_of(w.repeats)[0] // self._scheme(w.dataset).block
+
+    def _bundles(self, dataset: str) -> list[list[Wildcards]]:
+        """Short jobs on one block of splits, by the libraries that they load.
+
+        A user's method stays apart, as it may crash, and so does one with ``splits_per_job``.
+        """
+        jobs = [
+            SimpleNamespace(dataset=dataset, method=method, repeats=span(batch))
+            for method, name in self.names.items()
+            if name not in self.data.settings["methods"]
+            and "splits_per_job" not in self.settings.get(self.method(method).section, {})
+            for batch in self.batches(dataset, method)
+        ]
+
+        def place(w: Wildcards) -> tuple[int, bool, str, float]:
+            method = self.method(w.method)
+            return self._block(w), not method.uses, method.kernel, self._seconds([w])
+
+        jobs.sort(key=place)
+        bundles = [[job] for job in jobs[:1]]
+        for job in jobs[1:]:
+            last = bundles[-1]
+            fits = self._seconds([*last, job]) <= BUNDLE_SECONDS
+            if fits and self._block(job) == self._block(last[0]):
+                last.append(job)
+            else:
+                bundles.append([job])
+        return [bundle for bundle in bundles if len(bundle) > 1]
+
+    def _seconds(self, jobs: list[Wildcards]) -> float:
+        return sum(
+            len(repeats_of(w.repeats)) * self._repeat_cost(w.dataset, w.method).seconds
+            for w in jobs
+        )
+
     def _repeats(self, dataset: str) -> dict[str, int]:
         return {method: self.batches(dataset, method)[-1].stop for method in self.names}
 
@@ -133,12 +193,16 @@ class ComparisonPlan(StudyPlan):
         # The batch's predictions twice, in a byte each, one repeat's in int64, and their scores.
         held = 1e-6 * each.predictions * self.data.dataset(w.dataset).rows * (2 * len(repeats) + 8)
         held += 8e-6 * self._scores_of_a_repeat(w.dataset, each) * (2 * len(repeats) + 2)
-        seconds = 1 + len(repeats) * each.seconds
-        cost = replace(each, seconds=seconds, megabytes=each.megabytes + held)
+        cost = replace(each, seconds=1 + self._seconds([w]), megabytes=each.megabytes + held)
         if self.names[w.method] in self.data.settings["methods"] and self.method(w.method).uses:
             # Some faults of a user's method show only in a fit, and should show early.
             return replace(cost, urgent=0 in repeats, guesses=len(repeats))
         return cost
+
+    def bundle_cost(self, w: Wildcards) -> Cost:
+        costs = [*map(self.training_cost, self.bundle(w))]
+        longest, megabytes = max(costs, key=lambda c: c.seconds), max(c.megabytes for c in costs)
+        return replace(longest, seconds=1 + self._seconds(self.bundle(w)), megabytes=megabytes)
 
     def refitting_cost(self, w: Wildcards) -> Cost:
         """The winners are not known yet, so it allows for the costliest."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from ensemble_lab.base.costs import Cost
 from ensemble_lab.base.errors import InputError, did_you_mean, refusing_plainly
+from ensemble_lab.base.store import leaves
 from ensemble_lab.methods.training import can_be_copied
 from ensemble_lab.run.owner import require_own_folder
 from ensemble_lab.run.published import FOLDERS, require_unchanged_preset
@@ -126,7 +127,7 @@ class ReportPlan:
         )
 
     def _is_trained(self, study: str) -> bool:
-        files = map(Path, self._keyed.inputs(f"aggregate_{study}"))
+        files = map(Path, leaves(self._plans[study].stored_files()))
         return all(file.exists() or can_be_copied(file) for file in files)
 
     def _own_files(self) -> list[str]:

@@ -38,9 +38,13 @@ class StudyPlan(ABC):
     @abstractmethod
     def drawing_cost(self, w: Wildcards) -> Cost: ...
 
-    def stored_files(self, w: Wildcards) -> dict[str, list[str]]:
+    def stored_files(self) -> dict[str, list[str]]:
         sets = [self.files(name) for name in self.sets]
         return {kind: leaves([each[kind] for each in sets]) for each in sets[:1] for kind in each}
+
+    def awaited_files(self, w: Wildcards) -> dict[str, list[str]]:
+        """The outputs of the jobs that make the stored files."""
+        return self.stored_files()
 
     def prepared_files(self, w: Wildcards) -> list[str]:
         blocks = [(name, self.name, block) for name in self.sets for block in self.blocks(name)]
