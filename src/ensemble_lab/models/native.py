@@ -11,8 +11,9 @@ from numba.core.codegen import get_host_cpu_features
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
-AVX512 = "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES)
+_GIVEN = config.CPU_FEATURES  # type: ignore[attr-defined]
+FEATURES = (get_host_cpu_features() if _GIVEN is None else _GIVEN).split(",")
+AVX512 = "+avx512f" in FEATURES
 
 # Kernels allocate nothing, so they can do without reference counts on every array view.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}

@@ -13,17 +13,14 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
-from numba.core.codegen import get_host_cpu_features
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from ensemble_lab.models.native import AVX512, broadcast, call, instruction
+from ensemble_lab.models.native import AVX512, FEATURES, broadcast, call, instruction
 
-_GIVEN = config.CPU_FEATURES  # type: ignore[attr-defined]
-_FEATURES = (get_host_cpu_features() if _GIVEN is None else _GIVEN).split(",")
-_AVX2 = "+avx2" in _FEATURES
+_AVX2 = "+avx2" in FEATURES
 # On processors from before this extension, gathering is slow, or was made so by a microcode fix.
-_GATHERS = "+avxvnni" in _FEATURES
+_GATHERS = "+avxvnni" in FEATURES
 
 LANES = 16 if AVX512 else 8
 # The numbers that ``permute`` chooses from, and the longest table for which it beats ``gather``.
