@@ -53,11 +53,12 @@ def new_sampler(rows: int, sampling: Sampling, guided: bool) -> Sampler:
     given = np.ones(0 if even else rows) if weights is None else weights / weights.max()
     # The last end may round to just above the number of rows.
     chances = Chances(even, given.copy(), np.zeros(len(given) + 2, np.int32))
-    if not even:
-        _cut(chances)
     guide = Guide(TOP_WEIGHT * guided, given, *np.zeros((2, rows * guided), np.int32))
     units = np.empty(0, np.int32) if draws else sampling.units(rows)
-    return Sampler(draws, sampling.balanced, units, chances, guide)
+    sampler = Sampler(draws, sampling.balanced, units, chances, guide)
+    if not even:
+        _cut(sampler)
+    return sampler
 
 
 class Grower:
@@ -135,9 +136,10 @@ def rank(table: RankedRows, feature: int, cells: Any, order: Any) -> None:
         feature += 1
 
 
-@cached_kernel(types.void(_SAMPLER[3]), **OPTIONS)
-def _cut(chances: Chances) -> None:
-    cut_by_weight(addresses(chances), len(chances.ends))
+# Not ``Chances`` alone: numba 0.60 can take so short a tuple for another, such as ``Logarithms``.
+@cached_kernel(types.void(_SAMPLER), **OPTIONS)
+def _cut(sampler: Sampler) -> None:
+    cut_by_weight(addresses(sampler.chances), len(sampler.chances.ends))
 
 
 @cached_kernel(
