@@ -59,6 +59,8 @@ def _against_peers(
         for j, forest in enumerate(forests.values()):
             # A collection of the last library's garbage would outlast a small set's whole run.
             gc.collect()
+            # The allocator tidies it only at the next requests, so those are not timed.
+            fit_and_predict(forest(2, max_features=drawn, n_jobs=1), split)
             model = partial(forest, trees, max_features=drawn, n_jobs=1)
             times, wrong = zip(
                 *(fit_and_predict(model(random_state=s), split) for s in seeds), strict=True
