@@ -12,6 +12,7 @@ import numpy as np
 from ensemble_lab.base.costs import Cost
 from ensemble_lab.base.keys import Code
 from ensemble_lab.data.datasets import Dataset
+from ensemble_lab.methods.forest import KERNEL
 from ensemble_lab.methods.method import CLASS_SHARES, YARDSTICK, Method, Options
 from ensemble_lab.methods.own import method as own
 from ensemble_lab.methods.own.build import Spec, grid_settings
@@ -127,7 +128,7 @@ METHODS = [
             {"max_features": ["sqrt", 0.5]},
             lambda rows, _, features, __: 3e-7 * rows * math.log2(rows) * (features + 20),
         ),
-        kernel="ensemble_lab.models.trees.kernel",
+        kernel=KERNEL,
     ),
     _baseline(
         "boosting",

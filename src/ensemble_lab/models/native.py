@@ -68,6 +68,16 @@ def keep_apart(builder: Any) -> None:
     builder.function.attributes.add("noinline")
 
 
+@instruction(types.void)
+def keep_loop_plain(builder: Any) -> None:
+    """``keep_loop_plain()``: stop LLVM from unrolling or vectorising the loop that says so.
+
+    A loop of a few turns only loses by that. A product's loop would load so far ahead that its
+    sums can lose their registers.
+    """
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+
 def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     """Call the LLVM function ``name``."""
     kind = ir.FunctionType(result, [value.type for value in values])

@@ -16,7 +16,6 @@ from ensemble_lab.models.marquardt.vectors import (
     add_scaled,
     groups,
     item,
-    keep_rolled,
     load,
     load_tile,
     matrix_product,
@@ -26,7 +25,7 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, System
-from ensemble_lab.models.native import compiled, inlined, instruction, keep_apart
+from ensemble_lab.models.native import compiled, inlined, instruction, keep_apart, keep_loop_plain
 
 _subtract_rows_above = matrix_product(stride=1, step=WIDTH, sign=-1)
 
@@ -108,7 +107,7 @@ def _substitute(system: System, size: int) -> bool:
             known = zero_tile()
             for later in range(p + 1, panels):
                 known = add_scaled(known, load_tile(triangle[later], top), load(x, later))
-                keep_rolled()
+                keep_loop_plain()
             for i in range(TILE):
                 row = np.uintp(top + i)
                 x[row] = right[row] - total(known[i])

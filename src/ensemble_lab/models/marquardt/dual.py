@@ -14,7 +14,6 @@ from ensemble_lab.models.marquardt.vectors import (
     WIDTH,
     add_outer,
     groups,
-    keep_rolled,
     load,
     splat,
     store,
@@ -23,7 +22,7 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Dual, Floats, Shape
-from ensemble_lab.models.native import compiled, inlined, keep_apart
+from ensemble_lab.models.native import compiled, inlined, keep_apart, keep_loop_plain
 
 
 @compiled
@@ -61,7 +60,7 @@ def _inner_products(values: Floats, start: int, stop: int, top: int, p: int) -> 
     tile = zero_tile()
     for k in range(start, stop):
         tile = add_outer(tile, left, k * WIDTH + lane, 1, load(right, k))
-        keep_rolled()
+        keep_loop_plain()
     return tile
 
 

@@ -20,7 +20,6 @@ from ensemble_lab.models.marquardt.vectors import (
     add_outer,
     disagree,
     groups,
-    keep_rolled,
     load,
     sigmoid,
     splat,
@@ -30,7 +29,7 @@ from ensemble_lab.models.marquardt.vectors import (
     zero_tile,
 )
 from ensemble_lab.models.marquardt.workspace import Floats, Sample, Shape, State
-from ensemble_lab.models.native import compiled, inlined, keep_apart
+from ensemble_lab.models.native import compiled, inlined, keep_apart, keep_loop_plain
 
 
 @compiled
@@ -45,7 +44,7 @@ def propagate(
             tile = zero_tile()
             for a in range(shape.inputs):
                 tile = add_outer(tile, weights, a * shape.hidden + top, 1, load(inputs[p], a))
-                keep_rolled()
+                keep_loop_plain()
             store_tile(activations[p], top, tile)
     for p in range(panels):
         logit = splat(weights[bias])

@@ -23,7 +23,6 @@ from ensemble_lab.models.marquardt.vectors import (
     WIDTH,
     add_outer,
     groups,
-    keep_rolled,
     load,
     load_tile,
     matrix_product,
@@ -41,7 +40,7 @@ from ensemble_lab.models.marquardt.workspace import (
     Shape,
     weight_count,
 )
-from ensemble_lab.models.native import compiled, inlined, keep_apart
+from ensemble_lab.models.native import compiled, inlined, keep_apart, keep_loop_plain
 
 # With a larger share of its rows in use, a slot is faster with its zeros left in.
 _FULLEST_SPARSE_SLOT = 0.6
@@ -177,7 +176,7 @@ def _multiply_factors(top: int, factors: Floats, primal: Primal) -> None:
         f, g = primal.factor_pairs[top + i, 0], primal.factor_pairs[top + i, 1]
         for p in range(len(factors)):
             store(primal.factor_products[i], p, load(factors[p], f) * load(factors[p], g))
-            keep_rolled()
+            keep_loop_plain()
 
 
 @inlined
@@ -207,7 +206,7 @@ def _add_slot(block: int, q: int, top: int, primal: Primal) -> None:
     tile = load_tile(primal.sums[q], top)
     for k in range(primal.slot_depths[block, q]):
         tile = add_outer(tile, primal.factor_products, places[k], BLOCK, load(products, k))
-        keep_rolled()
+        keep_loop_plain()
     store_tile(primal.sums[q], top, tile)
 
 
@@ -216,7 +215,7 @@ def _dot(pair: Indices, rows: int, factors: Floats) -> float:
     products = splat(0)
     for p in range(groups(rows, WIDTH)):
         products += load(factors[p], pair[0]) * load(factors[p], pair[1])
-        keep_rolled()
+        keep_loop_plain()
     return total(products)
 
 

@@ -18,7 +18,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from ensemble_lab.models.native import AVX512, broadcast, call, inlined, instruction
+from ensemble_lab.models.native import (
+    AVX512,
+    broadcast,
+    call,
+    inlined,
+    instruction,
+    keep_loop_plain,
+)
 
 WIDTH = 16 if AVX512 else 8
 TILE = 8
@@ -158,15 +165,6 @@ def add_scaled(builder: Any, tile: Any, other: Any, vector: Any) -> Any:
     return cgutils.pack_array(builder, rows)
 
 
-@instruction(types.void)
-def keep_rolled(builder: Any) -> None:
-    """``keep_rolled()``: do not unroll the loop that says so.
-
-    Unrolled, a product's loop loads so far ahead that its sums can lose their registers.
-    """
-    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
-
-
 def matrix_product(stride: int, step: int, sign: int) -> Any:
     """Make an instruction that adds ``sign`` times a product to rows of one to three panels.
 
@@ -209,7 +207,7 @@ def matrix_product(stride: int, step: int, sign: int) -> Any:
                         product = builder.fmul(number, vector, flags=_FUSE)
                         combine = builder.fadd if sign > 0 else builder.fsub
                         builder.store(combine(builder.load(held), product, flags=_FUSE), held)
-                keep_rolled(builder)
+                keep_loop_plain(builder)
             for i in range(height):
                 for held, place in zip(sums[i], across(target, gap, row, count, i), strict=True):
                     builder.store(builder.load(held), place, align=4)

@@ -16,7 +16,7 @@ from ensemble_lab.models.trees.machine import (
     spread,
     store,
 )
-from ensemble_lab.models.trees.workspace import Node, Workspace
+from ensemble_lab.models.trees.workspace import NEVER, Node, Workspace
 
 
 @inlined
@@ -44,7 +44,7 @@ def fill_histogram(work: Workspace, node: Node, origin: int, shift: int, buckets
 @inlined
 def best_border(logs: Any, work: Workspace, node: Node, buckets: int) -> tuple[int, int]:
     """Sum the histogram from the right. Return the best score, and the first border that has it."""
-    best, found = 1 << 62, 0
+    best, found = NEVER, 0
     work.on_right[buckets] = work.right_entropy[buckets] = 0
     for border in range(buckets - 1, 0, -1):
         on_right = left_sum = right_sum = 0

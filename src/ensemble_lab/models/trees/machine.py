@@ -17,6 +17,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from ensemble_lab.models.native import AVX512, FEATURES, broadcast, call, instruction
+from ensemble_lab.models.native import keep_loop_plain as keep_loop_plain
 
 _AVX2 = "+avx2" in FEATURES
 # On processors from before this extension, gathering is slow, or was made so by a microcode fix.
@@ -71,12 +72,6 @@ def _from(_context: Any, address: Any, _start: Any) -> Any:
 
 
 onward: Any = intrinsic(_from)
-
-
-@instruction(types.void)
-def keep_loop_plain(builder: Any) -> None:
-    """``keep_loop_plain()``: stop LLVM from unrolling or vectorising a loop of a few turns."""
-    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
 
 
 @instruction(types.int64, types.int64)
