@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     )
     from ensemble_lab.models.network import LMNetClassifier
     from ensemble_lab.studies.comparison.bias_variance import bias_variance
+    from ensemble_lab.studies.comparison.kept.model_file import load_model
     from ensemble_lab.studies.strength.measures import strength_correlation
     from ensemble_lab.studies.strength.search import select_trees
 
@@ -33,6 +34,7 @@ __all__ = [
     "bias_variance",
     "csep_weights",
     "load_dataset",
+    "load_model",
     "select_trees",
     "strength_correlation",
 ]

@@ -27,7 +27,8 @@ rule train:
         prepare_options=lambda w: data.preparation_options(
             w.dataset, comparison.method(w.method).input
         ),
-        tune=Code("ensemble_lab.methods.tuning:inner_tallies") if comparison.tuned else None,
+        tune=Code("ensemble_lab.methods.tuning:inner_tallies") if data.has_inner_folds else None,
+        calibrate=data.calibrates,
         users_code=lambda w: comparison.method(w.method).uses,
         stream=lambda w: [SEED, "train", data.names[w.dataset], comparison.names[w.method]],
     script:
@@ -54,3 +55,28 @@ rule train_together:
         ),
     script:
         "../scripts/train_together.py"
+
+
+rule keep_winner:
+    """Save the best method on a user's table as a calibrated model, and try it on held-out rows."""
+    input:
+        unpack(comparison.judged_files),
+    output:
+        findings=RUN / "winners/{dataset}/{key}.npz",
+    log:
+        RUN / "logs/keep_winner/{dataset}/{key}.log",
+    priority: Priority(comparison.keeping_cost)
+    conda:
+        CONDA
+    resources:
+        **requests(comparison.keeping_cost),
+    params:
+        record=comparison.record_of_set,
+        fitting=lambda w: comparison.fitting(w.dataset),
+        # No output, since a set without a winner has none. The findings vouch for it.
+        model=lambda w: comparison.model_file(w.dataset),
+        is_current=Code("ensemble_lab.studies.comparison.stored:has_its_model"),
+        table=lambda w: data.dataset(w.dataset).content,
+        users_code=comparison.estimators_code,
+    script:
+        "../scripts/keep_winner.py"

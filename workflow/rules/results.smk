@@ -60,7 +60,7 @@ for plan in (comparison, strength):
 
 
 rule label_new_rows:
-    """Refit each set's best method on all its rows, and label the set's file to predict."""
+    """Label each set's file to predict, with the model of its best method."""
     input:
         tables=engine.outputs_of("aggregate_comparison"),
         stamp=keyed.unless_stamped("label_new_rows") if comparison.to_predict else [],
@@ -68,16 +68,15 @@ rule label_new_rows:
         labels=[update(str(RUN / file)) for file in comparison.to_predict.values()],
     log:
         RUN / "logs/label_new_rows.log",
-    priority: Priority(comparison.refitting_cost)
+    priority: Priority(comparison.labelling_cost)
     conda:
         CONDA
     resources:
-        **requests(comparison.refitting_cost),
+        **requests(comparison.labelling_cost),
     params:
         sets=comparison.sets_to_predict,
-        users_code=lambda w: [comparison.method(name).uses for name in comparison.names],
+        users_code=comparison.estimators_code,
         tables_key=lambda w: keyed.key("aggregate_comparison"),
-        seed=SEED,
         folder=FOLDER,
         stamp=FOLDER / "stamps/comparison-predicted",
     script:

@@ -9,6 +9,7 @@ MODULES = {
     "bias_variance": "ensemble_lab.studies.comparison.bias_variance",
     "csep_weights": "ensemble_lab.models.csep",
     "load_dataset": "ensemble_lab.data.load",
+    "load_model": "ensemble_lab.studies.comparison.kept.model_file",
     "select_trees": "ensemble_lab.studies.strength.search",
     "strength_correlation": "ensemble_lab.studies.strength.measures",
 }

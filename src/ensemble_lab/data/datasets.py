@@ -40,8 +40,7 @@ class Dataset:
     test_groups: int = 0
     """With ``test_rows``, what a test file adds. Only ``rows`` counts that too."""
     new_rows: int = 0
-    new_fingerprint: str = ""
-    """With ``new_rows``, of the file to predict."""
+    """Of the file to predict."""
 
     @property
     def cells(self) -> int:

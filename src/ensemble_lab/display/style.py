@@ -97,6 +97,12 @@ def labelled_looks(methods: Iterable[str], label: Callable[[str], str]) -> dict[
     return {label(name): look for name, look in method_looks(methods).items()}
 
 
+def pens() -> Iterator[tuple[str, str]]:
+    """A colour and a style for each of some lines that are not methods."""
+    colours = ("#004488", "#BB5566", "#DDAA33", "#44AA99", "#AA4499", INK)
+    return zip(cycle(colours), cycle(("-", "--", "-.")))
+
+
 def _spare_colours() -> Iterator[str]:
     """Without end. Steps of the golden angle keep each hue far from those just before it."""
     yield from _OWN_COLOURS

@@ -12,7 +12,10 @@ from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.files import write
 
 # These hold users' names, which may look like numbers, or text that may be empty throughout.
-_TEXT_COLUMNS = ("dataset", "without", "method", "baseline", "setting", "note", "true", "predicted")
+_TEXT_COLUMNS = (
+    *("dataset", "without", "method", "baseline", "setting", "note"),
+    *("true", "predicted", "class", "column", "other", "file"),
+)
 # Apostrophes are skipped so that text which already starts with one can be told from our own.
 _FORMULA = re.compile(r"['\s]*[=+\-@\t\r]")
 # Classes such as -1 and +1 are no formulas, and are written as the user's table has them.
@@ -34,7 +37,7 @@ def read_frame(path: Path) -> pd.DataFrame:
     return read_csv(path) if path.suffix == ".csv" else pd.read_parquet(path)
 
 
-def to_csv(frame: pd.DataFrame) -> str:
+def to_csv(frame: pd.DataFrame, *, header: bool = True) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def guarded(text: str) -> str:
@@ -44,12 +47,14 @@ def to_csv(frame: pd.DataFrame) -> str:
     def as_class(text: str) -> str:
         return text if _NUMBER.fullmatch(text) else guarded(text)
 
-    classes = {name: frame[name].map(as_class) for name in ("true", "predicted") if name in frame}
-    header, end = [*map(as_class, frame.columns)], f"{_QUOTE_THIS}\n"
+    # A class named "true" heads a column of probabilities.
+    texts = frame.select_dtypes(exclude=["number", "bool"])
+    classes = {name: texts[name].map(as_class) for name in ("true", "predicted") if name in texts}
+    names, end = [*map(as_class, frame.columns)], f"{_QUOTE_THIS}\n"
     text = (
         _map_text(frame, guarded)
         .assign(**classes)
-        .to_csv(index=False, header=header, lineterminator=end)
+        .to_csv(index=False, header=header and names, lineterminator=end)
     )
     return text.replace(_QUOTE_THIS, "")
 

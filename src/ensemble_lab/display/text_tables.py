@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -45,6 +46,16 @@ class CaptionedTable(NamedTuple):
         return "\n".join([body, "", *map(markdown_text, self.notes)]).rstrip() + "\n"
 
 
+class Part(NamedTuple):
+    """A section that follows the answer. ``figures`` are the stems of those that it shows."""
+
+    anchor: str
+    title: str
+    sentences: Sequence[str]
+    figures: Sequence[str] = ()
+    code: Sequence[str] = ()
+
+
 class Answer(NamedTuple):
     """What a run found, in words. ``code`` has a caption and Python for each set's best method."""
 
@@ -53,13 +64,17 @@ class Answer(NamedTuple):
     code: list[tuple[str, str]]
     scores: list[CaptionedTable]
     matrices: list[CaptionedTable]
+    parts: Sequence[Part] = ()
 
     def markdown(self) -> str:
         """It ends with the words, as a terminal shows its last lines."""
-        return (
-            "\n\n".join([self.headline.markdown().rstrip(), *map(markdown_text, self.sentences)])
-            + "\n"
-        )
+        blocks = [self.headline.markdown().rstrip(), *map(markdown_text, self.sentences)]
+        for part in self.parts:
+            # A sentence for each of many sets would push the answer off the screen.
+            if len(part.sentences) == 1 or part.code:
+                blocks += map(markdown_text, part.sentences[:1])
+                blocks += [textwrap.indent(code, "    ") for code in part.code]
+        return "\n\n".join(blocks) + "\n"
 
 
 def _plain(value: object) -> str:
@@ -99,6 +114,7 @@ _COLUMNS: dict[str, tuple[str, Format]] = {
     "picked_high": ("To, if picked", _PERCENT),
     "value": ("Value (×100)", _PERCENT),
     "guess": ("Guess (×100)", _PERCENT),
+    "explained": ("Explained (%)", _PERCENT),
     "p_raw": ("Raw p", _SIGNIFICANT),
     "p": ("p", _SIGNIFICANT),
     "n": ("n", _plain),

@@ -22,12 +22,9 @@ from ensemble_lab.methods.training import SplitFit
 Seconds = Callable[[int, int, int, int], float]
 
 _LOGISTIC, _SVM = "sklearn.linear_model.LogisticRegression", "sklearn.svm.SVC"
+_KNN = "sklearn.neighbors.KNeighborsClassifier"
 # Their ``predict`` works the probabilities out again, and takes the highest.
-_BY_PROBABILITY = (
-    "sklearn.neighbors.KNeighborsClassifier",
-    "lightgbm.LGBMClassifier",
-    "ensemble_lab.ExtraTreesClassifier",
-)
+_BY_PROBABILITY = (_KNN, "lightgbm.LGBMClassifier", "ensemble_lab.ExtraTreesClassifier")
 
 
 def fit(
@@ -38,9 +35,7 @@ def fit(
     divisor: Any = 1 if spec["estimator"] in _BY_PROBABILITY else None
     if spec.pop("divisor", None):
         divisor = np.bincount(y_train)
-    # A small training part has fewer rows than the grid asks for: then all of them vote.
-    spec = _with_parameter(spec, "n_neighbors", "n_neighbors", partial(min, len(X_train)))
-    scored = options.get("scored", False)
+    spec, scored = for_rows(spec, len(X_train)), options.get("scored", False)
     result = own.fit(
         X_train, y_train, X_test, method=spec, key=key, seed=seed, scored=scored, divisor=divisor
     )
@@ -59,6 +54,13 @@ def entry(options: Options) -> Spec:
     return spec | {"divisor": CLASS_SHARES}
 
 
+def for_rows(spec: Spec, rows: int) -> dict[str, Any]:
+    """A small training part has fewer rows than the neighbours asked for: then all of them vote."""
+    if spec["estimator"] != _KNN:
+        return dict(spec)
+    return _with_parameter(spec, "n_neighbors", "n_neighbors", partial(min, rows))
+
+
 def _release() -> tuple[int, ...]:
     return tuple(map(int, version("scikit-learn").split(".")[:2]))
 
@@ -66,7 +68,7 @@ def _release() -> tuple[int, ...]:
 def _with_parameter(
     spec: Spec, name: str, new_name: str, change: Callable[[Any], Any]
 ) -> dict[str, Any]:
-    params, grid = dict(spec["params"]), dict(spec["grid"])
+    params, grid = dict(spec.get("params", {})), dict(spec.get("grid", {}))
     if name in params:
         params[new_name] = change(params.pop(name))
     if name in grid:
@@ -106,7 +108,7 @@ METHODS = [
     _baseline(
         "knn",
         "k-NN",
-        "sklearn.neighbors.KNeighborsClassifier",
+        _KNN,
         {},
         {"n_neighbors": [1, 3, 5, 9, 15]},
         lambda rows, total, features, _: 3e-10 * rows * (total - rows) * (features + 20),

@@ -98,7 +98,6 @@ def fit(
         predict_seconds=np.array(predict_seconds),
         other_weighting=np.array(other_predictions),
         scores=np.array(scores) if scored else None,
-        probabilities=[True] * len(predictions),
     )
 
 

@@ -57,9 +57,13 @@ INPUTS = {
 }
 
 
-def input_of(kind: str, scaling: str) -> Input:
+def input_kind(kind: str, scaling: str) -> str:
     """For a method whose ``input`` is ``kind``, on a set with this ``scaling``."""
-    return INPUTS["robust" if (kind, scaling) == ("scaled", "robust") else kind]
+    return "robust" if (kind, scaling) == ("scaled", "robust") else kind
+
+
+def input_of(kind: str, scaling: str) -> Input:
+    return INPUTS[input_kind(kind, scaling)]
 
 
 @dataclass(frozen=True)
@@ -91,7 +95,10 @@ class Method:
     scores: bool = False
     """Whether ``fit`` takes ``scored=True``, and then gives class scores too."""
     entry: Callable[[Options], Options] | None = None
-    """From its options, the same method as an entry of ``methods:``, with the grid in order."""
+    """From its options, the same method as an entry of ``methods:``, with the grid in order.
+
+    The report's Python and the saved model are made from it.
+    """
     kernel: str = ""
     """The module of its compiled kernels, which one job compiles before the others start."""
     uses: tuple[Code | Content, ...] = ()

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,8 +27,8 @@ class SplitFit:
     ``predictions`` is settings × test rows. ECOC also gives ``other_weighting``: what the same
     networks predict with the weighting that the method does not use. The seconds, one per
     setting, are the processor time of the model that the setting was read from. ``scores`` is
-    settings × test rows × classes, NaN for a setting without any, and ``probabilities`` says for
-    each setting whether they are such.
+    settings × test rows × classes, NaN for a setting without any, and 0 for a class that was not
+    ``learnt``.
     """
 
     settings: list[dict[str, Any]]
@@ -37,7 +37,7 @@ class SplitFit:
     predict_seconds: NDArray[np.float64]
     other_weighting: NDArray[np.integer] | None = None
     scores: NDArray[np.float64] | None = None
-    probabilities: Sequence[bool] = ()
+    learnt: NDArray[np.bool_] | bool = True
 
 
 Fit = Callable[..., SplitFit]
@@ -62,9 +62,8 @@ def fit_parts(fit: Fit, parts: Parts, classes: int, seed: int) -> SplitFit:
         scores[np.isnan(result.scores).all(axis=2)] = np.nan
         scores[..., present] = result.scores
     other = None if other is None else present[other]
-    return replace(
-        result, predictions=present[result.predictions], other_weighting=other, scores=scores
-    )
+    said, learnt = present[result.predictions], np.isin(range(classes), present)
+    return replace(result, predictions=said, other_weighting=other, scores=scores, learnt=learnt)
 
 
 def train(path: Path, files: Any, params: Mapping[str, Any]) -> None:
@@ -73,7 +72,9 @@ def train(path: Path, files: Any, params: Mapping[str, Any]) -> None:
     prepare = partial(params["prepare"].load(), **params["prepare_options"])
     parts = partial(scaled_parts, *stored, prepare=prepare)
     fit = partial(params["fit"].load(), **params["options"])
-    tune = params["tune"] and partial(params["tune"].load(), stored[0], prepare, fit)
+    tune = params["tune"] and partial(
+        params["tune"].load(), stored[0], prepare, fit, calibrate=params["calibrate"]
+    )
     train_batch(path, fit, parts, params["stream"], tune)
 
 

@@ -1,7 +1,9 @@
-"""Inner tuning: try a method's grid on folds of one training part.
+"""Try a method's grid on folds of one training part, to tune it and to calibrate its scores.
 
 It stores tallies and not a choice, so that any metric can choose later without training again.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,33 +12,62 @@ from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.scaling import Parts, Prepare
-from ensemble_lab.methods.training import Fit, fit_parts
-from ensemble_lab.stats.tallies import tally
+from ensemble_lab.methods.training import Fit, SplitFit, fit_parts
+from ensemble_lab.stats.calibration import Calibration
+from ensemble_lab.stats.tallies import Classes, tally
 
 
 def inner_tallies(
-    table: Arrays, prepare: Prepare, fit: Fit, folds: NDArray[np.int8], seed: int
+    table: Arrays,
+    prepare: Prepare,
+    fit: Fit,
+    folds: NDArray[np.int8],
+    seed: int,
+    *,
+    calibrate: bool = False,
 ) -> Arrays:
     """Each setting's tally, summed over the folds, as ``inner``; ECOC has ``other_inner`` too.
 
     ``folds`` has the fold of each of the table's rows, and −1 for those outside the training part.
+    To ``calibrate`` adds each setting's ``calibration``, which has seen none of those.
     """
+    classes, results = int(table["y"].max()) + 1, [*_inner_fits(table, prepare, fit, folds, seed)]
+    if not results:
+        raise InputError(
+            "A training part is too small for inner folds: each would learn from one class. Use"
+            " more folds, a larger train_fraction, or `tuning: test` without log_loss and brier."
+        )
+    calibrations = _calibrations(results) if calibrate and results[0][0].scores is not None else []
+    sums: Arrays = {}
+    for result, y in results:
+        losses = None
+        if calibrations:
+            pairs = zip(calibrations, np.asarray(result.scores), strict=True)
+            losses = np.array([each.losses(scores, y) for each, scores in pairs])
+        found = {"inner": tally(result.predictions, y, classes, result.scores, losses=losses)}
+        if result.other_weighting is not None:
+            found["other_inner"] = tally(result.other_weighting, y, classes)
+        sums = {name: sums.get(name, 0) + found[name] for name in found}
+    if calibrations:
+        sums["calibration"] = np.array([each.vector() for each in calibrations])
+    return sums
+
+
+def _inner_fits(
+    table: Arrays, prepare: Prepare, fit: Fit, folds: NDArray[np.int8], seed: int
+) -> Iterator[tuple[SplitFit, Classes]]:
+    """Each comes with the classes of the rows that it predicted."""
     classes, train = int(table["y"].max()) + 1, folds >= 0
     part: Arrays = {"X": table["X"][train], "y": table["y"][train]}
-    sums: Arrays = {}
     for fold in range(folds.max() + 1):
         rows = folds[train] != fold
         # With one class to learn, all settings are the same.
         if len(np.unique(part["y"][rows])) > 1:
             parts = Parts.of(part, rows, prepare)
-            result = fit_parts(fit, parts, classes, derive_seed(seed, "inner", fold))
-            found = {"inner": tally(result.predictions, parts.y_test, classes, result.scores)}
-            if result.other_weighting is not None:
-                found["other_inner"] = tally(result.other_weighting, parts.y_test, classes)
-            sums = {name: sums.get(name, 0) + found[name] for name in found}
-    if not sums:
-        raise InputError(
-            "A training part is too small for inner tuning: each of its folds would learn from one"
-            " class. Use more folds, a larger train_fraction, or `tuning: test`."
-        )
-    return sums
+            yield fit_parts(fit, parts, classes, derive_seed(seed, "inner", fold)), parts.y_test
+
+
+def _calibrations(results: list[tuple[SplitFit, Classes]]) -> list[Calibration]:
+    y = np.concatenate([y for _, y in results])
+    by_fold = [np.where(each.learnt, np.asarray(each.scores), np.nan) for each, _ in results]
+    return [Calibration.of(scores, y) for scores in np.concatenate(by_fold, axis=1)]

@@ -23,13 +23,17 @@ _LATER_SETTINGS = {
 
 
 def upgrade(run: Run) -> None:
-    """What cannot be made up for, the run says in two more keys.
+    """What cannot be made up for, the run says in three more keys.
 
-    ``undrawable`` has the figures and texts whose tables its release did not publish, and
-    ``labelled_otherwise`` is true if another rule chose the method for its new rows.
+    ``undrawable`` has the figures and texts whose tables its release did not publish.
+    ``labelled_otherwise`` is true if another rule chose the method for its new rows, and
+    ``without_models`` if it kept no winner.
     """
     run |= {"settings": merge(_LATER_SETTINGS, run["settings"]), "undrawable": []}
-    steps = _from_format_1, _from_format_2, _from_format_3, _from_format_4, _from_format_5
+    steps = (
+        *(_from_format_1, _from_format_2, _from_format_3),
+        *(_from_format_4, _from_format_5, _from_format_6),
+    )
     for step in steps[run["format"] - 1 :]:
         step(run, run["studies"].get("comparison"), run["studies"].get("strength"))
 
@@ -83,3 +87,10 @@ def _from_format_5(run: Run, *_: Any) -> None:
         "changed": old["custom_settings"],
         "missing": old.get("missing", {}),
     }
+
+
+def _from_format_6(run: Run, comparison: Any, _: Any) -> None:
+    """It saved no models."""
+    run["without_models"] = True
+    for files in comparison["datasets"] if comparison else ():
+        files["winner"] = []

@@ -31,7 +31,8 @@ def report_page(
 ) -> str:
     """``tables`` has the claims too. The views, the PNG files and the answers are by study."""
     sections = [
-        _section(studies()[name], view, tables, images[name]) for name, view in views.items()
+        _section(studies()[name], view, tables, images[name], answers.get(name))
+        for name, view in views.items()
     ]
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ensemble_lab.run", "templates"),
@@ -54,8 +55,14 @@ def report_page(
 
 
 def _section(
-    study: Study, view: View, tables: Tables, images: Sequence[tuple[Figure, bytes]]
+    study: Study,
+    view: View,
+    tables: Tables,
+    images: Sequence[tuple[Figure, bytes]],
+    answer: Answer | None,
 ) -> dict[str, Any]:
+    shown = {figure.stem: _image(figure, png) for figure, png in images}
+    parts = [(part, [*map(shown.pop, part.figures)]) for part in (answer.parts if answer else ())]
     claims = tables["claims"][tables["claims"]["study"] == study.name]
     return {
         "name": study.label,
@@ -70,7 +77,8 @@ def _section(
         "claims": claims.to_dict("records"),
         "claims_caveat": claims_caveat(view),
         "on_papers_sets": rerun and claims["rerun"].notna().any(),
-        "images": [_image(figure, png) for figure, png in images],
+        "parts": parts,
+        "images": [*shown.values()],
         "lead": study.lead and study.lead(tables, view),
         "tables": [
             (each, text_table(tables[each.name], view.label))

@@ -23,6 +23,7 @@ from ensemble_lab.run.run_file import finished_run, write_run
 from ensemble_lab.run.tables import StoredTables
 from ensemble_lab.run.verdict_figure import VERDICTS, verdict_figures
 from ensemble_lab.stats.metrics import METRICS
+from ensemble_lab.studies.comparison.stored import model_of
 from ensemble_lab.studies.study import studies
 from ensemble_lab.studies.view import Shows, View
 
@@ -37,7 +38,7 @@ def close_run(folder: Path, run: dict[str, Any]) -> None:
     earlier = finished_run(folder)
     outdated = _outdated(folder, run, _files_of(views_of(earlier)) if earlier else set())
     ended = [path for path, study in outdated.items() if study not in run["studies"]]
-    ended += _stale_labels(folder, run, earlier)
+    ended += _stale_labels(folder, run, earlier) + _stale_models(folder, run)
     if ended or (earlier and lacks_a_table(run, earlier)):
         set_aside(folder, ended)
     if (place := place_in(folder)).exists():
@@ -99,6 +100,15 @@ def _stale_labels(folder: Path, run: dict[str, Any], earlier: dict[str, Any]) ->
     ]
 
 
+def _stale_models(folder: Path, run: dict[str, Any]) -> list[Path]:
+    """Those that a job has saved here, unless this run has that set's winner."""
+    sets = run["studies"].get("comparison", {}).get("datasets", [])
+    current = {folder / file for each in sets for file in each["winner"]}
+    others = (path for path in folder.glob("winners/*/*.npz") if path not in current)
+    theirs = {*map(model_of, others)} - {*map(model_of, current)}
+    return sorted(path for path in theirs if path and path.exists())
+
+
 def _outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) -> dict[Path, str]:
     """The study of each table and figure that earlier settings made and these do not.
 
@@ -108,8 +118,9 @@ def _outdated(folder: Path, run: dict[str, Any], earlier: set[tuple[str, str]]) 
     anything: dict[str, Any] = {"methods": list(built_in_methods()), "metrics": list(METRICS)}
     anything |= {"datasets": ["one", "another"], "sizes": [0], "forests": {"repeats": 1}}
     views = {name: view_of(run, name) for name in studies()}
+    everything: dict[str, Any] = {"shows": ~Shows(0), "own_methods": {}, "own_datasets": ["one"]}
     widest = {
-        name: replace(view, shows=~Shows(0), settings={**view.settings, **anything}, own_methods={})
+        name: replace(view, settings={**view.settings, **anything}, **everything)
         for name, view in views.items()
     }
     ours, current, found = earlier | _files_of(widest), _files_of(views_of(run)), {}

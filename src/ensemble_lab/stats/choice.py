@@ -1,7 +1,8 @@
 """Choosing a method's setting: on the test rows as the paper does, cross-fitted, or tuned inside.
 
 ``predictions`` is repeats × settings × rows, with −1 where a row was not tested, and ``scores``
-adds an axis of classes. ``splits`` is repeats × rows: which split of the repeat tested the row.
+adds an axis of classes, as ``losses`` does one for the two ``losses_of`` each row. ``splits`` is
+repeats × rows: which split of the repeat tested the row.
 Of equally good settings, that with the lowest error is taken, and then the first in the grid.
 """
 
@@ -31,10 +32,11 @@ class Picked(NamedTuple):
     predictions: Classes
     scores: Floats | None = None
     models: Classes | int = 0
+    losses: Floats | None = None
 
     def tallies(self, y: Classes, classes: int) -> Tally:
         """One for each repeat."""
-        return tally(self.predictions, y, classes, self.scores, self.models)
+        return tally(self.predictions, y, classes, self.scores, self.models, self.losses)
 
 
 class Choice(NamedTuple):
@@ -58,11 +60,13 @@ class Grid:
     splits: Classes
     scores: Floats | None = None
     inner: Tally | None = None
+    losses: Floats | None = None
 
     def tallies(self, metric: Metric) -> Tally:
         """Repeats × settings of tallies, with what the metric needs."""
         scores = self.scores if metric.needs_scores else None
-        return tally(self.predictions, self.y, self.classes, scores, self.splits[:, None])
+        models = self.splits[:, None]
+        return tally(self.predictions, self.y, self.classes, scores, models, self.losses)
 
     def cross_fitted(self, halves: Masks, metric: Metric, *, any_repeats: bool = False) -> Choice:
         """On each half of the rows, the setting that did best on the other half in other repeats.
@@ -113,12 +117,12 @@ class Grid:
     def _tallies_of_sides(self, halves: Masks, metric: Metric) -> Tally:
         sides = np.stack([~halves.T, halves.T], axis=2).reshape(len(self.y), -1).astype(np.float32)
         scores = self.scores if metric.needs_scores and self.scores is not None else repeat(None)
+        losses = repeat(None) if self.losses is None else self.losses
+        repeats = zip(self.predictions, scores, self.splits, losses, strict=False)
         counts = np.array(
             [
-                tally_parts(predictions, self.y, self.classes, sides, scored, models)
-                for predictions, scored, models in zip(
-                    self.predictions, scores, self.splits, strict=False
-                )
+                tally_parts(predictions, self.y, self.classes, sides, scored, models, lost)
+                for predictions, scored, models, lost in repeats
             ]
         )
         return counts.reshape(len(counts), len(halves), 2, *counts.shape[2:])
@@ -136,7 +140,10 @@ class Grid:
         models = (
             self.splits[: len(settings)].astype(np.int32) * self.predictions.shape[1] + settings
         )
-        return Picked(predictions, at_settings(self.scores), np.where(predictions < 0, -1, models))
+        losses = None if self.losses is None else at_settings(self.losses)
+        return Picked(
+            predictions, at_settings(self.scores), np.where(predictions < 0, -1, models), losses
+        )
 
 
 def best(metric: Metric, tallies: Tally) -> Classes:

@@ -9,7 +9,7 @@ from ensemble_lab.base.deferred import scipy
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.data.grouping import deal_groups
 from ensemble_lab.data.splits import stratified_split
-from ensemble_lab.stats.tallies import COUNTED_LINES, Classes, Floats, Tally
+from ensemble_lab.stats.tallies import AREA_LINES, LOSS_LINES, Classes, Floats, Tally, count_lines
 
 Masks = NDArray[np.bool_]
 
@@ -36,6 +36,7 @@ def tally_parts(
     parts: NDArray[np.float32],
     scores: Floats | None,
     models: Classes,
+    losses: Floats | None = None,
 ) -> Tally:
     """Parts × settings of what ``tally`` gives on each part's rows alone.
 
@@ -52,23 +53,23 @@ def tally_parts(
 
     # Most predictions are right, so the wrong ones are the less work to count.
     setting, rows = np.nonzero((predictions >= 0) & (predictions != y))
-    tallies = np.zeros(
-        (parts.shape[1], settings, COUNTED_LINES + 2 * (scores is not None), classes)
-    )
+    tallies = np.zeros((parts.shape[1], settings, count_lines(scores, losses), classes))
     tallies[:, :, 1] = sums(0 * tested, y[tested], tested, 1)
     tallies[:, :, 0] = tallies[:, :, 1] - sums(setting, y[rows], rows, settings)
     tallies[:, :, 2] = tallies[:, :, 0] + sums(setting, predictions[setting, rows], rows, settings)
     if scores is None:
         return tallies
+    for label in range(classes) if losses is not None else ():
+        rows = tested[y[tested] == label]
+        own = np.asarray(losses)[:, rows]
+        tallies[:, :, LOSS_LINES, label] = np.tensordot(parts[rows], own, (0, 1))
     for model in np.unique(models[tested]):
         rows = tested[models[tested] == model]
         for index, label in np.ndindex(settings, classes):
             score = scores[index, rows, label]
             # Of two classes only the second has a curve.
             if (label or classes > 2) and not np.isnan(score).any():
-                tallies[:, index, COUNTED_LINES:, label] += _areas(
-                    score, y[rows] == label, rows, parts
-                )
+                tallies[:, index, AREA_LINES, label] += _areas(score, y[rows] == label, rows, parts)
     return tallies
 
 

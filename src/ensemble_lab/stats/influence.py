@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ensemble_lab.stats.agreement import agreements
 from ensemble_lab.stats.choice import Picked
 from ensemble_lab.stats.metrics import METRICS, Metric
-from ensemble_lab.stats.tallies import COUNTED_LINES, Classes, Floats, Tally, curves
+from ensemble_lab.stats.tallies import COUNTED_LINES, LOSS_LINES, Classes, Floats, Tally, curves
 
 # Of a cell of a tally, for the slope of a metric.
 _STEP = 2.0**-10
@@ -67,6 +67,9 @@ def of_metrics(
         value, cells = float(metric.value(whole)), np.zeros(said.shape)
         if np.isnan(value):
             pass
+        elif metric.needs_probabilities:
+            losses = np.asarray(picked.losses)[..., max(metric.lines) - LOSS_LINES.start]
+            cells += _mean_of(losses, said >= 0).cells
         elif metric.needs_scores:
             _add_areas(cells, picked, y, value, _slopes(metric, whole)[COUNTED_LINES])
         else:

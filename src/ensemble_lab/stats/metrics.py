@@ -5,30 +5,38 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ensemble_lab.stats.tallies import COUNTED_LINES, Floats, Tally
+from ensemble_lab.stats.tallies import LOSS_LINES, Floats, Tally
+
+_HITS, _ACTUAL, _PREDICTED, _AREAS, _MODELS, _LOG_LOSSES, _BRIER_SCORES = range(LOSS_LINES.stop)
 
 
 @dataclass(frozen=True)
 class Metric:
-    """``function`` takes lines of a tally, each … × classes, and drops the last axis.
-
-    It gets the three counts or, if it ``needs_scores``, the two lines after them.
-    """
+    """``function`` takes these ``lines`` of a tally, each … × classes, and drops the last axis."""
 
     label: str
     function: Callable[..., Floats]
     higher_is_better: bool = True
-    needs_scores: bool = False
+    lines: tuple[int, ...] = (_HITS, _ACTUAL, _PREDICTED)
     in_percent: bool = False
     lowest: float = 0
-    """Its values lie between this and 1."""
+    highest: float = 1
 
     def value(self, tally: Tally) -> Floats:
         """NaN where no row was tested, or where the scores that it needs are lacking."""
-        lines = np.moveaxis(tally.astype(np.float64), -2, 0)
-        given = lines[COUNTED_LINES:] if self.needs_scores else lines[:COUNTED_LINES]
+        if max(self.lines) >= tally.shape[-2]:
+            return np.full(tally.shape[:-2], np.nan)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.function(*given) if len(given) else np.full(tally.shape[:-2], np.nan)
+            return self.function(*(tally[..., line, :].astype(np.float64) for line in self.lines))
+
+    @property
+    def needs_scores(self) -> bool:
+        return max(self.lines) >= _AREAS
+
+    @property
+    def needs_probabilities(self) -> bool:
+        """It is then the mean of a loss for each row."""
+        return max(self.lines) >= _LOG_LOSSES
 
     @property
     def sign(self) -> int:
@@ -61,6 +69,10 @@ def auc(areas: Floats, models: Floats) -> Floats:
     return _mean_over_classes(areas, models)
 
 
+def mean_loss(losses: Floats, actual: Floats) -> Floats:
+    return losses.sum(axis=-1) / actual.sum(axis=-1)
+
+
 def _mean_over_classes(part: Floats, whole: Floats) -> Floats:
     """Of the shares, over the classes that have one."""
     return np.where(whole > 0, part / whole, 0).sum(axis=-1) / (whole > 0).sum(axis=-1)
@@ -71,5 +83,7 @@ METRICS = {
     "balanced_accuracy": Metric("balanced accuracy", balanced_accuracy, in_percent=True),
     "f1_macro": Metric("macro F1", f1_macro),
     "mcc": Metric("Matthews' coefficient", mcc, lowest=-1),
-    "auc": Metric("AUC", auc, needs_scores=True),
+    "auc": Metric("AUC", auc, lines=(_AREAS, _MODELS)),
+    "log_loss": Metric("log loss", mean_loss, False, (_LOG_LOSSES, _ACTUAL), highest=np.inf),
+    "brier": Metric("Brier score", mean_loss, False, (_BRIER_SCORES, _ACTUAL), highest=np.inf),
 }

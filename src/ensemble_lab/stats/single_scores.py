@@ -24,9 +24,10 @@ class Score(NamedTuple):
     units: float
     hidden: float = 0
 
-    def interval(self, lowest: float = 0) -> tuple[float, float]:
-        """For a measure that lies between ``lowest`` and 1."""
-        span = 1 - lowest
+    def interval(self, lowest: float = 0, highest: float = 1) -> tuple[float, float]:
+        """For a measure with this range."""
+        if np.isinf(span := highest - lowest):
+            return self._of_a_loss()
         share = np.clip((self.value - lowest) / span, 0, 1)
         # With a row's worth added to both sides, a flawless score is worth its units.
         of_one = share * (1 - share)
@@ -36,6 +37,12 @@ class Score(NamedTuple):
         middle, reach = share + pull / 2, np.sqrt(pull * (of_one + pull / 4))
         low, high = lowest + span * np.clip([middle - reach, middle + reach] / (1 + pull), 0, 1)
         return float(min(low, self.value)), float(max(high, self.value))
+
+    def _of_a_loss(self) -> tuple[float, float]:
+        """Even in the logarithm, as a few rows carry it, and with room for a miss not yet met."""
+        factor = np.exp(_Z * np.sqrt(self.variance) / self.value) if self.value else 1
+        high = np.maximum(self.value * factor, self.value + _Z**2 / self.units)
+        return float(self.value / factor), float(high)
 
 
 def widened(variance: float, quantile: float) -> float:

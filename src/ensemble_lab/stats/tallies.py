@@ -2,7 +2,8 @@
 
 A tally is … × lines × classes. Its lines are a class's rows that were predicted rightly, all its
 tested rows, and the rows that were predicted to be of it. With class scores, two more follow: the
-sum of its areas under the ROC curve, and the number of fitted models that have one.
+sum of its areas under the ROC curve, and the number of fitted models that have one. With
+``losses_of`` the probabilities, the last two are the sums of its rows' log losses and Brier scores.
 """
 
 from collections.abc import Iterator
@@ -16,6 +17,22 @@ Floats = NDArray[np.float64]
 Tally = NDArray[Any]
 
 COUNTED_LINES = 3
+AREA_LINES, LOSS_LINES = slice(3, 5), slice(5, 7)
+
+
+def count_lines(scores: Floats | None, losses: Floats | None) -> int:
+    if scores is None:
+        return COUNTED_LINES
+    return AREA_LINES.stop if losses is None else LOSS_LINES.stop
+
+
+def losses_of(probabilities: Floats, y: Classes) -> Floats:
+    """Rows × 2: each row's log loss and Brier score. As in scikit-learn, two classes halve that."""
+    classes = probabilities.shape[1]
+    own = probabilities[np.arange(len(y)), y]
+    squares = np.square(probabilities).sum(axis=1) - 2 * own + 1
+    surprise = -np.log(np.maximum(own, np.finfo(float).eps))
+    return np.column_stack([surprise, squares / (2 if classes == 2 else 1)])
 
 
 def tally(
@@ -24,12 +41,13 @@ def tally(
     classes: int,
     scores: Floats | None = None,
     models: Classes | int = 0,
+    losses: Floats | None = None,
 ) -> Tally:
     """Of predictions, … × rows with −1 where not tested, and their scores, … × rows × classes.
 
     Different ``models`` score on different scales, so only rows of one are ranked together.
     """
-    lines = COUNTED_LINES + 2 * (scores is not None)
+    lines = count_lines(scores, losses)
     sums = np.zeros((*predictions.shape[:-1], lines, classes), int if scores is None else float)
     for index in np.ndindex(predictions.shape[:-1]):
         matrix = confusion(predictions[index], y, classes)
@@ -39,7 +57,9 @@ def tally(
                 predictions[index] < 0, -1, np.broadcast_to(models, predictions.shape)[index]
             )
             for label, _, area, _ in curves(scores[index], y, model):
-                sums[index][COUNTED_LINES:, label] += area, 1
+                sums[index][AREA_LINES, label] += area, 1
+            if losses is not None:
+                np.add.at(sums[index][LOSS_LINES].T, y[model >= 0], losses[index][model >= 0])
     return sums
 
 

@@ -20,6 +20,7 @@ from ensemble_lab.base.names import folder_name
 from ensemble_lab.data.user_tables.folder import table_name, tables_in
 from ensemble_lab.run.config_checks import check_config_file
 from ensemble_lab.run.owner import folder_for
+from ensemble_lab.workflow import predict
 from ensemble_lab.workflow.engine.options import load_configs, run_snakemake, split_arguments
 
 # A wheel carries the workflow inside the package; a checkout has it at the top.
@@ -31,7 +32,8 @@ _USAGE = """\
 ensemble-lab --cores N [TARGET] [--data FILE] [--label COLUMN] [--drop COLUMN]
                     [--group COLUMN | --no-group] [--time COLUMN] [--test FILE] [--predict FILE]
                     [--configfile FILE] [--config preset=paper] [--profile slurm]
-                    [Snakemake's options]"""
+                    [Snakemake's options]
+       ensemble-lab predict MODEL FILE [--output OUT.csv] [--accept-drift]"""
 
 # The keys of an entry of `datasets:` that are options too.
 _TABLE_OPTIONS = {
@@ -59,6 +61,8 @@ examples:
   ensemble-lab --cores 2 --data tables/ --config preset=paper
                                                             both papers' protocols on your tables
   ensemble-lab --cores 2 --configfile my.yaml               your tables and methods
+  ensemble-lab predict results/leaves/models/leaves.joblib new.csv --output labels.csv
+                                                            label rows with a run's saved winner
 
 Results go to results/<run>/. After an interruption, the same command resumes.
 -p shows Snakemake's full log. Every other option goes to Snakemake: see `snakemake --help`."""
@@ -68,9 +72,11 @@ def main() -> None:
     # Collecting garbage takes a fifth of the time of starting Snakemake.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    if sys.argv[1:2] == ["predict"]:
+        return predict.main(sys.argv[2:])
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
     os.environ["PATH"] = path
-    run_snakemake(snakemake_command())
+    return run_snakemake(snakemake_command())
 
 
 def snakemake_command(arguments: Sequence[str] | None = None) -> list[str]:

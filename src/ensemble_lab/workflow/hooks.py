@@ -10,6 +10,7 @@ from ensemble_lab.base.files import PARTIALS, locked, remove, require_writable, 
 from ensemble_lab.base.keys import share_readings
 from ensemble_lab.methods.training import overlapping
 from ensemble_lab.run.earlier import set_aside
+from ensemble_lab.run.refitting import note_command
 from ensemble_lab.studies.study import studies
 from ensemble_lab.workflow.engine.log import end_progress, say
 from ensemble_lab.workflow.engine.workflow import Engine
@@ -43,6 +44,8 @@ class Hooks:
         # The jobs can do without it, and will tell of a full disk themselves.
         with suppress(OSError):
             share_readings()
+            if self._engine.jobs("keep_winner"):
+                note_command(self._folder)
         for job in self._engine.jobs("train"):
             # A forced job must not copy from the batches that it is meant to replace.
             (batch,) = job.outputs

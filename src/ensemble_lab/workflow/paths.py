@@ -1,6 +1,7 @@
 """Paths with keys, worked out from the rules that make them."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ class Keyed:
         self._engine = engine
         self._jobs: dict[str, _Job | None] = {}
         self._forced: set[str] = set()
+        # That param of a rule says whether what its job left beside its output is still there.
+        self._is_current = cache(lambda check, path: check.load()(Path(path)))
 
     def file(self, rule: str, **wildcards: object) -> str:
         """The output of ``rule`` for these wildcards, with the key of the current settings."""
@@ -34,6 +37,9 @@ class Keyed:
             self._forced |= {path, *others}
         # A job that does others is not done until they are.
         if self._forced & others or not all(Path(file).exists() for file in others):
+            self._engine.force_file(path)
+        check = job.params.get("is_current")
+        if check and Path(path).exists() and not self._is_current(check, path):
             self._engine.force_file(path)
         if self._engine.is_forced(rule, path):
             self._forced.add(path)

@@ -92,10 +92,12 @@ def test_a_class_of_the_test_file_alone_can_be_dropped(beside):
 
 def test_new_rows_need_no_label_or_group_and_may_have_unseen_categories(beside):
     reading = beside("predict", "hairy,site,length\nx,Metz,1\n,,2\nno,Nice,3")
-    np.testing.assert_array_equal(reading.new_rows, [[1, 0, 0, 1], [2, GAP, GAP, 0], [3, 0, 1, 0]])
+    np.testing.assert_array_equal(
+        reading.new.matrix(), [[1, 0, 0, 1], [2, GAP, GAP, 0], [3, 0, 1, 0]]
+    )
     assert 'column "site": leaves.csv has no "Metz" (1 row)' in reading.warnings[0]
     assert len(reading.table.y) == 4
-    frame = as_read(None, reading.new_rows, columns=reading.columns)
+    frame = as_read(None, reading.new.matrix(), columns=reading.columns)
     site = pd.Categorical([None, None, "Nice"], ["Lyon", "Nice"])
     expected = pd.DataFrame({"length": [1.0, 2, 3], "site": site, "hairy": [1.0, 0, 0]})
     pd.testing.assert_frame_equal(frame, expected)
@@ -110,13 +112,13 @@ def test_new_rows_may_come_in_another_format(read):
     pd.DataFrame({"code": [2.0, 1.0], "x": [0.5, 7]}).to_parquet("new.parquet")
     text = "x;code;class\n1,5;1;a\n2;2;b\n3;1;a\n9;2;b"
     reading = read(text, separator=";", categorical=["code"], predict="new.parquet")
-    assert reading.new_rows.tolist() == [[0.5, 0, 1], [7, 1, 0]]
+    assert reading.new.matrix().tolist() == [[0.5, 0, 1], [7, 1, 0]]
 
 
 def test_without_names_new_rows_may_lack_the_label_wherever_it_stands(read, refusal):
     text, options = "a,1,5\nb,2,6\na,4,7\nb,8,9", {"header": False, "label": "column 1"}
     Path("new.csv").write_text("3,4\n5,6")
-    assert read(text, predict="new.csv", **options).new_rows.tolist() == [[3, 4], [5, 6]]
+    assert read(text, predict="new.csv", **options).new.matrix().tolist() == [[3, 4], [5, 6]]
     Path("new.csv").write_text("3\n5")
     assert "it has 1 column, and leaves.csv has 3" in refusal(text, predict="new.csv", **options)
 
@@ -146,4 +148,4 @@ def test_the_groups_and_the_test_file_change_the_fingerprint_and_new_rows_do_not
 def test_the_training_file_settles_what_a_second_files_numbers_leave_open(read):
     Path("new.csv").write_text("x;z\n1,250;3")
     reading = read("x;z;class\n1,5;1;a\n2;2;b\n3;1;a\n9;2;b", predict="new.csv")
-    assert reading.new_rows.tolist() == [[1.25, 3]]
+    assert reading.new.matrix().tolist() == [[1.25, 3]]

@@ -114,7 +114,7 @@ def test_nines_among_their_like_and_other_far_values_stay(read, table_with, cell
 def test_a_second_files_nines_are_judged_by_the_training_file(read):
     pd.DataFrame({"x0": [-999999], "x1": [0.5]}).to_csv("new.csv", index=False)
     reading = read(noise(columns=2).to_csv(index=False), predict="new.csv")
-    np.testing.assert_array_equal(reading.new_rows, [[np.nan, 0.5]])
+    np.testing.assert_array_equal(reading.new.matrix(), [[np.nan, 0.5]])
 
 
 @pytest.mark.parametrize("fault", ["nines", "huge", "tails"])

@@ -59,7 +59,7 @@ def advised(message):
     ],
 )
 def test_without_names_gaps_move_no_row_and_no_column(new, text, rows):
-    np.testing.assert_array_equal(new(HEADLESS, text, header=False).new_rows, rows)
+    np.testing.assert_array_equal(new(HEADLESS, text, header=False).new.matrix(), rows)
 
 
 def test_without_names_a_training_file_keeps_a_first_row_with_gaps(read):
@@ -71,7 +71,7 @@ def test_without_names_a_lone_word_above_a_text_column_is_asked_about(new, refus
     trained = table(header=False, site=["Lyon", "Nice", "Metz"], size=SIZES)
     found = new(trained, "Paris,\nLyon,12.5", reader=refusal, header=False)
     assert 'row 1: "Paris" could be a title' in found
-    assert len(new(trained, "Paris,?\nLyon,12.5", header=False).new_rows) == 2
+    assert len(new(trained, "Paris,?\nLyon,12.5", header=False).new.matrix()) == 2
 
 
 @pytest.mark.parametrize(
@@ -83,19 +83,19 @@ def test_without_names_a_lone_word_above_a_text_column_is_asked_about(new, refus
     ],
 )
 def test_a_file_of_one_column_is_not_cut(new, cells, separator, text, rows):
-    assert new(table(separator, x=cells), text).new_rows.tolist() == rows
+    assert new(table(separator, x=cells), text).new.matrix().tolist() == rows
 
 
 def test_without_names_a_new_time_of_day_helps_to_find_the_separator(new):
     trained = table(header=False, at=[f"9:{row:02}" for row in ROWS], size=SIZES)
-    assert new(trained, "12:30;13,5", header=False, group=False).new_rows.tolist() == [[13.5]]
+    assert new(trained, "12:30;13,5", header=False, group=False).new.matrix().tolist() == [[13.5]]
 
 
 def test_the_training_files_options_do_not_bind_the_form_of_a_second(read):
     text = "Leaves\n" + table(";", größe=["1,5", "2,25", "4"], site=["Łódź", "Brno"] * 2 + ["Brno"])
     Path("new.csv").write_text("site\tgröße\nŁódź\t2.5", "utf-8")
     options = {"separator": ";", "decimal": ",", "header": 2, "encoding": "cp1250"}
-    assert read(text.encode("cp1250"), predict="new.csv", **options).new_rows.tolist() == [
+    assert read(text.encode("cp1250"), predict="new.csv", **options).new.matrix().tolist() == [
         [2.5, 0, 1]
     ]
 
@@ -104,11 +104,11 @@ def test_rs_row_names_are_known_in_a_single_row(new):
     lines = PLAIN.splitlines()
     trained = "\n".join([lines[0], *(f"{row},{line}" for row, line in enumerate(lines[1:], 1))])
     reading = new(trained, "size,site\n17,12.5,Metz")
-    assert (reading.new_rows.tolist(), reading.new_names) == (
+    assert (reading.new.matrix().tolist(), reading.new.names()) == (
         [[12.5, 0, 1, 0]],
         {"column 1": ["17"]},
     )
-    assert new(trained, "size,site\n12.5,Metz,").new_rows.tolist() == [[12.5, 0, 1, 0]]
+    assert new(trained, "size,site\n12.5,Metz,").new.matrix().tolist() == [[12.5, 0, 1, 0]]
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_a_column_unlike_the_training_files_is_refused_with_advice_that_works(
         if "NA" in text and "drop" not in options:
             # No value is left, or none that is known, which is the next refusal's matter.
             options["accept_drift"] = True
-        assert len(new(trained, text, **options).new_rows) == text.count("\n") - 1
+        assert len(new(trained, text, **options).new.matrix()) == text.count("\n") - 1
 
 
 @pytest.mark.parametrize(
@@ -165,7 +165,7 @@ def test_a_column_unlike_the_training_files_is_refused_with_advice_that_works(
     ],
 )
 def test_an_odd_row_or_a_small_shift_is_no_drift(new, trained, text, values):
-    found = new(table(x=trained), f"x\n{text}", group=False).new_rows
+    found = new(table(x=trained), f"x\n{text}", group=False).new.matrix()
     np.testing.assert_array_equal(found[:, 0], values)
 
 
@@ -178,7 +178,7 @@ def test_a_test_file_is_checked_for_drift_too(new, refusal):
 def test_a_file_that_holds_numbers_may_hold_percentages_as_fractions(read, refusal):
     trained = table(x=["20%", "45%", "90%"])
     pd.DataFrame({"x": [0.22]}).to_parquet("new.parquet")
-    assert read(trained, predict="new.parquet").new_rows.tolist() == [[0.22]]
+    assert read(trained, predict="new.parquet").new.matrix().tolist() == [[0.22]]
     pd.DataFrame({"x": [22]}).to_parquet("new.parquet")
     assert "with %" in refusal(trained, predict="new.parquet")
 
@@ -186,7 +186,7 @@ def test_a_file_that_holds_numbers_may_hold_percentages_as_fractions(read, refus
 def test_codes_match_across_files_as_they_do_within_one(new, refusal):
     reading = new(table(x=["3.1", "2", "007"]), "x\n3.10\n3.1\n2.0\n7\n007", categorical=["x"])
     assert reading.table.features == ("x=2", "x=3.1", "x=007")
-    assert reading.new_rows.tolist() == [[0, 0, 0], [0, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 1]]
+    assert reading.new.matrix().tolist() == [[0, 0, 0], [0, 1, 0], [1, 0, 0], [0, 0, 0], [0, 0, 1]]
     trained = table(device=[41000000000000001 + 1000 * n for n in range(5)], size=SIZES)
     text = "device,size,kind\n41000000000000002,12.25,ash\n41000000000009001,13.25,elm"
     assert new(trained, text, "test", group="device").table.groups[24:].tolist() == [5, 6]
@@ -241,7 +241,7 @@ def test_a_test_file_without_real_labels_is_pointed_to_predict(new, refusal, tex
     message = new(PLAIN, text, "test", refusal)
     assert "`predict`" in message
     assert not advised(message)
-    assert len(new(PLAIN, text).new_rows) == 3
+    assert len(new(PLAIN, text).new.matrix()) == 3
 
 
 def test_one_class_is_refused_where_it_is_all_that_the_copies_leave(new, refusal):
@@ -273,18 +273,18 @@ def test_a_copy_of_the_label_stays_only_if_the_test_file_shows_that_it_is_none(n
 )
 def test_totals_and_notes_below_new_rows_get_no_label(new, last, rows):
     reading = new(PLAIN, f"id,size,site\nS1,12.5,Lyon\nS2,13.5,Nice\n{last}")
-    assert len(reading.new_rows) == len(reading.new_names["id"]) == rows
+    assert len(reading.new.matrix()) == len(reading.new.names()["id"]) == rows
     assert ("below the table" in reading.summary) == (rows == 2)
 
 
 def test_apostrophes_in_two_cells_of_a_row_are_no_quotes(new):
     reading = new(PLAIN, "name,size,site,height\n't Hart,12.5,Metz,5'")
-    assert reading.new_rows.tolist() == [[12.5, 0, 1, 0]]
+    assert reading.new.matrix().tolist() == [[12.5, 0, 1, 0]]
 
 
 @pytest.mark.parametrize("title", ["Size and site of the new leaves", "# columns: size site"])
 def test_a_title_that_mentions_the_columns_is_no_header(new, title):
-    assert new(PLAIN, f"{title}\nsize,site\n12.5,Metz").new_rows.tolist() == [[12.5, 0, 1, 0]]
+    assert new(PLAIN, f"{title}\nsize,site\n12.5,Metz").new.matrix().tolist() == [[12.5, 0, 1, 0]]
 
 
 @pytest.mark.parametrize("first", ["T1,Paris,", "T1,Lyon", "T1,Paris,12.5"])
@@ -295,7 +295,7 @@ def test_without_names_a_first_row_of_new_words_is_no_title(new, first):
         site=["Lyon", "Nice"] * 2 + ["Nice"],
         size=SIZES,
     )
-    assert len(new(trained, f"{first}\nT2,Lyon,12.5", header=False).new_rows) == 2
+    assert len(new(trained, f"{first}\nT2,Lyon,12.5", header=False).new.matrix()) == 2
 
 
 def test_without_names_a_first_row_with_a_word_for_a_gap_is_not_lost(new, refusal):
@@ -337,7 +337,7 @@ def test_formulas_count_in_the_table_to_its_last_row_and_not_beside_it(read, ref
 
 def test_a_missing_column_may_be_dropped(new, refusal):
     (options,) = advised(new(PLAIN, "size\n12.5", reader=refusal))
-    assert new(PLAIN, "size\n12.5", **options).new_rows.tolist() == [[12.5]]
+    assert new(PLAIN, "size\n12.5", **options).new.matrix().tolist() == [[12.5]]
 
 
 @pytest.mark.parametrize(
@@ -358,7 +358,7 @@ def test_a_fault_in_the_form_of_a_second_file_is_not_blamed_on_a_setting(new, re
 def test_a_second_workbook_need_not_have_the_named_sheet(read, refusal):
     pd.DataFrame({"x": [1.5, 2, 4, 3], "kind": [*"abab"]}).to_excel("a.xlsx", sheet_name="old")
     workbook("new.xlsx", [["x"], [2.5]])
-    assert read(name="a.xlsx", sheet="old", predict="new.xlsx").new_rows.tolist() == [[2.5]]
+    assert read(name="a.xlsx", sheet="old", predict="new.xlsx").new.matrix().tolist() == [[2.5]]
     with pd.ExcelWriter("new.xlsx") as book:
         for name in "ab":
             pd.DataFrame({"x": [2.5]}).to_excel(book, sheet_name=name)
@@ -384,7 +384,7 @@ def test_new_rows_keep_what_names_them(new):
     text = (
         "tag,Sample,who,size,lot,PatientID,room,kind\nk,S9,E,12.5,1,007,a,?\n\nj,S9,E,13.5,2,8,a,?"
     )
-    assert new(trained, text, group="who", drop=["lot"]).new_names == {
+    assert new(trained, text, group="who", drop=["lot"]).new.names() == {
         "tag": ["k", "j"],
         "Sample": ["S9", "S9"],
         "who": ["E", "E"],
@@ -398,7 +398,7 @@ def test_a_pair_in_the_style_of_ucis_adult(new):
     text = "|1x3 Cross validator\n25, Private, 12.25, <=50K.\n44, ?, 13.25, >50K.\n\n"
     reading = new(trained + "\n", text, "test", header=False, label="column 4", predict="new.csv")
     found = reading.table
-    np.testing.assert_array_equal(reading.new_rows, found.X[24:])
+    np.testing.assert_array_equal(reading.new.matrix(), found.X[24:])
     np.testing.assert_array_equal(found.X[24:], [[25, 1, 0, 0, 12.25], [44, GAP, GAP, GAP, 13.25]])
     assert [found.classes[each] for each in found.y[24:]] == ["<=50K", ">50K"]
 

@@ -67,5 +67,5 @@ def test_a_subset_of_the_rows_gets_the_features_that_it_has_in_the_table(read, s
         rows = rng.choice(known, min(len(known), rng.choice([1, 1, 2, 3, 12])), replace=False)
         cells = [[columns[name][row] for name in shown] for row in rows]
         save(file, shown, cells, {name: values[rows] for name, values in numbers.items()}, header)
-        found = read(predict=file, **options).new_rows
+        found = read(predict=file, **options).new.matrix()
         np.testing.assert_array_equal(found, table.X[rows], f"{file}: {shown}, {cells}")

@@ -249,7 +249,7 @@ def labelled_rows(label: Column, context: Context, other: Column | None = None) 
     A class that it names may be in the ``other`` file's label alone.
     """
     check_saved([label], context, advice="")
-    trained = context.expected.label if context.expected else label
+    trained = other if other and context.expected else label
     classes = trained.filled & ~marked_in_text(trained, TEXT_MARKS, context)
     # Among words, NA may be a class, such as a continent.
     are_words = trained.literal or not trained.matches(_NO_WORD)[classes].all()

@@ -1,7 +1,9 @@
-"""A test file or a file to predict, read by what the training file settled."""
+"""A test file or rows to predict, read by what the training file settled."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,29 +22,40 @@ from ensemble_lab.data.user_tables.column import (
     marked_missing,
     meant_by,
 )
+from ensemble_lab.data.user_tables.context import Context
 from ensemble_lab.data.user_tables.drift import check_drift, check_unit, far_outside
 from ensemble_lab.data.user_tables.expected import Expected
-from ensemble_lab.data.user_tables.features import (
-    Feature,
-    Values,
-    could_name_rows,
-    count_gaps,
-    ticked,
-)
-from ensemble_lab.data.user_tables.formats import open_columns
+from ensemble_lab.data.user_tables.features import Feature, Values, could_name_rows, count_gaps
+from ensemble_lab.data.user_tables.formats import frame_columns, open_columns
 from ensemble_lab.data.user_tables.numbers import OTHER_MARK, Numerals, number_values, proven_marks
+from ensemble_lab.data.user_tables.seen import Seen, ticked
 from ensemble_lab.data.user_tables.sentinels import without_sentinels
 
 
 class Companion:
-    def __init__(self, file: str, expected: Expected) -> None:
-        self.context = expected.first.second(file, expected)
-        self._columns = open_columns(self.context)
+    def __init__(self, columns: list[Column], expected: Expected, context: Context) -> None:
+        self._columns, self._expected, self.context = columns, expected, context
+        self.rows = len(columns[0].rows)
+        self._by_name = {column.name: column for column in columns}
+        self._trained_names = {*expected.columns}
+
+    @classmethod
+    def of_file(cls, file: str | PathLike[str], expected: Expected) -> Self:
+        columns = open_columns(context := expected.first.second(file, expected))
         if not expected.needs_label:
-            self._columns = expected.without_footer(self._columns, self.context)
-        self.rows = len(self._columns[0].rows)
-        self._by_name = {column.name: column for column in self._columns}
-        self._trained_names = {column.name for column in expected.columns}
+            columns = expected.without_footer(columns, context)
+        return cls(columns, expected, context)
+
+    @classmethod
+    def of_frame(cls, rows: Any, expected: Expected, features: list[str]) -> Self:
+        """Every row counts. Without names, the columns are the ``features`` or the file's."""
+        columns, are_named = frame_columns(rows, context := expected.first.second("X", expected))
+        if not (are_named or {*features} <= {column.name for column in columns}):
+            if len(columns) == len(features):
+                columns = [replace(c, name=name) for c, name in zip(columns, features, strict=True)]
+            else:
+                columns = expected.named(columns, context)
+        return cls(columns, expected, context)
 
     def column(self, name: str, advice: str = "") -> Column:
         """``advice`` is the other way out, if the file lacks it."""
@@ -61,10 +74,8 @@ class Companion:
         """In place of a column that the file need not have."""
         return replace(self._columns[0].emptied(np.ones(self.rows, bool)), name=name)
 
-    def features(
-        self, columns: Mapping[str, Column], trained_on: dict[str, Values], rows: Mask
-    ) -> dict[str, Feature]:
-        """Those of these rows, read as ``trained_on`` was from the training file's ``columns``."""
+    def features(self, trained_on: Mapping[str, Seen], rows: Mask) -> dict[str, Feature]:
+        """Those of these rows, read as the training file's were."""
         context = self.context
         own = {
             name: replace(self.column(name, DROPPING).only(rows), name=name) for name in trained_on
@@ -72,26 +83,26 @@ class Companion:
         check_saved(own.values(), context)
         found: dict[str, Values] = {}
         numeric: dict[str, Numerals] = {}
-        for name, values in trained_on.items():
-            if isinstance(values, Categories):
-                found[name] = self._categories(own[name], columns[name], values)
+        for name, seen in trained_on.items():
+            if seen.categories:
+                found[name] = self._categories(own[name], *seen.spelled())
             else:
                 marked = marked_missing(own[name], USUAL_MARKS, context)
                 context.marks_met.update(own[name].texts(marked))
                 numeric[name] = Numerals.of(own[name].emptied(marked), expected=True)
-        known = {name: np.asarray(trained_on[name]) for name in numeric}
-        values_of = number_values([*numeric.values()], context, self._marks(numeric, known))
+        values_of = number_values([*numeric.values()], context, self._marks(numeric, trained_on))
         numbers = dict(zip(numeric, values_of, strict=True))
         for name in numbers:
-            check_unit(own[name], numbers[name], known[name], context)
+            check_unit(own[name], numbers[name], trained_on[name], context)
         measured = {name: numbers[name] for name in numbers if name not in context.options.numeric}
-        found |= numbers | without_sentinels(measured, known, context)
-        for name, values in trained_on.items():
-            check_drift(own[name], found[name], values, context)
-        return ticked({name: found[name] for name in trained_on}, trained_on)
+        found |= numbers | without_sentinels(measured, lambda name: trained_on[name].usual, context)
+        for name, seen in trained_on.items():
+            check_drift(own[name], found[name], seen, context)
+        return ticked(found, trained_on)
 
-    def row_names(self, used: list[str], naming: list[str]) -> dict[str, list[str]]:
+    def row_names(self, features: list[str], naming: list[str]) -> dict[str, list[str]]:
         """The cells of the columns that say which row is which. ``naming`` did so in training."""
+        used = [*features, self._expected.label]
         taken, named = (
             {n for name in names for n in self._meant_by(name)} for names in (used, naming)
         )
@@ -128,9 +139,7 @@ class Companion:
         self.context.marks_met.update(column.texts(marked))
         return Categories(values.names, np.where(marked, -1, codes))
 
-    def _marks(
-        self, columns: Mapping[str, Numerals], known: Mapping[str, np.ndarray]
-    ) -> dict[str, str]:
+    def _marks(self, columns: Mapping[str, Numerals], known: Mapping[str, Seen]) -> dict[str, str]:
         """The decimal mark of each column, for where its own cells leave that open."""
         first, proven = self.context.first, proven_marks([*columns.values()])
         marks = {name: first.notations[name].mark for name in columns}

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -85,7 +86,7 @@ class Context:
         """The training file's, which may be this one."""
         return self.expected.first if self.expected else self
 
-    def second(self, file: str, expected: "Expected") -> "Context":
+    def second(self, file: str | PathLike[str], expected: "Expected") -> "Context":
         """For a file with a form of its own. Its warnings join those of this one."""
         has_names = self.options.header is not False
         return Context(

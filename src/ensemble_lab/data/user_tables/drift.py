@@ -5,8 +5,9 @@ import numpy as np
 from ensemble_lab.base.words import counted, listed, quoted
 from ensemble_lab.data.user_tables.categories import UNSEEN, Categories
 from ensemble_lab.data.user_tables.column import DROPPING, Column, Floats, Mask
-from ensemble_lab.data.user_tables.context import Context, Notation, setting
-from ensemble_lab.data.user_tables.features import Values, gaps, is_tick, known_of
+from ensemble_lab.data.user_tables.context import Context, Notation
+from ensemble_lab.data.user_tables.features import Values, gaps
+from ensemble_lab.data.user_tables.seen import Seen
 
 # This many rows are more than a slip.
 FEWEST_ROWS = 3
@@ -14,26 +15,26 @@ FEWEST_ROWS = 3
 _FEW_GAPS = 20
 
 
-def check_drift(column: Column, values: Values, trained: Values, context: Context) -> None:
+def check_drift(column: Column, values: Values, trained: Seen, context: Context) -> None:
     """A few odd rows only draw a warning."""
-    ticks = is_tick(trained)
     if isinstance(values, Categories):
         _check_unseen(column, values.codes == UNSEEN, values, trained, context)
-    elif ticks:
-        other = ~np.isnan(values) & (values != 0) & (values != known_of(trained)[0])
+    elif trained.is_tick:
+        other = ~np.isnan(values) & (values != 0) & (values != trained.low)
         _check_unseen(column, other, values, trained, context)
     else:
-        _check_range(column, values, np.asarray(trained), context)
-    if not ticks:
-        _check_gaps(column, gaps(values), gaps(trained), context)
+        _check_range(column, values, trained, context)
+    if not trained.is_tick:
+        _check_gaps(column, gaps(values), trained, context)
 
 
-def check_unit(column: Column, values: Floats, trained: Floats, context: Context) -> None:
+def check_unit(column: Column, values: Floats, trained: Seen, context: Context) -> None:
     """A currency's sign may be left out, and a workbook holds 20% as 0.2 with no sign."""
     ours, theirs = (each.notations[column.name] for each in (context, context.first))
     if ours.unit == theirs.unit or np.isnan(values).all():
         return
-    if not (_may_mean(ours, values, theirs, trained) or _may_mean(theirs, trained, ours, values)):
+    known = np.array([trained.low, trained.high])
+    if not (_may_mean(ours, values, theirs, known) or _may_mean(theirs, known, ours, values)):
         here, there = (
             f"with {each.unit}" if each.unit else "without a unit" for each in (ours, theirs)
         )
@@ -41,13 +42,15 @@ def check_unit(column: Column, values: Floats, trained: Floats, context: Context
         _refuse(problem, "Write them alike.", column, context)
 
 
-def far_outside(values: Floats, trained: Floats) -> Mask:
+def far_outside(values: Floats, trained: Seen) -> Mask:
     """By half the training range, and by more where that has few values; or ten times too small."""
-    if len(known := np.unique(known_of(trained))) < 2:
+    if trained.distinct < 2:
         return np.zeros(len(values), bool)
     # In eighths, so that nothing overflows.
-    low, high, scaled = known[0] / 8, known[-1] / 8, values / 8
-    far = np.maximum(low - scaled, scaled - high) > (high - low) * (0.5 + 2 / (len(known) - 1))
+    low, high, scaled = trained.low / 8, trained.high / 8, values / 8
+    far = np.maximum(low - scaled, scaled - high) > (high - low) * (
+        0.5 + 2 / (trained.distinct - 1)
+    )
     return far | ((scaled > 0) & (scaled < low / 10))
 
 
@@ -60,11 +63,11 @@ def _may_mean(bare: Notation, numbers: Floats, signed: Notation, others: Floats)
     return bare.stored or len(signed.unit) == 1
 
 
-def _check_range(column: Column, values: Floats, trained: Floats, context: Context) -> None:
+def _check_range(column: Column, values: Floats, trained: Seen, context: Context) -> None:
     if not (far := far_outside(values, trained)).any():
         return
     row, cell = column.first(far)
-    span = f"the {np.nanmin(trained):g} to {np.nanmax(trained):g} of {context.first.file}"
+    span = f"the {trained.low:g} to {trained.high:g} of {context.first.file}"
     # In two rows, one far value may still be a single new code.
     several = far.sum() >= FEWEST_ROWS or column.distinct(far) > 1
     if several and far[~gaps(values)].mean() > 0.5:
@@ -78,7 +81,7 @@ def _check_range(column: Column, values: Floats, trained: Floats, context: Conte
 
 
 def _check_unseen(
-    column: Column, unseen: Mask, values: Values, trained: Values, context: Context
+    column: Column, unseen: Mask, values: Values, trained: Seen, context: Context
 ) -> None:
     if not unseen.any():
         return
@@ -88,20 +91,20 @@ def _check_unseen(
         f"({counted(unseen.sum(), 'row')})."
     )
     # A few new ones are ordinary, as in a later month. Here the old ones seem to be renamed.
-    renamed = column.distinct(unseen) >= (len(np.unique(known_of(trained))) + 1) / 2
+    renamed = column.distinct(unseen) >= (trained.distinct + 1) / 2
     if renamed and unseen.sum() >= FEWEST_ROWS and unseen[~gaps(values)].all():
         _refuse(found, "Spell its values as they are spelled there.", column, context, row)
     context.warn(f"{found} That counts as none of its categories.", row=row, column=column.name)
 
 
-def _check_gaps(column: Column, lacking: Mask, trained: Mask, context: Context) -> None:
-    count, usual = lacking.sum(), trained.mean()
+def _check_gaps(column: Column, lacking: Mask, trained: Seen, context: Context) -> None:
+    count, usual = lacking.sum(), trained.gaps / trained.rows
     many = count >= FEWEST_ROWS or (count > 1 and lacking.all())
     by_chance = usual + 3 * np.sqrt(usual * (1 - usual) / len(lacking))
-    if many and count > min(trained.sum(), _FEW_GAPS) and lacking.mean() > by_chance + 0.25:
+    if many and count > min(trained.gaps, _FEW_GAPS) and lacking.mean() > by_chance + 0.25:
         problem = (
             f"it has no value in {count:,} of its {len(lacking):,} rows, against "
-            f"{trained.sum():,} of {len(trained):,} in {context.first.file}."
+            f"{trained.gaps:,} of {trained.rows:,} in {context.first.file}."
         )
         _refuse(problem, "Fill it in.", column, context, column.first(lacking)[0])
 
@@ -109,10 +112,10 @@ def _check_gaps(column: Column, lacking: Mask, trained: Mask, context: Context) 
 def _refuse(
     problem: str, remedy: str, column: Column, context: Context, row: int | None = None
 ) -> None:
+    assert context.expected
     if not context.options.accept_drift:
         raise context.error(
-            f"{problem} {remedy} {DROPPING} If it is right as it is, "
-            f"set {setting('accept_drift', True)}.",
+            f"{problem} {remedy} {DROPPING} If it is right as it is, {context.expected.accepting}.",
             row=row,
             column=column.name,
         )

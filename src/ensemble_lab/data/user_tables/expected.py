@@ -1,15 +1,15 @@
 """Find a second file's table by the training file's. Its own rows may be too few to show it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain, compress
+from typing import Self
 
 from ensemble_lab.base.words import counted, listed, quoted
 from ensemble_lab.data.user_tables.categories import look_of
 from ensemble_lab.data.user_tables.column import USUAL_MARKS, Column, folded, width_of
-from ensemble_lab.data.user_tables.context import Context
+from ensemble_lab.data.user_tables.context import Context, setting
 
 Rows = Sequence[Sequence[str]]
 
@@ -26,12 +26,35 @@ _NOTE = re.compile(r"[^\w?]+|\(.*\)|(\S+:|\S+ \S+) .*")
 
 @dataclass(frozen=True)
 class Expected:
-    """The training file, read in the context ``first``, with all its ``columns``."""
+    """The training file, read in the context ``first``. Its ``columns`` go by their names."""
 
     first: Context
-    columns: Sequence[Column]
-    label: Column
+    columns: list[str]
+    label: str
     needs_label: bool
+    numeric: set[str]
+    texts: set[str]
+    """The cells that are no numbers and would be no surprise."""
+    classes: set[str]
+    accepting: str = f"set {setting('accept_drift', True)}"
+
+    @classmethod
+    def of(
+        cls, first: Context, columns: Sequence[Column], label: Column, used: Container[str] | None
+    ) -> Self:
+        """For a file to predict, ``used`` has the features: no other column's texts are kept."""
+        numeric = {
+            column.name
+            for column in columns
+            for cells in [column.cells.filter(column.filled)[:_SAMPLED].to_pylist()]
+            if 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+        }
+        kept = (each for each in columns if used is None or each is label or each.name in used)
+        cells = (each.texts(each.filled) for each in kept if each.name not in numeric)
+        marks = map(str, first.options.missing or USUAL_MARKS)
+        texts = {cell.casefold() for cell in chain([""], marks, *cells)}
+        names, classes = [each.name for each in columns], _looks(label.texts(label.filled))
+        return cls(first, names, label.name, used is None, numeric, texts, classes)
 
     @property
     def headless(self) -> bool:
@@ -50,7 +73,7 @@ class Expected:
 
     def header_of(self, rows: Rows) -> tuple[int, int]:
         """The place of the row with the most of the columns' names, and how many it has."""
-        names, best = {folded(column.name) for column in self.columns}, (0, 0)
+        names, best = {*map(folded, self.columns)}, (0, 0)
         for place, cells in enumerate(rows):
             if (found := len(names.intersection(map(folded, {*cells})))) > best[1]:
                 best = place, found
@@ -61,9 +84,9 @@ class Expected:
     def title_length(self, records: Sequence[tuple[int, Sequence[str]]], context: Context) -> int:
         """Without names: how many rows at the top cannot be data. Gaps alone are no reason."""
         places = self.first.places
-        unlabelled = [name for name in places if name != self.label.name]
+        unlabelled = [name for name in places if name != self.label]
         numeric = [
-            {*names} - {""} <= self._numeric for names in zip(places, unlabelled, strict=False)
+            {*names} - {""} <= self.numeric for names in zip(places, unlabelled, strict=False)
         ]
         for place, (row, cells) in enumerate(records):
             first, *others = filter(None, cells)
@@ -87,10 +110,10 @@ class Expected:
         # Among named columns, one without a name is the index that pandas stores.
         columns = [each for each in columns if each.name] or columns
         filled = [each for each in columns if each.filled.any()]
-        names = [each.name for each in self.columns]
+        names = self.columns
         for given, places in ((columns, self.first.places), (columns, names), (filled, names)):
             whole = _placed(given, places)
-            rest = _placed(given, [name for name in places if name != self.label.name])
+            rest = _placed(given, [name for name in places if name != self.label])
             if whole and not self.needs_label:
                 whole = whole if self._has_label(whole, bool(rest), context) else []
             if whole or rest:
@@ -116,13 +139,13 @@ class Expected:
         return [each.only(rows <= rows[end - 1]) for each in columns]
 
     def _has_label(self, columns: list[Column], fits_without: bool, context: Context) -> bool:
-        (label,) = (each for each in columns if each.name == self.label.name)
+        (label,) = (each for each in columns if each.name == self.label)
         found = _looks(label.texts(label.filled))
         if fits_without:
             # Only in text does a last column that is empty show that it is there.
-            return found <= self._classes and bool(found or context.separator)
+            return found <= self.classes and bool(found or context.separator)
         # One value may be a placeholder.
-        if len(found - self._classes) > max(1, len(found & self._classes)):
+        if len(found - self.classes) > max(1, len(found & self.classes)):
             raise context.error(
                 f"it has as many columns as {self.first.file}, but no classes where that has the "
                 "label. Remove the column that is no feature, such as the rows' numbers.",
@@ -132,30 +155,11 @@ class Expected:
 
     def _is_like_a_row(self, cells: Sequence[str]) -> bool:
         """So 3,5 is one number, unless either half is a class."""
-        labelled = any(_looks([cell]) <= self._classes for cell in cells)
+        labelled = any(_looks([cell]) <= self.classes for cell in cells)
         return all(map(self._is_familiar, cells)) and (labelled or len(cells) < len(self.columns))
 
     def _is_familiar(self, cell: str) -> bool:
-        return bool(_NUMBER.fullmatch(cell) or cell.strip(" ").casefold() in self._texts)
-
-    @cached_property
-    def _classes(self) -> set[str]:
-        return _looks(self.label.texts(self.label.filled))
-
-    @cached_property
-    def _numeric(self) -> set[str]:
-        return {
-            column.name
-            for column in self.columns
-            for cells in [column.cells.filter(column.filled)[:_SAMPLED].to_pylist()]
-            if 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
-        }
-
-    @cached_property
-    def _texts(self) -> set[str]:
-        texts = (each.texts(each.filled) for each in self.columns if each.name not in self._numeric)
-        marks = map(str, self.first.options.missing or USUAL_MARKS)
-        return {cell.casefold() for cell in chain([""], marks, *texts)}
+        return bool(_NUMBER.fullmatch(cell) or cell.strip(" ").casefold() in self.texts)
 
 
 def _looks(labels: Sequence[str]) -> set[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,6 @@ from numpy.typing import NDArray
 from ensemble_lab.base.files import SCRATCH, content_of, write
 from ensemble_lab.base.keys import Code, digest
 from ensemble_lab.data.datasets import Dataset
-from ensemble_lab.data.table import LabelledRows
-
-if TYPE_CHECKING:
-    from ensemble_lab.data.user_tables.read import Reading
 
 
 def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
@@ -33,13 +29,6 @@ def own_dataset(name: str, source: Mapping[str, Any]) -> Dataset:
     write(note, facts := json.dumps(asdict(_read(name, source)) | {"content": contents[0]}))
     # As it will be recalled, with lists for tuples, or Snakemake would see its params change.
     return Dataset(**json.loads(facts))
-
-
-def new_fingerprint(reading: "Reading") -> str:
-    if reading.new_rows is None:
-        return ""
-    rows = LabelledRows(reading.new_rows, np.zeros(0, int), (), ())
-    return digest(rows.fingerprint(), [*reading.new_names.items()])
 
 
 def _read(name: str, source: Mapping[str, Any]) -> Dataset:
@@ -70,6 +59,5 @@ def _read(name: str, source: Mapping[str, Any]) -> Dataset:
         groups=groups_among(~test),
         test_rows=int(test.sum()),
         test_groups=groups_among(test),
-        new_rows=0 if reading.new_rows is None else len(reading.new_rows),
-        new_fingerprint=new_fingerprint(reading),
+        new_rows=reading.new.source.rows if reading.new else 0,
     )

@@ -1,7 +1,7 @@
 """Decide what each column is, and encode the features."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from ensemble_lab.data.user_tables.column import (
 from ensemble_lab.data.user_tables.context import Context, Options, limit_passed, setting
 from ensemble_lab.data.user_tables.counters import is_counter
 from ensemble_lab.data.user_tables.numbers import Numerals, number_values
-from ensemble_lab.data.user_tables.sentinels import without_sentinels
+from ensemble_lab.data.user_tables.sentinels import usual_of, without_sentinels
 from ensemble_lab.data.user_tables.telling_names import names_id
 
 _MEASUREMENT = r"[-+<>~$€£¥(]?\s?\d[\d.,]*\s?[\pL°%$€£¥/²³)]*"
@@ -102,7 +102,7 @@ def features_of(
             found[name] = Unused("runs one way down the file, as a counter does", "numeric", values)
         else:
             found[name] = measured[name] = values
-    found |= without_sentinels(measured, measured, context)
+    found |= without_sentinels(measured, lambda name: usual_of(measured[name]), context)
     in_order = {column.name: found[column.name] for column in columns}
     return (
         {name: each for name, each in in_order.items() if not isinstance(each, Unused)},
@@ -164,25 +164,12 @@ def encoded(features: dict[str, Feature], context: Context) -> tuple[Floats, tup
     }
     rows = len(cells_of(next(iter(features.values()))))
     _check_size(rows, {name: len(made) for name, made in names.items()}, context)
-    blocks = [
-        _one_hot(feature) if isinstance(feature, Categories) else feature
-        for feature in features.values()
-    ]
-    X = np.column_stack(blocks).astype(np.float64, copy=False)
-    return X, tuple(name for made in names.values() for name in made)
+    return matrix_of(features.values()), tuple(name for made in names.values() for name in made)
 
 
-def ticked(features: dict[str, Values], trained_on: dict[str, Values]) -> dict[str, Feature]:
-    return {
-        name: cells_of(features[name]) == known_of(values)[0] if is_tick(values) else features[name]
-        for name, values in trained_on.items()
-    }
-
-
-def is_tick(values: Values) -> bool:
-    """One value or a gap says yes or no. Filling the gaps would make the column constant."""
-    known = known_of(values)
-    return bool(len(known) < len(cells_of(values)) and known.min() == known.max())
+def matrix_of(features: Iterable[Feature], rows: slice = slice(None)) -> Floats:
+    blocks = [_one_hot(f, rows) if isinstance(f, Categories) else f[rows] for f in features]
+    return np.column_stack(blocks).astype(np.float64, copy=False)
 
 
 def could_name_rows(column: Column) -> bool:
@@ -210,8 +197,8 @@ def _check_size(rows: int, widths: dict[str, int], context: Context) -> None:
         )
 
 
-def _one_hot(categories: Categories) -> Floats:
-    codes = categories.codes[:, None]
+def _one_hot(categories: Categories, rows: slice) -> Floats:
+    codes = categories.codes[rows, None]
     return np.where(codes < 0, np.nan, codes == np.arange(len(categories.names)))
 
 

@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from bs4 import UnicodeDammit
 
+from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.errors import InputError, did_you_mean
 from ensemble_lab.base.words import counted, listed, quoted
 from ensemble_lab.data.user_tables.arff import arff_columns
@@ -87,6 +88,26 @@ def open_columns(context: Context) -> list[Column]:
     names = (column.name for column in columns)
     context.places = [next(names) if each else "" for each in present]
     return columns
+
+
+def frame_columns(rows: Any, context: Context) -> tuple[list[Column], bool]:
+    """Of a DataFrame, an array, records or a single record; and whether they have names."""
+    is_one = isinstance(rows, dict | pd.Series) and all(np.ndim(v) == 0 for _, v in rows.items())
+    frame = pd.DataFrame([rows] if is_one else rows)
+    if frame.empty:
+        raise context.error("it has no rows, or no columns.")
+    are_named = not isinstance(frame.columns, pd.RangeIndex)
+    if are_named and (levels := [name for name in frame.index.names if name and name not in frame]):
+        frame = frame.reset_index(levels)
+    columns = []
+    for name, cells in frame.items():
+        try:
+            values = pa.array(cells)
+        except (pa.ArrowException, OverflowError):
+            # Such as numbers among words.
+            values = pa.array(cells.astype("string"))
+        columns.append(_column(tidied(str(name)), pa.chunked_array(values).combine_chunks()))
+    return columns, are_named
 
 
 def _check_is_file(path: Path, context: Context) -> None:

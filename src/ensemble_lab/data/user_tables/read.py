@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ensemble_lab.base.words import counted, listed, quoted
 from ensemble_lab.data.datasets import Columns
@@ -31,27 +30,28 @@ from ensemble_lab.data.user_tables.features import (
     encoded,
     features_of,
     report_unused,
-    ticked,
     warn_of_many_texts,
 )
 from ensemble_lab.data.user_tables.formats import open_columns
 from ensemble_lab.data.user_tables.giveaways import giveaways
 from ensemble_lab.data.user_tables.levels import Codes, Levels, levels_of
+from ensemble_lab.data.user_tables.new_rows import NewRows, Reader
+from ensemble_lab.data.user_tables.seen import Seen, ticked
 from ensemble_lab.data.user_tables.tested import Tested
 from ensemble_lab.data.user_tables.together import Together, find_together
 
 
 @dataclass(frozen=True)
 class Reading:
-    """``new_rows`` has the features to predict for, and ``new_names`` what names those rows."""
+    """``reader`` takes further rows, such as the ``new`` ones of the file to predict."""
 
     table: LabelledRows
     summary: str
     warnings: list[str]
     columns: Columns
     together: Together
-    new_rows: NDArray[np.float64] | None
-    new_names: dict[str, list[str]]
+    reader: Reader
+    new: NewRows | None
 
 
 class _Chosen(NamedTuple):
@@ -79,33 +79,30 @@ def read_table(path: str | Path, **options: Any) -> Reading:
         others, len(labelled), classes.codes, tested, context
     )
 
-    features = ticked(values, values)
+    seen = {name: Seen.of(others[name], values[name]) for name in values}
+    features = ticked(values, seen)
     X, feature_names = encoded(features, context)
     table = LabelledRows(X, classes.codes, feature_names, classes.names, together.groups)
     title, lines = _summarise(table, features, label.name, context)
     if tested:
-        table, more = tested.added_to(table, others, values, together)
+        table, more = tested.added_to(table, others, features, seen, together)
         lines |= more
     else:
         table, lines["Groups"] = kept_apart(table, levels, together, context)
 
-    new_rows, new_names = None, {}
+    naming = [name for name in unused if unused[name].names_rows] + [*together.columns]
+    reader, new = Reader(Expected.of(context, columns, label, seen), seen, naming), None
     if file := context.options.predict:
-        new = Companion(file, Expected(context, columns, label, needs_label=False))
-        new_features = new.features(others, values, np.ones(new.rows, bool))
-        new_rows = encoded(new_features, new.context)[0]
-        naming = [name for name in unused if unused[name].names_rows] + [*together.columns]
-        new_names = new.row_names([*values, label.name], naming)
-        lines["Predict"] = new.described(new.rows, new_features)
+        new = reader.read(file, accept_drift=context.options.accept_drift)
+        context.warnings += new.source.context.warnings
+        lines["Predict"] = new.source.described(new.source.rows, new.features)
 
     summary = [title, *(f"  {key + ':':<10}{text}" for key, text in lines.items() if text)]
     sources: Columns = [
         (name, list(feature.names) if isinstance(feature, Categories) else [])
         for name, feature in features.items()
     ]
-    return Reading(
-        table, "\n".join(summary), context.warnings, sources, together, new_rows, new_names
-    )
+    return Reading(table, "\n".join(summary), context.warnings, sources, together, reader, new)
 
 
 def _label_column(columns: list[Column], context: Context) -> Column:
@@ -128,7 +125,7 @@ def _classes(
 ) -> tuple[Mask, Categories, Tested | None]:
     """The rows that have a class, their classes, and the same of any test file."""
     file = context.options.test
-    second = Companion(file, Expected(context, columns, label, needs_label=True)) if file else None
+    second = Companion.of_file(file, Expected.of(context, columns, label, None)) if file else None
     labelled = labelled_rows(label, context, second.column(label.name, PREDICT) if second else None)
     classes = classes_of(label.only(labelled), context)
     return labelled, classes, Tested.of(second, label, labelled, classes) if second else None

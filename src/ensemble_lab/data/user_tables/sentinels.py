@@ -1,6 +1,6 @@
 """Far values made of nines, such as −999, which stand for a gap."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -17,12 +17,26 @@ _FAR = 3
 _FEWEST_OTHERS = 5
 
 
+# The lowest and the highest of a column's other values, and whether they are prices.
+Usual = tuple[float, float, bool]
+
+
+def usual_of(values: Floats) -> Usual | None:
+    """None if they are too few to tell what is far."""
+    others = values[~np.isnan(values) & ~_is_code(values)]
+    if len(others) < _FEWEST_OTHERS or others.min() == others.max():
+        return None
+    are_prices = np.mean(np.isclose(np.abs(others) % 1, 0.99)) > 0.5
+    return float(others.min()), float(others.max()), bool(are_prices)
+
+
 def without_sentinels(
-    columns: Mapping[str, Floats], trained_on: Mapping[str, Floats], context: Context
+    columns: Mapping[str, Floats], usual: Callable[[str], Usual | None], context: Context
 ) -> dict[str, Floats]:
-    """What is far is judged by the training file's values, in a second file too."""
+    """What is far is judged by what is ``usual`` in the training file, in a second file too."""
     # Patient 999 is a patient.
-    found = {name: _far(columns[name], trained_on[name]) for name in columns if not names_id(name)}
+    coded = (name for name in columns if not names_id(name) and _is_code(columns[name]).any())
+    found = {name: _far(columns[name], *known) for name in coded if (known := usual(name))}
     found = {name: far for name, far in found.items() if far.any()}
     if found:
         cells = [
@@ -37,18 +51,13 @@ def without_sentinels(
     return {name: np.where(far, np.nan, columns[name]) for name, far in found.items()}
 
 
-def _far(values: Floats, trained_on: Floats) -> Mask:
+def _far(values: Floats, low: float, high: float, are_prices: bool) -> Mask:
     coded = _is_code(values)
-    if not coded.any():
-        return coded
-    others = trained_on[~np.isnan(trained_on) & ~_is_code(trained_on)]
-    if len(others) < _FEWEST_OTHERS or others.min() == others.max():
-        return np.zeros_like(coded)
-    if np.mean(np.isclose(np.abs(others) % 1, 0.99)) > 0.5:
+    if are_prices:
         # Among prices, 99.99 is one more.
         coded &= values % 1 == 0
     # Halved, so that nothing overflows.
-    low, high, half = others.min() / 2, others.max() / 2, values / 2
+    low, high, half = low / 2, high / 2, values / 2
     far = np.maximum(low - half, half - high) / _FAR > high - low
     return coded & (far | ((values <= -99) & (low >= 0)))
 

@@ -29,9 +29,10 @@ from ensemble_lab.data.user_tables.companion import Companion
 from ensemble_lab.data.user_tables.context import PREDICT, Context, limit_passed
 from ensemble_lab.data.user_tables.copies import NO_NEW_ROWS, kept_apart
 from ensemble_lab.data.user_tables.drift import FEWEST_ROWS
-from ensemble_lab.data.user_tables.features import Feature, Values, cells_of, encoded, ticked
+from ensemble_lab.data.user_tables.features import Feature, cells_of, encoded
 from ensemble_lab.data.user_tables.groups import groups_of, joined
 from ensemble_lab.data.user_tables.levels import Codes, Levels, equal_rows, levels_of
+from ensemble_lab.data.user_tables.seen import Seen
 from ensemble_lab.data.user_tables.times import Clock, are_interleaved, stretches_of_test
 from ensemble_lab.data.user_tables.together import Together
 
@@ -68,18 +69,19 @@ class Tested:
         self,
         table: LabelledRows,
         columns: Mapping[str, Column],
-        values: dict[str, Values],
+        trained_on: Mapping[str, Feature],
+        seen: Mapping[str, Seen],
         together: Together,
     ) -> tuple[LabelledRows, dict[str, str]]:
         """The training file's table with these rows below, and the summary's lines on them."""
         context, learnt = self.file.context, len(table.y)
-        features = self.file.features(columns, values, self.rows)
+        features = self.file.features(seen, self.rows)
         y = np.append(table.y, self.y)
         if limit := limit_passed(len(y), len(table.features)):
             raise context.error(f"with the training file, it passes the limit of {limit}.")
         X = np.vstack([table.X, encoded(features, context)[0]])
         table = replace(table, X=X, y=y, test=np.arange(len(y)) >= learnt)
-        levels = levels_of(_stacked(ticked(values, values), features))
+        levels = levels_of(_stacked(trained_on, features))
         # Where rows recur by chance, only having all of them, as often, gives it away.
         equal = equal_rows(levels)
         if np.array_equal(np.sort(equal[learnt:]), np.sort(equal[:learnt])):

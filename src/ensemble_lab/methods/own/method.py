@@ -121,13 +121,13 @@ def fit(
     settings = grid_settings(method)
     predictions = np.empty((len(settings), len(X_test)), dtype=np.int64)
     fit_seconds, predict_seconds = np.empty((2, len(settings)))
-    shape, probabilities = (len(X_test), int(y_train.max()) + 1), []
+    shape = len(X_test), int(y_train.max()) + 1
     scores = np.full((len(settings) if scored else 0, *shape), np.nan)
     for index, setting in enumerate(settings):
         log.info("%s: setting %d of %d, %s", key, index + 1, len(settings), setting)
         estimator = build_estimator(method, key, setting)
         seed_estimator(estimator, seed)
-        class_scores = partial(_class_scores, estimator, X_test, shape)
+        scores_of_test = partial(class_scores, estimator, X_test, shape)
         started = process_time()
         try:
             # Copies, since an estimator may work in place.
@@ -137,24 +137,23 @@ def fit(
                 if divisor is None:
                     predicted = np.ravel(estimator.predict(X_test.copy()))
                 else:
-                    found = np.broadcast_to(class_scores(), shape)
+                    found = np.broadcast_to(scores_of_test(), shape)
                     predicted = (found / divisor).argmax(axis=1)
                 predict_seconds[index] = process_time() - fitted
                 if scored:
-                    scores[index] = class_scores() if divisor is None else found
+                    scores[index] = scores_of_test() if divisor is None else found
         except Exception as error:
             error.add_note(f"It was raised by {key}{f', at {setting}' if setting else ''}.")
             raise
         fit_seconds[index] = fitted - started
-        probabilities.append(hasattr(estimator, "predict_proba"))
         if len(predicted) != len(X_test) or not np.isin(predicted, y_train).all():
             raise InputError(f"{key}: predict must return one of the classes in y for each row.")
         predictions[index] = predicted
     kept = scores if scored else None
-    return SplitFit(settings, predictions, fit_seconds, predict_seconds, None, kept, probabilities)
+    return SplitFit(settings, predictions, fit_seconds, predict_seconds, None, kept)
 
 
-def _class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.float64] | float:
+def class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.float64] | float:
     """Rows × classes, or NaN from an estimator that has no score for each class."""
     # These are for each pair of classes, which for three classes the shape does not show.
     by_pair = shape[1] > 2 and any(

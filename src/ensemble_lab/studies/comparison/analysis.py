@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import combinations, product
@@ -22,7 +22,7 @@ from ensemble_lab.stats.intervals import Design
 from ensemble_lab.stats.means import by_set
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.single_scores import Score
-from ensemble_lab.stats.tallies import Classes, Floats, Tally, confusion
+from ensemble_lab.stats.tallies import Classes, Floats, Tally, confusion, losses_of
 from ensemble_lab.studies.comparison.ablation import ablate
 from ensemble_lab.studies.comparison.bias_variance import bias_variance
 
@@ -61,6 +61,7 @@ class MethodFits:
     scores: Floats | None = None
     inner: Tally | None = None
     other_inner: Tally | None = None
+    losses: Floats | None = None
     variant_of: str = ""
 
 
@@ -89,6 +90,8 @@ class Analysis:
     """By ``metric``: the ``score`` when the method is chosen fairly too, and the best ``guess``."""
     confusion: pd.DataFrame
     """By ``method``, ``true`` and ``predicted`` class: the ``count``."""
+    kept: Mapping[str, list[Row]]
+    """The rows of each table about the winners' models."""
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -115,7 +118,7 @@ def analyse(
             frames.setdefault(frame, []).extend({"dataset": name, **row} for row in rows)
         del fits
     found = {frame: pd.DataFrame(rows) for frame, rows in frames.items()}
-    return Analysis(metrics, tuning, control, **found)
+    return Analysis(metrics, tuning, control, kept={}, **found)
 
 
 class _OneSet:
@@ -143,6 +146,7 @@ class _OneSet:
                 samples.splits[: len(fit.predictions)],
                 fit.scores,
                 fit.inner,
+                fit.losses,
             )
             for method, fit in fits.items()
         }
@@ -220,9 +224,10 @@ class _OneSet:
             np.where(splits < 0, -1, np.bincount(self.y[learnt]).argmax()).astype(np.int16)
         )
         if self.first.needs_scores:
-            said = Picked(
-                said.predictions, np.broadcast_to(0.0, (*splits.shape, self.classes)), splits
-            )
+            shares = np.bincount(self.y[learnt], minlength=self.classes) / learnt.sum()
+            scores = np.broadcast_to(shares, (*splits.shape, self.classes))
+            losses = np.broadcast_to(losses_of(scores[0], self.y), (*splits.shape, 2))
+            said = Picked(said.predictions, scores, splits, losses)
         guess = self._measured([said], [name])[name]
         return [
             {"method": method, "baseline": GUESSING, "measure": name, "guess": guess.value}
@@ -266,7 +271,8 @@ class _OneSet:
         return mean_measures(picks, self.y, self.classes, metrics)
 
     def _score(self, metric: str, measure: Influence) -> Score:
-        return self.design.score(measure, None if metric == "error" else self.y)
+        by_row = metric == "error" or METRICS[metric].needs_probabilities
+        return self.design.score(measure, None if by_row else self.y)
 
 
 def _halves(name: str, samples: Samples, seed: int) -> Masks:

@@ -15,6 +15,7 @@ from ensemble_lab.methods.own.expression import python_of
 from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.stats.signed_rank import signed_rank_test
 from ensemble_lab.stats.verdicts import SIGNIFICANCE
+from ensemble_lab.studies.comparison.kept import words
 from ensemble_lab.studies.comparison.leaderboard import Leaderboard
 from ensemble_lab.studies.comparison.score_tables import score_tables
 from ensemble_lab.studies.comparison.standings import (
@@ -42,6 +43,7 @@ def answer(tables: Tables, view: View, run: dict[str, Any]) -> Answer:
         joined(board.control(record["control"]), board.unranked()),
         _across_sets(board, record["control"]) if board.sets > 1 and board.is_won else "",
         _protocol(tables, record),
+        *words.why_no_model(tables, view, run),
         *_new_rows(tables, view, run),
     ]
     if warnings:
@@ -53,6 +55,7 @@ def answer(tables: Tables, view: View, run: dict[str, Any]) -> Answer:
         [*_code(tables, view, record)],
         score_tables(view, tables),
         [*_matrices(tables["confusion"], view)],
+        words.parts(tables, view, f"results/{run['settings']['run']}"),
     )
 
 
@@ -92,8 +95,8 @@ def _protocol(tables: Tables, record: dict[str, Any]) -> str:
     for name in tables["errors"]["dataset"].unique():
         ways.setdefault(record["splitting"][name], []).append(name)
     splits = [
-        f"The rows{f' of {series(names)}' if len(ways) > 1 else ''} were split {words}."
-        for words, names in ways.items()
+        f"The rows{f' of {series(names)}' if len(ways) > 1 else ''} were split {how}."
+        for how, names in ways.items()
     ]
     repeats = counted(tables["errors"]["repeats"].min(), "repeat")
     chosen = {
@@ -126,7 +129,7 @@ def _code(tables: Tables, view: View, record: dict[str, Any]) -> Iterator[tuple[
     for name in _won_sets(tables):
         method, setting = winner(tables, name)
         if entry := record["entries"].get(method):
-            caption = f"Best on {name}: {view.label(method)}, in Python."
+            caption = f"Best on {name}: {view.label(method)}, unfitted, in Python."
             scaling = record["scaling"][name]
             given = f"# {input_of(entry['input'], scaling).words}" if "input" in entry else ""
             yield caption, f"{python_of(entry, grid_settings(entry)[setting])}\n{given}".strip()

@@ -70,6 +70,8 @@ class Leaderboard:
                 "part in the choice."
             )
         how = "each class at its own rate" if self.metric == "f1_macro" else "the commonest class"
+        if METRICS[self.metric].needs_probabilities:
+            how = "the classes' shares"
         guess = f"always guessing {how}, which gets {self._value(row['guess'], more)}"
         if (first := self.tables["scores"]["metric"].iloc[0]) != self.metric:
             text += (
@@ -192,7 +194,7 @@ class Leaderboard:
         return f"But on {series(names)}, no method is shown to." if names else ""
 
     def _turned(self, gap: Gap) -> Gap:
-        span = 1 - METRICS[self.metric].lowest
+        span = METRICS[self.metric].highest - METRICS[self.metric].lowest
         gap = value, low, high = gap[0], max(gap[1], -span), min(gap[2], span)
         return gap if METRICS[self.metric].higher_is_better else (-value, -high, -low)
 

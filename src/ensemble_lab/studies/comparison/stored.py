@@ -2,14 +2,19 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ensemble_lab.base.store import load, refusal
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.files import content_of
+from ensemble_lab.base.store import Arrays, leaves, load, refusal, save
 from ensemble_lab.methods.training import repeats_of
-from ensemble_lab.stats.tallies import Classes
+from ensemble_lab.stats.calibration import Calibration
+from ensemble_lab.stats.tallies import Classes, Floats
 from ensemble_lab.studies.comparison.analysis import Analysis, MethodFits, Samples, analyse
 
 Record = dict[str, Any]
@@ -17,7 +22,38 @@ Record = dict[str, Any]
 
 def read(folder: Path, record: Record) -> Analysis:
     options = {key: record[key] for key in ("seed", "metrics", "tuning", "control")}
-    return analyse((_one_set(folder, record, each) for each in record["datasets"]), **options)
+    analysis = analyse((_one_set(folder, record, each) for each in record["datasets"]), **options)
+    kept: dict[str, list[Any]] = {}
+    for file in leaves([each["winner"] for each in record["datasets"]]):
+        for table, rows in json.loads(str(load(folder / file)["tables"])).items():
+            kept.setdefault(table, []).extend(rows)
+    return replace(analysis, kept=kept)
+
+
+def run_folder(winner: Path) -> Path:
+    return winner.parents[2]
+
+
+def save_winner(path: Path, model: str, tables: dict[str, Any]) -> None:
+    """The rows of its tables, and what the file ``model`` of the run holds by now."""
+    save(path, tables=json.dumps(tables), model=model, content=_content(run_folder(path) / model))
+
+
+def model_of(winner: Path) -> Path | None:
+    """Where its model was to go. None if its file is damaged."""
+    with suppress(InputError):
+        return run_folder(winner) / str(load(winner)["model"])
+    return None
+
+
+def has_its_model(winner: Path) -> bool:
+    """Not if the model was deleted, or if other settings have put theirs in its place."""
+    model = model_of(winner)
+    return model is not None and _content(model) == str(load(winner)["content"])
+
+
+def _content(path: Path) -> str:
+    return content_of(path) if path.exists() else ""
 
 
 def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record, list[str]]:
@@ -40,10 +76,14 @@ def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record
         else:
             methods.remove(method)
             left_out.append(f"the method {method}")
-    datasets = [
-        each | {"predictions": {method: each["predictions"][method] for method in methods}}
-        for each in sets.values()
-    ]
+    datasets = []
+    for name, each in sets.items():
+        # The winner among all methods need not be the winner among these.
+        winner = [*filter(exists, each["winner"])] if methods == record["methods"] else []
+        predictions = {method: each["predictions"][method] for method in methods}
+        datasets.append(each | {"predictions": predictions, "winner": winner})
+        if methods == record["methods"] and winner != each["winner"]:
+            left_out.append(f"the model of {name}")
     control = record["control"] if record["control"] in methods else None
     kept = {"datasets": datasets if methods else [], "methods": methods, "control": control}
     return record | kept, left_out
@@ -53,15 +93,19 @@ def _one_set(
     folder: Path, record: Record, files: Record
 ) -> tuple[str, Samples, dict[str, MethodFits]]:
     splits = np.concatenate([_testing_splits(folder / file) for file in files["splits"]])
-    fits = {
-        method: _join(
-            [folder / file for file in files["predictions"][method]],
-            splits,
-            variant_of=record["entries"].get(method, {}).get("method", ""),
-        )
-        for method in record["methods"]
-    }
-    table = load(folder / files["table"])
+    table, fits = load(folder / files["table"]), {}
+    for method in record["methods"]:
+        arrays = _join([folder / file for file in files["predictions"][method]], splits)
+        settings = json.loads(str(arrays.pop("settings")))
+        if "calibration" in arrays:
+            arrays["losses"] = _losses(
+                arrays.pop("calibration"), arrays["scores"], table["y"], splits
+            )
+        if record["tuning"] != "inner":
+            # Any inner folds were there to calibrate.
+            arrays = {name: each for name, each in arrays.items() if not name.endswith("inner")}
+        variant_of = record["entries"].get(method, {}).get("method", "")
+        fits[method] = MethodFits(settings=settings, variant_of=variant_of, **arrays)
     samples = Samples(table["y"], table["classes"].tolist(), splits, table.get("groups"))
     return files["name"], samples, fits
 
@@ -73,7 +117,7 @@ def _testing_splits(path: Path) -> Classes:
     return np.array([np.where(m.all(axis=0), -1, m.argmin(axis=0)).astype(np.int16) for m in masks])
 
 
-def _join(paths: list[Path], splits: Classes, variant_of: str) -> MethodFits:
+def _join(paths: list[Path], splits: Classes) -> Arrays:
     """Join a method's batches, each held against the splits that it must have been trained on."""
     batches = []
     for path in paths:
@@ -85,6 +129,14 @@ def _join(paths: list[Path], splits: Classes, variant_of: str) -> MethodFits:
         batches.append(batch)
     names = batches[0].keys() - {"repeats", "settings"}
     arrays = {name: np.concatenate([batch.pop(name) for batch in batches]) for name in names}
-    return MethodFits(
-        settings=json.loads(str(batches[0]["settings"])), variant_of=variant_of, **arrays
-    )
+    return arrays | {"settings": batches[0]["settings"]}
+
+
+def _losses(calibrations: Floats, scores: Floats, y: Classes, splits: Classes) -> Floats:
+    """Each test row's, by the calibration that its split's training part gave."""
+    losses = np.zeros((*scores.shape[:3], 2))
+    for repeat, split, setting in np.ndindex(calibrations.shape[:3]):
+        rows = splits[repeat] == split
+        calibration = Calibration.from_vector(calibrations[repeat, split, setting])
+        losses[repeat, setting, rows] = calibration.losses(scores[repeat, setting, rows], y[rows])
+    return losses

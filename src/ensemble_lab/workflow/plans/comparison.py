@@ -9,10 +9,13 @@ from typing import Any
 
 from ensemble_lab.base.costs import Cost
 from ensemble_lab.base.errors import InputError, refusing_plainly
+from ensemble_lab.base.keys import Content
 from ensemble_lab.base.names import folder_name, slug
+from ensemble_lab.base.store import leaves, relative
+from ensemble_lab.base.words import series
 from ensemble_lab.data.splits import INNER_FOLDS, Scheme
-from ensemble_lab.methods.method import YARDSTICK, Method, built_in_methods
-from ensemble_lab.methods.own.method import own_method
+from ensemble_lab.methods.method import YARDSTICK, Method, built_in_methods, input_kind
+from ensemble_lab.methods.own.method import code_of, own_method
 from ensemble_lab.methods.own.variants import variant
 from ensemble_lab.methods.training import repeats_of, span
 from ensemble_lab.run.settings import scaling_of
@@ -70,41 +73,63 @@ class ComparisonPlan(StudyPlan):
         return files[0] | {"kernels": [*dict.fromkeys(k for f in files for k in f["kernels"])]}
 
     def awaited_files(self, w: Wildcards) -> dict[str, list[str]]:
-        stamps = {
-            self.file("train", **vars(job)): self.file("train_together", dataset=name, bundle=index)
-            for name in self.sets
-            for index, bundle in enumerate(self.bundles(name))
-            for job in bundle
-        }
-        return {
-            kind: [*dict.fromkeys(stamps.get(file, file) for file in files)]
-            for kind, files in self.stored_files().items()
-        }
+        return self._awaited(self.sets, self.stored_files())
+
+    def judged_files(self, w: Wildcards) -> dict[str, list[str]]:
+        """Those that show which method is best on one set."""
+        return self._awaited([w.dataset], self._trained_files(w.dataset))
 
     def files(self, dataset: str) -> dict[str, Any]:
-        blocks = [self.data.block_files(dataset, self.name, each) for each in self.blocks(dataset)]
-        return {
-            "table": self.file("fetch", dataset=dataset),
-            "splits": [block["splits"] for block in blocks],
-            "predictions": {
-                name: [
-                    self.file("train", dataset=dataset, method=method, repeats=span(batch))
-                    for batch in self.batches(dataset, method)
-                ]
-                for method, name in self.names.items()
-            },
-        }
+        winner = [self.file("keep_winner", dataset=dataset)] if self.data.entry(dataset) else []
+        return self._trained_files(dataset) | {"winner": winner}
 
     def record(self, w: Wildcards) -> dict[str, Any]:
         sets = {self.data.names[each]: each for each in self.sets}
         return {
             "datasets": self._recorded_sets(),
-            **{key: self.settings[key] for key in ("methods", "metrics", "tuning", "control")},
-            "seed": self.data.settings["seed"],
-            "entries": {m.name: m.described(self.settings) for m in map(self.method, self.names)},
+            **self._judging(),
+            "control": self.settings["control"],
             "splitting": {name: self._scheme(each).words for name, each in sets.items()},
             "scaling": {name: scaling_of(self.data.settings, name) for name in sets},
         }
+
+    def record_of_set(self, w: Wildcards) -> dict[str, Any]:
+        """As much of the record as decides its winner."""
+        files = relative(self._trained_files(w.dataset), self.folder)
+        datasets = [{"name": self.data.names[w.dataset], "winner": []} | files]
+        return {"datasets": datasets, **self._judging(), "control": None}
+
+    def model_file(self, dataset: str) -> str:
+        return f"models/{folder_name(self.data.names[dataset])}.joblib"
+
+    def fitting(self, dataset: str) -> dict[str, Any]:
+        """All that it takes to fit whichever method wins."""
+        name, facts, settings = (
+            self.data.names[dataset],
+            self.data.dataset(dataset),
+            self.data.settings,
+        )
+        source = {key: value for key, value in self.data.entry(dataset).items() if key != "predict"}
+        if not source.get("test"):
+            source.pop("accept_drift", None)
+        methods = {
+            each.name: {
+                "entry": each.described(self.settings),
+                "input": input_kind(each.input, scaling_of(settings, name)),
+                "own_labels": _decides_itself(settings["methods"].get(each.name, {})),
+            }
+            for each in map(self.method, self.names)
+        }
+        return {
+            "source": source,
+            "content": [facts.fingerprint, facts.labels],
+            "methods": methods,
+            "stream": [settings["seed"], "model", name],
+        }
+
+    def estimators_code(self, w: Wildcards) -> list[Any]:
+        methods = [*map(self.method, self.names)]
+        return [(each.uses, code_of(each.described(self.settings))) for each in methods]
 
     def say_what_cannot_be_tested(self) -> None:
         if self.settings["repeats"] == 1 and not self.tuned:
@@ -118,25 +143,51 @@ class ComparisonPlan(StudyPlan):
 
     @refusing_plainly()
     def sets_to_predict(self, w: Wildcards) -> dict[str, Any]:
-        """For each set, all that it takes to refit whichever method wins."""
         if self.settings["methods"] == [YARDSTICK] and self.to_predict:
             raise InputError(f"{YARDSTICK} labels no rows. Add another to comparison.methods.")
-        return {name: self._to_refit(slug(name)) for name in self.to_predict}
-
-    def _to_refit(self, dataset: str) -> dict[str, Any]:
-        facts = self.data.dataset(dataset)
-        methods = {
+        return {
             name: {
-                "fit": self.method(each).fit,
-                "options": self.options(each, scored=True),
-                "axes": self.method(each).axes,
-                "prepare": self.data.preparation(dataset, self.method(each).input),
-                "prepare_options": self.data.preparation_options(dataset, self.method(each).input),
+                "rows": Content((entry := self.data.entry(slug(name)))["predict"]),
+                "accept_drift": entry.get("accept_drift", False),
+                "fitting": self.fitting(slug(name)),
+                "file": file,
             }
-            for each, name in self.names.items()
+            for name, file in self.to_predict.items()
         }
-        content = [facts.fingerprint, facts.labels, facts.new_fingerprint]
-        return {"source": self.data.entry(dataset), "content": content, "methods": methods}
+
+    def _judging(self) -> dict[str, Any]:
+        return {
+            **{key: self.settings[key] for key in ("methods", "metrics", "tuning")},
+            "seed": self.data.settings["seed"],
+            "entries": {m.name: m.described(self.settings) for m in map(self.method, self.names)},
+        }
+
+    def _trained_files(self, dataset: str) -> dict[str, Any]:
+        blocks = [self.data.block_files(dataset, self.name, each) for each in self.blocks(dataset)]
+        return {
+            "table": self.file("fetch", dataset=dataset),
+            "splits": [block["splits"] for block in blocks],
+            "predictions": {
+                name: [
+                    self.file("train", dataset=dataset, method=method, repeats=span(batch))
+                    for batch in self.batches(dataset, method)
+                ]
+                for method, name in self.names.items()
+            },
+        }
+
+    def _awaited(self, sets: list[str], files: dict[str, Any]) -> dict[str, list[str]]:
+        """With a bundle's stamp in place of its jobs' files."""
+        stamps = {
+            self.file("train", **vars(job)): self.file("train_together", dataset=name, bundle=index)
+            for name in sets
+            for index, bundle in enumerate(self.bundles(name))
+            for job in bundle
+        }
+        return {
+            kind: [*dict.fromkeys(stamps.get(file, file) for file in leaves(files[kind]))]
+            for kind in files
+        }
 
     @refusing_plainly()
     def _method(self, method: str) -> Method:
@@ -204,24 +255,38 @@ class ComparisonPlan(StudyPlan):
         longest, megabytes = max(costs, key=lambda c: c.seconds), max(c.megabytes for c in costs)
         return replace(longest, seconds=1 + self._seconds(self.bundle(w)), megabytes=megabytes)
 
-    def refitting_cost(self, w: Wildcards) -> Cost:
-        """The winners are not known yet, so it allows for the costliest."""
+    def keeping_cost(self, w: Wildcards) -> Cost:
+        """The model is fitted once with all rows, and once without each of five folds."""
+        judging, fitting = self._analysing_cost([w.dataset]), self._model_cost(w.dataset)
+        megabytes = max(judging.megabytes, 2 * fitting.megabytes)
+        return Cost(judging.seconds + 5 * fitting.seconds, megabytes, guesses=2)
+
+    def labelling_cost(self, w: Wildcards) -> Cost:
+        """It allows for a set that has no saved model."""
         seconds, megabytes = 2.0, 0.0
         for dataset in map(slug, self.to_predict):
-            facts, share = self.data.dataset(dataset), self._scheme(dataset).share
-            # Not all the rows: that might pass a limit that is meant for the many fits of training.
-            costs = [self._cost_of_a_fit(dataset, each, share) for each in self.names]
-            seconds += max(cost.seconds for cost in costs) / share + 1e-4 * facts.new_rows
+            facts, fitting = self.data.dataset(dataset), self._model_cost(dataset)
+            seconds += fitting.seconds + 1e-4 * facts.new_rows
             per_row = 5e-3 + 100e-6 * (facts.features + facts.classes)
-            held = 100e-6 * facts.cells + facts.new_rows * per_row
-            megabytes = max(megabytes, held + max(cost.megabytes for cost in costs))
+            megabytes = max(megabytes, fitting.megabytes + facts.new_rows * per_row)
         return Cost(seconds, megabytes)
 
+    def _model_cost(self, dataset: str) -> Cost:
+        """Of one setting and its calibration. It takes the costliest method for the winner."""
+        facts, share = self.data.dataset(dataset), self._scheme(dataset).share
+        # Not all the rows: that might pass a limit that is meant for the many fits of training.
+        costs = [self._cost_of_a_fit(dataset, each, share) for each in self.names]
+        megabytes = 100e-6 * facts.cells + max(cost.megabytes for cost in costs)
+        return Cost(2 * max(cost.seconds for cost in costs) / share, megabytes)
+
     def aggregating_cost(self, w: Wildcards) -> Cost:
+        return self._analysing_cost(self.sets)
+
+    def _analysing_cost(self, sets: list[str]) -> Cost:
         """One set's predictions are in memory at a time, in a byte or two each."""
         peaks, seconds, methods = [], 2.0, len(self.names)
         picks = (1 if self.tuned else HALVINGS) * (methods + 1) * len(self.settings["metrics"])
-        for dataset in self.sets:
+        for dataset in sets:
             facts, repeats = self.data.dataset(dataset), self._repeats(dataset)
             per_repeat = {each: self._repeat_cost(dataset, each).predictions for each in repeats}
             stored, shared = [repeats[m] * per_repeat[m] for m in repeats], min(repeats.values())
@@ -251,7 +316,7 @@ class ComparisonPlan(StudyPlan):
         scheme = self._scheme(dataset)
         cost = self._cost_of_a_fit(dataset, method, scheme.share)
         seconds = cost.seconds
-        if self.tuned:
+        if self.data.has_inner_folds:
             inner = self._cost_of_a_fit(dataset, method, scheme.share * (1 - 1 / INNER_FOLDS))
             seconds += INNER_FOLDS * inner.seconds
         stored = cost.predictions * self.data.dataset(dataset).rows
@@ -269,9 +334,15 @@ class ComparisonPlan(StudyPlan):
             for method, repeats in self._repeats(dataset).items()
         )
         if count > MAX_SCORES:
+            names = [name for name in self.settings["metrics"] if METRICS[name].needs_scores]
             raise InputError(
-                f"{self.data.names[dataset]}: AUC would need {count:,} stored scores, and the limit"
-                f" is {MAX_SCORES:,}. Take auc out of comparison.metrics, or use fewer repeats or"
-                " settings."
+                f"{self.data.names[dataset]}: {series(names)} would need {count:,} stored scores,"
+                f" and the limit is {MAX_SCORES:,}. Take {series(names)} out of comparison.metrics,"
+                " or use fewer repeats or settings."
             )
         return count
+
+
+def _decides_itself(entry: dict[str, Any]) -> bool:
+    """A user's estimator or class weights may lean on purpose, which a calibration would undo."""
+    return "estimator" in entry or "class_weight" in entry.get("params", {}) | entry.get("grid", {})

@@ -24,6 +24,7 @@ from ensemble_lab.methods.method import input_of
 from ensemble_lab.run import settings
 from ensemble_lab.run.config_checks import check_config_file
 from ensemble_lab.run.kind import protocol_of, view_of
+from ensemble_lab.stats.metrics import METRICS
 from ensemble_lab.studies.study import studies
 
 Wildcards = Any
@@ -58,6 +59,9 @@ class DataPlan:
         self.dataset, self.split_warnings = cache(self._dataset), cache(self._split_warnings)
         if not self._is_set("comparison", "metrics"):
             settings.mind_rare_classes(self.settings, self._class_rows)
+        comparison = self.settings["comparison"]
+        self.calibrates = any(METRICS[name].needs_probabilities for name in comparison["metrics"])
+        self.has_inner_folds = self.calibrates or comparison["tuning"] == "inner"
         preset = settings.preset_of(self.config, self.settings["preset"])
         # As much of run.json as is known at once.
         self.run = {"settings": self.settings, "protocol": protocol_of(self.settings, preset)}
@@ -75,7 +79,7 @@ class DataPlan:
         return scheme_of(self.settings[study], self.dataset(dataset))
 
     def inner_splitter(self, w: Wildcards) -> Code | None:
-        return Code.of(inner_folds) if self.settings[w.study].get("tuning") == "inner" else None
+        return Code.of(inner_folds) if w.study == "comparison" and self.has_inner_folds else None
 
     def repeats_in_block(self, w: Wildcards) -> list[int]:
         size = self.scheme(w.dataset, w.study).block if w.study == "comparison" else STRENGTH_BLOCK

@@ -127,7 +127,7 @@ class ReportPlan:
         )
 
     def _is_trained(self, study: str) -> bool:
-        files = map(Path, leaves(self._plans[study].stored_files()))
+        files = map(Path, leaves(self._plans[study].stored_files() | {"winner": []}))
         return all(file.exists() or can_be_copied(file) for file in files)
 
     def _own_files(self) -> list[str]:

@@ -36,7 +36,8 @@ from ensemble_lab.studies.view import Shows, View
 def scores(analysis: Analysis) -> Rows:
     methods = analysis.methods[["dataset", "method", "cross_fitted", "scored"]]
     for row in analysis.scores.merge(methods, how="left").to_dict("records"):
-        low, high = row["score"].interval(METRICS[row["metric"]].lowest)
+        metric = METRICS[row["metric"]]
+        low, high = row["score"].interval(metric.lowest, metric.highest)
         yield row | {"low": low, "high": high, "note": _why_blank(row)}
 
 

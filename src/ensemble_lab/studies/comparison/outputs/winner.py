@@ -37,7 +37,7 @@ def choosing(analysis: Analysis) -> Rows:
     def mean_over(sets: list[str]) -> dict[str, Any]:
         score = mean_score([*by_set["score"][sets]])
         score = score if found.fair else score._replace(value=math.nan)
-        low, high = score.interval(METRICS[found.metric].lowest)
+        low, high = score.interval(METRICS[found.metric].lowest, METRICS[found.metric].highest)
         guess = sum(by_set["guess"][sets]) / len(sets)
         return {
             "metric": found.metric,

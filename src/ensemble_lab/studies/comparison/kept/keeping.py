@@ -1,0 +1,115 @@
+"""Fit a set's best method on all its rows. If it beats guessing, assess it and save it."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ensemble_lab.base import imports
+from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.keys import digest
+from ensemble_lab.base.seeds import derive_seed
+from ensemble_lab.base.store import Arrays
+from ensemble_lab.base.words import sentence
+from ensemble_lab.data.user_tables.read import Reading, read_table
+from ensemble_lab.methods.fitted import BALANCED, OWN, PROBABLE, MethodError, Recipe
+from ensemble_lab.methods.own.method import code_of
+from ensemble_lab.stats.tallies import Floats
+from ensemble_lab.studies.comparison.kept import assessment
+from ensemble_lab.studies.comparison.kept.model import Model
+from ensemble_lab.studies.comparison.kept.model_file import model_file
+
+_CHECKED_ROWS = 64
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The ``method`` that is best on the table ``source`` by ``metric``, at a place in its grid.
+
+    ``methods`` has each one's ``entry``, its ``input``, and whether its ``own_labels`` stand.
+    ``content`` is what the table held as the run began.
+    """
+
+    method: str
+    setting: int
+    metric: str
+    source: Mapping[str, Any]
+    content: list[str]
+    methods: Mapping[str, Any]
+    stream: list[Any]
+
+    def model(self, accept_drift: bool = False) -> Model:
+        everything = np.ones(len(self._table["y"]), bool)
+        calibrated = self._recipe.calibrated(self._table, everything, self._seed("all"))
+        return Model(self._reading.reader, calibrated, self._reading.table.classes, accept_drift)
+
+    def kept(self, refit: str) -> tuple[bytes | None, dict[str, assessment.Rows]]:
+        """The model's file and its tables' rows. A method's fault costs only what needs it."""
+        content, notes, columns = None, [], self._reading.columns
+        tables: dict[str, assessment.Rows] = {"models": [{}]}
+        try:
+            content = model_file(self.model(), self._made_up_rows(), self._versions(), refit)
+        except MethodError as error:
+            notes.append(_noted("No model was saved", error))
+        try:
+            held = assessment.held_out(self._recipe, self._table, self._seed("folds"))
+            if held.models:
+                tables |= assessment.of_probabilities(held, self._reading.table.classes)
+                tables |= assessment.of_columns(held, columns, self.metric, self._seed("shuffles"))
+        except MethodError as error:
+            notes.append(_noted("It could not be tried in full on held-out rows", error))
+        facts = {"metric": self.metric, "labels": self._deciding, "columns": len(columns)}
+        tables["models"][0] |= facts | {"note": " ".join(notes)}
+        return content, tables
+
+    @cached_property
+    def _reading(self) -> Reading:
+        reading = read_table(**self.source)
+        if [reading.table.fingerprint(), digest(reading.table.classes)] != self.content:
+            raise InputError(f"{self.source['path']} changed. Start the run again.")
+        return reading
+
+    @cached_property
+    def _table(self) -> Arrays:
+        table = self._reading.table
+        return {"X": table.X, "y": table.y, **table.partitions()}
+
+    @property
+    def _recipe(self) -> Recipe:
+        given, columns = self.methods[self.method], self._reading.columns
+        if not given["entry"]:
+            raise MethodError(f"the method {self.method} declares no `entry` to build it from.")
+        return Recipe(
+            self.method, given["entry"], self.setting, given["input"], columns, self._deciding
+        )
+
+    @property
+    def _deciding(self) -> str:
+        if self.methods[self.method]["own_labels"]:
+            return OWN
+        return BALANCED if self.metric == "balanced_accuracy" else PROBABLE
+
+    def _made_up_rows(self) -> Floats:
+        """Each column is drawn on its own, so that the file gives no real row away."""
+        X, rng = self._table["X"], np.random.default_rng(self._seed("checked"))
+        columns = assessment.features_of(self._reading.columns)
+        return np.hstack([X[rng.choice(len(X), _CHECKED_ROWS), column] for column in columns])
+
+    def _versions(self) -> dict[str, str]:
+        """Of the libraries that the estimator's code imports."""
+        _, libraries = imports.trace(*(code.name for code in code_of(self._recipe.entry)))
+        found = imports.versions(libraries | {"numpy"})
+        return {name: found[name] for name in sorted(found) if found[name]}
+
+    def _seed(self, purpose: str) -> int:
+        return derive_seed(*self.stream, self.method, purpose)
+
+
+def _noted(outcome: str, error: MethodError) -> str:
+    log.error(outcome, exc_info=error)
+    return sentence(f"{outcome}: {error}")
