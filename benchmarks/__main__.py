@@ -6,7 +6,7 @@ from importlib import import_module
 
 PARTS = ("forests", "forest_scaling", "guidance", "networks", "subforests", "table_checks")
 # These take from ten minutes to an hour.
-ON_REQUEST = ("baselines", "coverage", "forest_options")
+ON_REQUEST = ("baselines", "coverage", "forest_options", "saved_models")
 
 
 def main() -> None:

@@ -69,15 +69,22 @@ def test_the_worked_page_runs_from_a_wheel_that_it_leaves_untouched(tmp_path, ho
     assert errors.pop("majority") == pytest.approx(2 / 3)
     assert (len(errors), errors.between(0.01, 0.1).all()) == (8, True)
     assert pd.read_csv(one / "predicted/iris.csv").predicted.tolist() == [0, 0, 1, 1, 2]
-    assert "too few sets" not in printed[2]
+    assert "Same labels: True\nSame probabilities: True" in printed[4]
+    birds, labels = (
+        pd.read_csv(tmp_path / f"empty/elsewhere/{n}.csv") for n in ("birds", "labels")
+    )
+    assert labels["Individual ID"].equals(birds["Individual ID"])
+    assert (labels["predicted"] == birds["Species"]).mean() > 0.9
+    assert birds["Sex"].isna().any(), "the new rows have gaps too"
+    assert "too few sets" not in printed[5]
     tests = pd.read_csv(many / "tables/rank_tests.csv").query("test == 'wilcoxon'")
     assert (tests.baseline.tolist(), tests.p.notna().all()) == (["Centroids"] * 2, True)
     assert "Wins/ties/losses" in (many / "tables/scores.tex").read_text()
     assert files(home) == installed
     if not has_latex:
         pytest.skip("all but the last step passed, which needs pdflatex")
-    assert "Output written on paper.pdf" in printed[3]
-    assert "Overfull" not in printed[3]
+    assert "Output written on paper.pdf" in printed[6]
+    assert "Overfull" not in printed[6]
 
 
 def test_an_install_from_git_has_the_command_and_the_profiles(tmp_path, home):

@@ -43,7 +43,7 @@ def test_a_built_in_method_predicts_and_scores_as_its_python_does(name):
         np.testing.assert_array_equal(
             found.predictions[index], model.fit(X[::2], Y[::2]).predict(X[1::2])
         )
-        scores = model.predict_proba if found.probabilities[index] else model.decision_function
+        scores = model.decision_function if name == "svm" else model.predict_proba
         np.testing.assert_allclose(found.scores[index], scores(X[1::2]))
     accuracy = (found.predictions == Y[1::2]).mean(axis=1).max()
     assert accuracy == 1 / 3 if name == "majority" else accuracy > 0.9

@@ -38,7 +38,7 @@ def train(folder, X, y, seed=0, name="0-key", masks=None):
 
 
 def analyse(folder, *files):
-    dataset = {"name": "set", "table": "table.npz", "splits": ["splits.npz"]}
+    dataset = {"name": "set", "table": "table.npz", "splits": ["splits.npz"], "winner": []}
     record = {"datasets": [dataset | {"predictions": {"m": files}}], "methods": ["m"]}
     options = {"seed": 0, "metrics": ["error"], "tuning": "test", "control": None, "entries": {}}
     return read(folder, record | options)
@@ -115,6 +115,7 @@ def test_batches_hold_each_repeat_once_and_stay_inside_a_block(seconds, repeats)
 def test_failures_cost_the_fewest_other_results(lost, left_out):
     sets = [
         {"name": name, "table": "", "splits": [], "predictions": {m: [name + m] for m in "123"}}
+        | {"winner": []}
         for name in "abc"
     ]
     record = {"datasets": sets, "methods": list("123"), "control": None}

@@ -42,12 +42,14 @@ class Run:
         fitted = next(iter(sets.values()))
         entries = {name: ENTRY for name, fit in fitted.items() if len(fit.settings) == 2}
         view = with_settings(own_run(sets)["comparison"], **options, methods=[*fitted])
+        view = with_settings(view, datasets=[*sets])
         self.view = replace(view, own_methods={name: {} for name in fitted} | entries, labels={})
         record = options | {"entries": entries, "splitting": dict.fromkeys(sets, "by lot")}
         self.run = {
             "studies": {"comparison": record | {"scaling": dict.fromkeys(sets, "robust")}},
             "datasets": dict.fromkeys(sets, FACTS),
             "predicted": {},
+            "settings": {"run": "mine"},
         }
         self.answer = answer(self.tables, self.view, self.run)
         self.words = " ".join(self.answer.sentences)

@@ -33,9 +33,10 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 OUTPUTS = {
     "comparison": (
         "fig2_errors differences critical_difference choice confusion ablation sensitivity_forest "
-        "sensitivity_ecoc",
+        "sensitivity_ecoc importance calibration roc",
         "errors timings table2 table2_fair scores differences guessing left_out ranks rank_tests "
-        "choice matched confusion ablation sensitivity winner choosing",
+        "choice matched confusion ablation sensitivity winner choosing models importance stand_ins "
+        "calibration roc",
     ),
     "strength": (
         "strength_3 search_null relation held_out forests bound",

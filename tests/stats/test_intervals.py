@@ -50,6 +50,7 @@ def test_a_rows_cells_foretell_what_a_copy_of_the_row_adds(name):
     scores = rng.normal(size=(3, 600, 3)) + np.eye(3)[y]
     models = rng.integers(-1, 2, size=(3, 600))
     picked = Picked(np.where(models < 0, -1, scores.argmax(axis=2)), scores, models)
+    picked = picked._replace(losses=rng.exponential(size=(3, 600, 2)))
 
     def measure(rows):
         copied = Picked(*(each[:, rows] for each in picked))

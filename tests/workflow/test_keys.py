@@ -183,7 +183,8 @@ def test_adding_or_editing_a_table_reruns_that_set_alone(plan, at_first):
     assert sets(first - at_first()[0]) == {"flowers"}
     table = shipped_table("iris")
     table.to_csv("flowers.csv", index=False, sep=";", decimal=",")
-    assert stored(plan(**own)) == first
+    # Only the model knows how the table was written.
+    assert [path.partition("/")[0] for path in stored(plan(**own)) - first] == ["winners"]
     table.iloc[0, 0] += 0.1
     table.to_csv("flowers.csv", index=False)
     edited = stored(plan(**own))

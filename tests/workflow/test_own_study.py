@@ -90,7 +90,15 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
     winners = pd.read_csv(results / "tables/winner.csv").set_index("dataset")
     assert winners.method["calls"] == "strict"
     assert 0.5 < winners.low["calls"] < winners.value["calls"] < winners.high["calls"] < 1
-    assert (results / "predicted/calls.csv").read_text() == "row,predicted\n1,1\n2,-1\n"
+    labels = pd.read_csv(results / "predicted/calls.csv")
+    assert labels.columns.tolist() == ["row", "predicted", "-1", "1"]
+    assert labels.predicted.tolist() == [1, -1]
+    # It has no scores, so its probabilities are how often such a label was right.
+    assert labels["1"].tolist() == pytest.approx([0.88, 0.12], abs=0.07)
+    # It refuses shuffled voices, which costs only the columns' importance.
+    assert "strict on calls. It could not be tried in full on held-out rows: strict" in terminal
+    assert (results / "models/calls.joblib").exists()
+    assert "calls" in (results / "tables/calibration.csv").read_text()
 
     run = json.loads((results / "run.json").read_text())
     groups = np.load(results / run["studies"]["strength"]["datasets"][0]["votes"])["groups"]
@@ -205,5 +213,5 @@ def test_many_rows_to_predict_from_a_small_table_ask_for_sane_resources(tmp_path
     header, row = (tmp_path / "flowers.csv").read_text().splitlines()[:2]
     (tmp_path / "new.csv").write_text("\n".join([header, *[row] * 20_000]))
     datasets = {"flowers": {"path": "flowers.csv", "predict": "new.csv"}}
-    cost = comparison_plan(datasets=datasets, preset="nested").refitting_cost(None)
+    cost = comparison_plan(datasets=datasets, preset="nested").labelling_cost(None)
     assert (cost.memory(1) < 2000, cost.minutes(1) < 20) == (True, True)

@@ -29,7 +29,8 @@ def test_every_rule_asks_for_what_its_plan_says(plan):
         "train_together": comparison.bundle_cost,
         "aggregate_comparison": comparison.aggregating_cost,
         "draw_comparison": comparison.drawing_cost,
-        "label_new_rows": comparison.refitting_cost,
+        "keep_winner": comparison.keeping_cost,
+        "label_new_rows": comparison.labelling_cost,
         "grow_forest": strength.growing_cost,
         **dict.fromkeys(["select_trees", "search_null"], strength.searching_cost),
         "check_relation": strength.relation_cost,
@@ -82,7 +83,7 @@ def test_folds_and_inner_tuning_are_charged_for_each_fit():
 def test_too_many_scores_for_auc_are_refused():
     settings = {"datasets": ["letter"], "methods": ["forest"], "forest": {"repeats": 1000}}
     assert comparison_plan(preset="paper", comparison=settings).blocks("letter")
-    with pytest.raises(SystemExit, match="letter: AUC would need"):
+    with pytest.raises(SystemExit, match="letter: auc would need"):
         comparison_plan(preset="paper", comparison=settings | {"metrics": ["auc"]}).blocks("letter")
 
 

@@ -7,6 +7,7 @@ import pytest
 from project import Project
 
 CLOSING = {"aggregate_comparison": 1, "draw_comparison": 1, "summarise": 1}
+WINNER = {"winners/flowers": 1}
 
 
 def stored(pending):
@@ -26,7 +27,7 @@ def test_touching_moving_and_losing_metadata_train_nothing_and_hide_no_change(fi
     moved = Project(finished.folder.rename(finished.folder.with_name("moved")))
     assert stored(moved.pending()) == {}
     moved.configure(comparison={"forest": {"trees": [3, 7]}})
-    assert stored(moved.pending()) == {"predictions/flowers/forest": 2}
+    assert stored(moved.pending()) == {"predictions/flowers/forest": 2} | WINNER
 
 
 def test_lost_files_are_made_again_without_retraining_their_readers(finished):
@@ -69,6 +70,7 @@ def test_more_repeats_train_only_batches_that_hold_new_ones(finished):
         "predictions/flowers/forest": 50,
         "predictions/flowers/ecoc": 1,
         "predictions/flowers/ecoc-bw": 1,
+        **WINNER,
         **CLOSING,
     }
 
@@ -81,8 +83,11 @@ def test_going_back_to_old_settings_restores_the_old_tables_without_training(fin
     logs = [log.read_text() for log in finished.results.glob("logs/train_together/*/*")]
     assert [log.count("Repeat 0 is in") for log in logs if "Training" not in log] == [2]
     finished.configure()
-    assert finished.pending() == CLOSING
+    assert not (model := finished.results / "models/flowers.joblib").exists()
+    assert finished.pending() == WINNER | CLOSING
     finished.run(*tables)
+    assert model.exists()
+    del before[next(path for path in before if "winners" in path.parts)]
     assert finished.numbers() == undisturbed.numbers()
     assert finished.stored().items() >= before.items()
 
@@ -106,6 +111,7 @@ def test_a_deleted_figure_is_only_drawn_again(finished):
             {
                 "compile_kernels": 1,
                 "train_together": 1,
+                "keep_winner": 1,
                 **CLOSING,
             },
         ),

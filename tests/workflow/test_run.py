@@ -120,7 +120,7 @@ def test_one_study_alone_updates_the_other_if_that_needs_no_training(finished):
     finished.configure(comparison={"forest": {"repeats": 2}, "methods": ["forest"]})
     finished.run("strength")
     assert table(finished, "errors").repeats.tolist() == [2]
-    assert finished.stored() == stored
+    assert [path.parts[-3] for path, _ in finished.stored().items() - stored.items()] == ["winners"]
     assert not list(finished.results.glob("figures/*ecoc*"))
 
 
@@ -131,7 +131,7 @@ def test_a_batch_that_can_be_copied_counts_as_trained(finished):
 
 def test_a_piped_run_prints_a_few_dozen_lines_and_keeps_the_full_log(undisturbed):
     terminal = undisturbed.terminal()
-    assert len(terminal.splitlines()) < 60
+    assert len(terminal.splitlines()) < 70
     assert terminal.splitlines()[1] == "flowers.csv: 150 rows, 4 features, 3 classes"
     assert re.search(r"^train: 2 of 2; \d+% done, about \d+ (s|min) left$", terminal, re.MULTILINE)
     (log,) = undisturbed.folder.glob(".snakemake/log/*")

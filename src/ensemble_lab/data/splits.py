@@ -117,13 +117,15 @@ def _stratified_folds(y: NDArray[np.integer], folds: int, seed: int) -> NDArray[
     return parts
 
 
-def inner_folds(table: Arrays, train: NDArray[np.bool_], seed: int) -> NDArray[np.int8]:
+def inner_folds(
+    table: Arrays, train: NDArray[np.bool_], seed: int, most: int = INNER_FOLDS
+) -> NDArray[np.int8]:
     """Each training row's fold for inner tuning, and −1 for the test rows."""
     part: Arrays = {name: table[name][train] for name in ("y", "groups") if name in table}
     part |= {name: table[name] for name in ["in_time"] if name in table}
     units = len(np.unique(part["groups"])) if "groups" in part else len(part["y"])
     folds = np.full(len(train), -1, np.int8)
-    folds[train] = np.argmin(k_fold(part, seed, min(INNER_FOLDS, units)), axis=0)
+    folds[train] = np.argmin(k_fold(part, seed, min(most, units)), axis=0)
     return folds
 
 

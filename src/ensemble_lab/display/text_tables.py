@@ -71,9 +71,9 @@ class Answer(NamedTuple):
         blocks = [self.headline.markdown().rstrip(), *map(markdown_text, self.sentences)]
         for part in self.parts:
             # A sentence for each of many sets would push the answer off the screen.
-            if len(part.sentences) == 1 or part.code:
-                blocks += map(markdown_text, part.sentences[:1])
-                blocks += [textwrap.indent(code, "    ") for code in part.code]
+            if len(part.sentences) == 1:
+                blocks += map(markdown_text, part.sentences)
+                blocks += [textwrap.indent("\n".join(part.code), "    ")] if part.code else []
         return "\n\n".join(blocks) + "\n"
 
 

@@ -12,7 +12,7 @@ from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.datasets import Columns
 from ensemble_lab.data.scaling import Scaling
-from ensemble_lab.data.splits import inner_folds
+from ensemble_lab.data.splits import INNER_FOLDS, inner_folds
 from ensemble_lab.data.tails import Tails
 from ensemble_lab.methods.baselines import for_rows
 from ensemble_lab.methods.method import INPUTS
@@ -132,10 +132,12 @@ class Recipe:
     columns: Columns
     deciding: str
 
-    def calibrated(self, table: Arrays, rows: np.ndarray, seed: int) -> Calibrated:
+    def calibrated(
+        self, table: Arrays, rows: np.ndarray, seed: int, most_folds: int = INNER_FOLDS
+    ) -> Calibrated:
         """From these rows alone. Each is scored for the calibration by a fit without its group."""
         X, y = table["X"], table["y"]
-        folds = inner_folds(table, rows, derive_seed(seed, "folds"))
+        folds = inner_folds(table, rows, derive_seed(seed, "folds"), most_folds)
         scores = np.full((len(y), y.max() + 1), np.nan)
         for fold in range(folds.max() + 1):
             learning, held = rows & (folds != fold), np.flatnonzero(folds == fold)

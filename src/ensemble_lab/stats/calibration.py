@@ -58,7 +58,7 @@ class Calibration(NamedTuple):
             excess = np.exp(logs) * targets.sum(axis=1, keepdims=True) - targets
             slope = np.append(np.tensordot(excess, terms), excess.sum(axis=0))
             moved = values - start
-            return pull @ moved**2 / 2 - np.sum(targets * logs, where=~absent), slope + pull * moved
+            return pull @ moved**2 / 2 - targets[~absent] @ logs[~absent], slope + pull * moved
 
         bounds = [(0, None)] * len(_FLOORS) + [(None, None)] * classes
         best = scipy.optimize.minimize(loss, start, jac=True, bounds=bounds).x

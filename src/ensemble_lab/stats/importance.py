@@ -1,7 +1,7 @@
 """What a model loses in a metric when one column's values are shuffled among held-out rows.
 
-A column is all the features that encode it. The interval is that of any paired difference: it
-allows for the luck of the rows and their groups, and not only for that of the shuffles.
+A column is all the features that encode it. The interval allows for the luck of the rows and
+their groups, and not only for that of the shuffles.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -108,6 +108,7 @@ def importances(
     for place in held.most_used(columns, rng):
         # Across the folds, since a column may be the same throughout one group or period.
         donors = np.array([rng.permutation(rows) for _ in range(shuffles)])
-        estimate = design.estimate(loss(columns[place], donors).minus(plain))
-        found[place] = estimate.value, *estimate.on_new_rows()
+        lost = loss(columns[place], donors).minus(plain)
+        # Labels flip mostly by chance, which hides what rows that train for each other share.
+        found[place] = lost.value, *design.of_these_fits(lost, mutual=METRICS[metric].needs_scores)
     return found

@@ -132,6 +132,13 @@ class Design:
         parts = self._parts(cells, self._mutual if self._folds else 0, of_pairs)
         return Estimate(value, by_repeat, parts, 1 / np.count_nonzero(self._tests))
 
+    def of_these_fits(self, measure: Influence, *, mutual: bool) -> tuple[float, float]:
+        """The interval of a difference for the luck of the rows alone, and their ``mutual`` one."""
+        variance, freedom = self._among_units(measure.cells.astype(np.float64))
+        if not variance:
+            return self.estimate(measure).on_new_rows()
+        return t_bounds(measure.value, variance * (1 + self._mutual * mutual), freedom)
+
     def score(self, measure: Influence, classes: Classes | None = None) -> Score:
         """Of one method. With each row's class, for a measure in which all classes count alike."""
         of_class = 0 * self._rows if classes is None else classes[self._rows]

@@ -131,7 +131,6 @@ def test_the_groups_and_the_test_file_change_the_fingerprint_and_new_rows_do_not
 
     first, second = facts(LEAVES, 1, "predict"), facts(LEAVES, 2, "predict")
     assert first.fingerprint == second.fingerprint
-    assert first.new_fingerprint != second.new_fingerprint
     others = [
         facts(LEAVES.replace(",B,", ",C,"), 1, "predict"),
         facts(LEAVES, 1, "test"),

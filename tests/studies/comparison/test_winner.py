@@ -94,6 +94,7 @@ def test_guessing_gets_the_best_that_any_blind_rule_can():
     y = np.repeat([0, 1, 2], [70, 20, 10])
     found = {name: best_blind_score(y, 3, metric) for name, metric in METRICS.items()}
     expected = {"error": 0.3, "balanced_accuracy": 1 / 3, "f1_macro": 1 / 3, "mcc": 0, "auc": 0.5}
+    expected |= {"log_loss": stats.entropy([7, 2, 1]), "brier": 1 - 0.49 - 0.04 - 0.01}
     assert found == pytest.approx(expected)
 
 
@@ -108,10 +109,13 @@ def test_the_interval_of_independent_rows_is_wilsons(wrong, rows):
 def test_a_flawless_score_has_the_interval_of_its_rows_or_groups(groups, reach):
     y = Y[:20]
     perfect = replace(wrong_on([], y), scores=np.tile(np.eye(2)[y], (2, 1, 1, 1)))
+    perfect = replace(perfect, losses=np.zeros((2, 1, 20, 2)))
     sets = [one_set("a", y, {"m": perfect}, groups=groups)]
     scores = comparison_tables(sets, metrics=list(METRICS))["scores"].set_index("metric")
-    widths = scores["high"] - scores["low"]
-    assert widths.tolist() == pytest.approx([reach, reach, reach, 2 * reach, reach], abs=1e-3)
+    widths, unmet = scores["high"] - scores["low"], 1.96**2 / (20 if groups is None else 10)
+    assert widths.tolist() == pytest.approx(
+        [reach, reach, reach, 2 * reach, reach, unmet, unmet], abs=1e-3
+    )
 
 
 def test_a_class_in_one_group_widens_a_mean_over_the_classes():

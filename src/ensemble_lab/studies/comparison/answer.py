@@ -43,7 +43,7 @@ def answer(tables: Tables, view: View, run: dict[str, Any]) -> Answer:
         joined(board.control(record["control"]), board.unranked()),
         _across_sets(board, record["control"]) if board.sets > 1 and board.is_won else "",
         _protocol(tables, record),
-        *words.why_no_model(tables, view, run),
+        *words.shortfalls(tables, view, run),
         *_new_rows(tables, view, run),
     ]
     if warnings:

@@ -124,6 +124,7 @@ class ComparisonPlan(StudyPlan):
             "source": source,
             "content": [facts.fingerprint, facts.labels],
             "methods": methods,
+            "share": self._scheme(dataset).share,
             "stream": [settings["seed"], "model", name],
         }
 
@@ -256,10 +257,13 @@ class ComparisonPlan(StudyPlan):
         return replace(longest, seconds=1 + self._seconds(self.bundle(w)), megabytes=megabytes)
 
     def keeping_cost(self, w: Wildcards) -> Cost:
-        """The model is fitted once with all rows, and once without each of five folds."""
+        """The model is fitted with all rows, and again for each split that it is tried on."""
         judging, fitting = self._analysing_cost([w.dataset]), self._model_cost(w.dataset)
         megabytes = max(judging.megabytes, 2 * fitting.megabytes)
-        return Cost(judging.seconds + 5 * fitting.seconds, megabytes, guesses=2)
+        share = self._scheme(w.dataset).share
+        return Cost(
+            judging.seconds + (1 + share if share < 0.5 else 7) * fitting.seconds, megabytes
+        )
 
     def labelling_cost(self, w: Wildcards) -> Cost:
         """It allows for a set that has no saved model."""

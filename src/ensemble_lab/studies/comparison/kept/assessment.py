@@ -9,7 +9,7 @@ import numpy as np
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.base.store import Arrays
 from ensemble_lab.data.datasets import Columns
-from ensemble_lab.data.splits import fixed, k_fold
+from ensemble_lab.data.splits import fixed, holdout, k_fold
 from ensemble_lab.methods.fitted import Recipe
 from ensemble_lab.stats.choosing import best_blind_score
 from ensemble_lab.stats.importance import HeldOut, importances
@@ -21,16 +21,22 @@ from ensemble_lab.stats.tallies import losses_of
 Rows = list[dict[str, Any]]
 
 FOLDS = 5
+# For a run that trains on a smaller share of the rows, folds could cost far more than it did.
+AMPLE = 0.5
 # No further fold is fitted once so many groups, or else rows, are held out.
 _ENOUGH_UNITS = 10_000
 
 
-def held_out(recipe: Recipe, table: Arrays, seed: int) -> HeldOut:
+def held_out(recipe: Recipe, table: Arrays, seed: int, share: float = 1) -> HeldOut:
     """Each fold's model is made as the saved one is, calibration and all, from the other rows."""
     y, groups = table["y"], table.get("groups")
     units = np.arange(len(y)) if groups is None else groups
-    count = min(FOLDS, len(np.unique(units)))
-    splits = fixed(table, seed) if "test" in table else k_fold(table, seed, count)
+    if "test" in table:
+        splits = fixed(table, seed)
+    elif share < AMPLE:
+        splits = holdout(table, seed, share)
+    else:
+        splits = k_fold(table, seed, min(FOLDS, len(np.unique(units))))
     folds, models = np.full(len(y), -1), list[Any]()
     for train in splits:
         if len(np.unique(y[train])) > 1 and len(np.unique(units[folds >= 0])) < _ENOUGH_UNITS:
@@ -49,6 +55,7 @@ def of_probabilities(held: HeldOut, classes: Sequence[str]) -> dict[str, Rows]:
         "models": [
             {
                 "rows": len(y),
+                "learnt_rows": round(len(held.y) - len(y) / len(held.models)),
                 "log_loss": losses_of(probabilities, y)[:, 0].mean(),
                 "guess": best_blind_score(y, len(classes), METRICS["log_loss"]),
             }

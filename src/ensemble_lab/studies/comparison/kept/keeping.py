@@ -14,6 +14,7 @@ from ensemble_lab.base.keys import digest
 from ensemble_lab.base.seeds import derive_seed
 from ensemble_lab.base.store import Arrays
 from ensemble_lab.base.words import sentence
+from ensemble_lab.data.splits import INNER_FOLDS
 from ensemble_lab.data.user_tables.read import Reading, read_table
 from ensemble_lab.methods.fitted import BALANCED, OWN, PROBABLE, MethodError, Recipe
 from ensemble_lab.methods.own.method import code_of
@@ -23,6 +24,9 @@ from ensemble_lab.studies.comparison.kept.model import Model
 from ensemble_lab.studies.comparison.kept.model_file import model_file
 
 _CHECKED_ROWS = 64
+# Fits on two thirds of a small table are unlike that on all of it. A calibration by three folds
+# then gives boosting's rare class a third too much.
+MANY_FOLDS, _MOST_ROWS_FOR_MANY_FOLDS = 10, 10_000
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +36,7 @@ class Winner:
     """The ``method`` that is best on the table ``source`` by ``metric``, at a place in its grid.
 
     ``methods`` has each one's ``entry``, its ``input``, and whether its ``own_labels`` stand.
-    ``content`` is what the table held as the run began.
+    ``content`` is what the table held as the run began, and ``share`` what a split trained on.
     """
 
     method: str
@@ -41,11 +45,14 @@ class Winner:
     source: Mapping[str, Any]
     content: list[str]
     methods: Mapping[str, Any]
+    share: float
     stream: list[Any]
 
     def model(self, accept_drift: bool = False) -> Model:
         everything = np.ones(len(self._table["y"]), bool)
-        calibrated = self._recipe.calibrated(self._table, everything, self._seed("all"))
+        cheap = len(everything) <= _MOST_ROWS_FOR_MANY_FOLDS and self.share >= assessment.AMPLE
+        folds = MANY_FOLDS if cheap else INNER_FOLDS
+        calibrated = self._recipe.calibrated(self._table, everything, self._seed("all"), folds)
         return Model(self._reading.reader, calibrated, self._reading.table.classes, accept_drift)
 
     def kept(self, refit: str) -> tuple[bytes | None, dict[str, assessment.Rows]]:
@@ -57,7 +64,7 @@ class Winner:
         except MethodError as error:
             notes.append(_noted("No model was saved", error))
         try:
-            held = assessment.held_out(self._recipe, self._table, self._seed("folds"))
+            held = assessment.held_out(self._recipe, self._table, self._seed("folds"), self.share)
             if held.models:
                 tables |= assessment.of_probabilities(held, self._reading.table.classes)
                 tables |= assessment.of_columns(held, columns, self.metric, self._seed("shuffles"))

@@ -7,6 +7,7 @@ The file also holds made-up rows with their scores, which the estimator must giv
 import io
 import pickle
 import platform
+import sys
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
@@ -59,12 +60,13 @@ def load_model(path: str | PathLike[str], *, accept_drift: bool = False) -> Mode
     saved = _opened(path := Path(path).expanduser())
     try:
         fitted = _fitted(saved)
-    except ImportError as error:
-        raise InputError(
-            f"{path} needs the class {saved['class']}, which cannot be imported ({error}). Install"
-            " its package, or put its file in the working folder or on PYTHONPATH."
-        ) from error
     except Exception as error:
+        # A part of a library that is here has moved, which is a matter of versions.
+        if isinstance(error, ImportError) and str(error.name).partition(".")[0] not in sys.modules:
+            raise InputError(
+                f"{path} needs the class {saved['class']}, which cannot be imported ({error})."
+                " Install its package, or put its file in the working folder or on PYTHONPATH."
+            ) from error
         raise _untrusted(path, saved, f"does not load ({type(error).__name__}: {error})") from error
     if saved["scores"] is None:
         if _changes(saved):

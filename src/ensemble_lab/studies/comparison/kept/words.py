@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
+import json
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from ensemble_lab.base.deferred import pd
 from ensemble_lab.base.words import counted, joined, quoted, series
 from ensemble_lab.display.text_tables import Part
 from ensemble_lab.display.wording import decimal, metric_value, percent
@@ -17,6 +16,8 @@ from ensemble_lab.studies.view import View
 
 Row = Mapping[Any, Any]
 
+_TABLES = "importance", "stand_ins", "calibration"
+_ENDS = "value", "low", "high"
 _NAMED = 5
 # Fewer make no example.
 _FEWEST_CASES = 10
@@ -28,88 +29,85 @@ _LABELS = {
 }
 
 
-def why_no_model(tables: Tables, view: View, run: dict[str, Any]) -> list[str]:
-    """For the user's tables that lack one."""
-    assessed, won = {*tables["models"]["dataset"]}, tables["winner"].query("method != ''")
-    lacking = [name for name in view.own_datasets if name not in assessed]
-    if not lacking or run.get("without_models"):
-        return ["The release that made this run saved no models."] if lacking else []
-    if view.lack:
-        return [f"No model was saved for {series(lacking)}, as a job failed."]
-    unwon = [name for name in lacking if name not in {*won["dataset"]}] or lacking
-    return [f"No model was saved for {series(unwon)}, since no method is shown to beat guessing."]
+def shortfalls(tables: Tables, view: View, run: Row) -> list[str]:
+    """Why any of the user's tables has no model, or one that was not tried."""
+    models = tables["models"].to_dict("records")
+    notes = [_of_set(model, view, model["note"]) for model in models if model["note"]]
+    lacking = [name for name in view.own_datasets if name not in {m["dataset"] for m in models}]
+    if not lacking:
+        return notes
+    if run.get("without_models"):
+        return ["The release that made this run saved no models."]
+    why = "a job failed" if view.lack else "no method is shown to beat guessing there"
+    return [f"No model was saved for {series(lacking)}, since {why}.", *notes]
 
 
 def parts(tables: Tables, view: View, folder: str) -> list[Part]:
-    models = tables["models"].to_dict("records")
-
-    def said(words: Callable[[Row, Callable[[str], pd.DataFrame]], str]) -> list[str]:
-        found = []
-        for model in models:
-            name = model["dataset"]
-            text = words(model, lambda t, name=name: tables[t][tables[t]["dataset"] == name])  # type: ignore[misc]
-            found.append(f"{name}: {text}" if text and len(view.own_datasets) > 1 else text)
-        return [*filter(None, found)]
-
-    def saved(model: Row, _: object) -> str:
-        text = f"{view.label(model['method'])}, fitted on all rows, is saved as {model['file']}."
-        return joined(text if model["file"] else "", model["note"])
-
-    files = [f"{folder}/{model['file']}" for model in models if model["file"]]
+    """``folder`` is the run's."""
+    columns, trust, files = [], [], []
+    for model in tables["models"].to_dict("records"):
+        own = {name: tables[name][tables[name]["dataset"] == model["dataset"]] for name in _TABLES}
+        if len(own["importance"]):
+            columns.append(_of_set(model, view, _columns(model, own)))
+        if len(own["calibration"]):
+            trust.append(_of_set(model, view, _trust(model, own)))
+        if model["file"]:
+            files.append(f"{folder}/{model['file']}")
+    saved = f"The winner, fitted on all rows, is saved as {''.join(files)}."
+    if len(files) > 1:
+        saved = f"The winners, each fitted on all its set's rows, are saved in {folder}/models/."
+    saved += " Use it from a shell, or from Python:" if len(files) == 1 else " To use the first:"
     found = [
-        Part("columns", "What the model rests on", said(_columns), ["importance"]),
-        Part(
-            "probabilities",
-            "How far to trust its probabilities",
-            said(_trust),
-            ["calibration", "roc"],
-        ),
-        Part("model", "Using the model", said(saved), code=[*map(_usage, files[:1])]),
+        Part("columns", "What the model rests on", columns, ["importance"]),
+        Part("probabilities", "How far to trust its probabilities", trust, ["calibration", "roc"]),
+        *(Part("model", "Using the model", [saved], code=_usage(file)) for file in files[:1]),
     ]
     return [part for part in found if part.sentences]
 
 
-def _columns(model: Row, rows_of: Callable[[str], pd.DataFrame]) -> str:
-    if (rows := rows_of("importance")).empty:
-        return ""
+def _of_set(model: Row, view: View, text: str) -> str:
+    if len(view.settings["datasets"]) == 1:
+        return text
+    return f"{view.label(model['method'])} on {model['dataset']}. {text}"
+
+
+def _columns(model: Row, own: Tables) -> str:
+    rows = own["importance"]
     metric, clear = METRICS[model["metric"]], rows[rows["low"] > 0]
-    text = f"No single column is shown to matter to its {metric.label}."
+    text = f"No single column is shown to matter to the model's {metric.label}."
     if len(clear):
         first, *others = clear.to_dict("records")
         value, low, high = (metric_value(model["metric"], first[end]) for end in _ENDS)
         text = (
-            f"It rests most on {quoted(first['column'])}: with that shuffled, its {metric.label} "
+            f"The model rests most on {quoted(first['column'])}: with that shuffled, its {metric.label} "
             f"{'falls' if metric.higher_is_better else 'rises'} by {value}"
             f"{' points' if metric.in_percent else ''} (95% interval {low} to {high})."
         )
         if others:
             text += f" It also rests on {_some([quoted(each['column']) for each in others])}."
         if len(clear) < len(rows):
-            rest = len(rows) - len(clear)
-            text += f" That is not shown for {counted(rest, 'other column')}."
+            text += f" That is not shown for {counted(len(rows) - len(clear), 'other column')}."
     if len(rows) < model["columns"]:
         text += (
             f" Of its {model['columns']:,.0f} columns, only the {len(rows)} that move its "
             "probabilities most were measured."
         )
-    pairs = rows_of("stand_ins")[["column", "other"]].to_numpy()
+    pairs = own["stand_ins"][["column", "other"]].to_numpy()
     if not len(pairs):
-        return (
-            f"{text} No two are alike enough to stand in for each other." if len(rows) > 1 else text
-        )
+        unlike = "No two are alike enough to stand in for each other."
+        return joined(text, unlike if len(rows) > 1 else "")
     named = _some([" with ".join(map(quoted, pair)) for pair in pairs])
     return f"{text} These can stand in for each other, so either may seem to matter less: {named}."
 
 
-def _trust(model: Row, rows_of: Callable[[str], pd.DataFrame]) -> str:
-    if math.isnan(model["log_loss"]):
-        return ""
+def _trust(model: Row, own: Tables) -> str:
     text = (
-        f"On {model['rows']:,.0f} held-out rows, its calibrated probabilities have a log loss of "
+        f"Made in the same way from {model['learnt_rows']:,.0f} rows at a time, its calibrated "
+        f"probabilities for {model['rows']:,.0f} held-out rows have a log loss of "
         f"{decimal(model['log_loss'], 3)}, where the classes' shares alone have "
-        f"{decimal(model['guess'], 3)}. Lower is better."
+        f"{decimal(model['guess'], 3)}; lower is better."
     )
-    bands = rows_of("calibration").dropna(subset="low")
+    bands = own["calibration"].dropna(subset="low")
     for band in bands[bands["cases"] >= _FEWEST_CASES][-1:].to_dict("records"):
         subject = quoted(band["class"]) if band["class"] else "a class"
         text += (
@@ -120,16 +118,15 @@ def _trust(model: Row, rows_of: Callable[[str], pd.DataFrame]) -> str:
     return joined(text, _LABELS.get(model["labels"], ""))
 
 
-def _usage(file: str) -> str:
-    return (
-        f"ensemble-lab predict {shlex.quote(file)} new.csv --output labels.csv\n"
-        f'import ensemble_lab; labels = ensemble_lab.load_model({file!r}).predict("new.csv")'
-    )
+def _usage(file: str) -> list[str]:
+    """For a shell, and for Python."""
+    literal = json.dumps(file, ensure_ascii=False)
+    return [
+        f"ensemble-lab predict {shlex.quote(file)} new.csv --output labels.csv",
+        f'import ensemble_lab; labels = ensemble_lab.load_model({literal}).predict("new.csv")',
+    ]
 
 
 def _some(names: list[str]) -> str:
     rest = len(names) - _NAMED
     return series([*names[:_NAMED], f"{rest} more"] if rest > 1 else names)
-
-
-_ENDS = "value", "low", "high"

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ensemble_lab.base.deferred import Axes, pd
-from ensemble_lab.base.words import quoted
 from ensemble_lab.display import style
 from ensemble_lab.display.canvas import Plot, fit_label, fit_name, notice, panels, sheet
 from ensemble_lab.display.dots import add_dots, label_below, name_rows, row_height, row_name
@@ -22,7 +21,7 @@ _NO_MODEL = "Nothing to show, as no winner was tried on held-out rows. The repor
 
 @table(
     "models.csv",
-    "dataset method file metric labels columns rows log_loss guess note",
+    "dataset method file metric labels columns rows learnt_rows log_loss guess note",
     "Each winner's saved model, and its log loss on held-out rows beside that of the classes' "
     "shares.",
     page="absent",
@@ -73,9 +72,9 @@ def figures(view: View) -> Iterator[Figure]:
     if view.own_datasets:
         caption = "What the winner loses when one column is shuffled in held-out rows."
         yield Figure("importance", caption, partial(draw_importance, view))
-        caption = "The winner's probabilities for held-out rows, against how often they came true."
+        caption = "How often the winner's probabilities came true in held-out rows."
         yield Figure("calibration", caption, partial(draw_calibration, view))
-        caption = "The winner's ROC curves on held-out rows, for one class against the rest."
+        caption = "The winner's ROC curves on held-out rows, by class."
         yield Figure("roc", caption, partial(draw_roc, view))
 
 
@@ -111,8 +110,8 @@ def draw_calibration(view: View, tables: Tables) -> list[Plot]:
         axes.vlines(x, 100 * rows["low"], 100 * rows["high"], color=look.colour, linewidth=0.8)
         add_dots(axes, x, 100 * rows["share"], look)
         subject = rows["class"].iloc[0]
-        subject = f"Class {quoted(fit_name(subject, 16, 1))}" if subject else "All classes"
-        axes.set_title(f"{axes.get_title()}\n{subject}")
+        subject = _class(subject, 14) if subject else "All classes"
+        axes.text(0.03, 0.98, subject, transform=axes.transAxes, va="top", fontsize=7)
 
     note = "Lines: 95% intervals. On the diagonal, a probability means what it says."
     return _squares(view, tables["calibration"], draw, ("Probability (%)", "Came true (%)"), note)
@@ -122,14 +121,15 @@ def draw_roc(view: View, tables: Tables) -> list[Plot]:
     def draw(axes: Axes, rows: pd.DataFrame) -> None:
         curves = dict(iter(rows.groupby("class", sort=False)))
         named, lines = len(curves) <= _NAMED_CLASSES, []
-        for curve, (colour, dashes) in zip(curves.values(), style.pens(), strict=False):
+        pens = style.pens() if len(curves) > 1 else [(_look(view, rows).colour, "-")]
+        for curve, (colour, dashes) in zip(curves.values(), pens, strict=False):
             x, y = 100 * curve["false_positives"], 100 * curve["true_positives"]
             lines += axes.plot(x, y, dashes, color=colour, linewidth=1.1 if named else 0.6)
         if named:
             # matplotlib 3.9 would drop a label that starts with an underscore.
             legend = axes.legend(lines, [""] * len(lines), loc="lower right", fontsize=7)
             for text, name in zip(legend.get_texts(), curves, strict=True):
-                text.set_text(fit_name(str(name), 12 if several else 28, 1))
+                text.set_text(_class(str(name), 10 if several else 28))
 
     several = tables["roc"]["dataset"].nunique() > 1
     note = "A line for each class; of two, for the rarer one. The diagonal is guessing."
@@ -158,6 +158,12 @@ def _squares(
             draw(axes, sets[title])
         plots.append(Plot(figure, note))
     return plots
+
+
+def _class(name: str, letters: int) -> str:
+    """A bare number would not read as a class."""
+    name = fit_name(name, letters, 1)
+    return name if name[:1].isalpha() else f"Class {name}"
 
 
 def _look(view: View, rows: pd.DataFrame) -> style.Look:
