@@ -99,7 +99,7 @@ def test_the_command_loads_no_snakemake_and_can_write_to_a_pipe(saved, leaves):
         (lambda f: f.assign(width=[f"{n}%" for n in f.width]), "written with %"),
         (lambda f: f.assign(site=np.resize(["a", "b"], 120)), "Spell its values"),
         (lambda f: f.assign(length=np.nan), "no value in 120 of its 120 rows"),
-        (lambda f: f.assign(width="n.d."), '"n.d." is not a number'),
+        (lambda f: f.assign(width="n.d."), '"n.d." is not a number.*reach only a new model'),
     ],
 )
 def test_the_checks_on_a_second_file_hold_and_leave_earlier_labels(saved, leaves, change, message):

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ensemble_lab.base.errors import InputError
 from ensemble_lab.base.words import listed
 from ensemble_lab.data.user_tables.new_rows import NewRows, Reader
 from ensemble_lab.display.table_files import to_csv
@@ -59,7 +60,13 @@ class Model:
         return self._calibrated.said_of(new.source.rows, new.matrix)
 
     def _read(self, X: Any) -> NewRows:
-        return self._reader.read(X, accept_drift=self._accept_drift)
+        try:
+            return self._reader.read(X, accept_drift=self._accept_drift)
+        except InputError as error:
+            # The messages put a table's settings in backticks.
+            if "`" not in str(error):
+                raise
+            raise InputError(f"{error} The table's settings reach only a new model.") from None
 
 
 def labels_of(model: Model, file: str) -> tuple[NewRows, Iterator[bytes]]:

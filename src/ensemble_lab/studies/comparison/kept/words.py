@@ -22,7 +22,7 @@ _NAMED = 5
 # Fewer make no example.
 _FEWEST_CASES = 10
 _LABELS = {
-    "own": "Its labels are the method's own, so one need not be the most probable class.",
+    "own": "The labels are the method's own, so one need not be the most probable class.",
     "balanced": "The probabilities keep the classes' true shares, but the labels are decided for "
     "balanced accuracy: a row gets the class whose probability is highest over its share. So a "
     "rare class is often named at a probability well below 50%.",
@@ -44,15 +44,19 @@ def shortfalls(tables: Tables, view: View, run: Row) -> list[str]:
 
 def parts(tables: Tables, view: View, folder: str) -> list[Part]:
     """``folder`` is the run's."""
-    columns, trust, files = [], [], []
-    for model in tables["models"].to_dict("records"):
+    columns, trust, files, models = [], [], [], tables["models"].to_dict("records")
+    rules = [_LABELS.get(model["labels"], "") for model in models]
+    # What holds for all of several sets is said once.
+    shared = rules[0] if len(rules) > 1 and len({*rules}) == 1 else ""
+    for model, rule in zip(models, rules, strict=True):
         own = {name: tables[name][tables[name]["dataset"] == model["dataset"]] for name in _TABLES}
         if len(own["importance"]):
             columns.append(_of_set(model, view, _columns(model, own)))
         if len(own["calibration"]):
-            trust.append(_of_set(model, view, _trust(model, own)))
+            trust.append(_of_set(model, view, joined(_trust(model, own), "" if shared else rule)))
         if model["file"]:
             files.append(f"{folder}/{model['file']}")
+    trust += [shared] if trust and shared else []
     saved = f"The winner, fitted on all rows, is saved as {''.join(files)}."
     if len(files) > 1:
         saved = f"The winners, each fitted on all its set's rows, are saved in {folder}/models/."
@@ -79,8 +83,8 @@ def _columns(model: Row, own: Tables) -> str:
         first, *others = clear.to_dict("records")
         value, low, high = (metric_value(model["metric"], first[end]) for end in _ENDS)
         text = (
-            f"The model rests most on {quoted(first['column'])}: with that shuffled, its {metric.label} "
-            f"{'falls' if metric.higher_is_better else 'rises'} by {value}"
+            f"The model rests most on {quoted(first['column'])}: with that shuffled, its "
+            f"{metric.label} {'falls' if metric.higher_is_better else 'rises'} by {value}"
             f"{' points' if metric.in_percent else ''} (95% interval {low} to {high})."
         )
         if others:
@@ -115,7 +119,7 @@ def _trust(model: Row, own: Tables) -> str:
             f"{percent(band['probability'])}%, that came true in {percent(band['share'])}% "
             f"(95% interval {percent(band['low'])} to {percent(band['high'])})."
         )
-    return joined(text, _LABELS.get(model["labels"], ""))
+    return text
 
 
 def _usage(file: str) -> list[str]:
