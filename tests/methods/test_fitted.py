@@ -86,3 +86,10 @@ def test_an_estimators_failure_names_the_method():
     )
     with pytest.raises(MethodError, match="mine failed with ValueError: Negative values"):
         counts.calibrated(table, np.ones(12, bool), 0)
+
+
+def test_margins_that_nothing_could_calibrate_decide_as_they_did():
+    table, _, train = made_up(-2)
+    table["groups"] = np.where(table["y"] == 1, 0, np.arange(4000) % 5)
+    model = recipe("svm", BALANCED).calibrated(table, train, 0)
+    assert (model.said(table["X"]).labels == model.fitted.labels(table["X"])).all()

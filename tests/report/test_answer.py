@@ -1,10 +1,12 @@
 """A user's run, from made-up predictions to its words, its tables and its figures."""
 
+import shlex
 import shutil
 import subprocess
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.text import Text
 
@@ -300,3 +302,25 @@ def test_the_error_decides_where_no_set_has_the_first_metric_for_all():
     run = Run({"a": {"m": mute, "n": loud}, "b": {"m": loud, "n": mute}}, metrics=["auc"])
     assert "The error decides because" in run.words
     assert "is best by mean error over 2 sets, with 0.8%." in run.words
+
+
+def test_a_set_with_a_winner_is_named_even_where_the_mean_has_none():
+    sets = {"easy": {"m": wrong_on(range(60))}, "hard": {"m": wrong_on(range(150))}}
+    words = Run(sets).words
+    assert words.startswith("No method is shown to beat")
+    assert "But on easy, one is shown to beat guessing." in words
+
+
+@pytest.mark.parametrize(("loss", "ending"), [(0.3, "came true in 90.0%"), (0.8, "do not rely")])
+def test_the_answer_says_how_far_to_trust_the_probabilities(loss, ending):
+    run, names = Run({"a": {"m": wrong_on(range(20))}}), {"dataset": "a", "method": "m"}
+    model = {"file": "models/it's.joblib", "labels": "balanced", "rows": 200, "learnt_rows": 160}
+    band = {"class": "x", "probability": 0.9, "share": 0.9, "low": 0.8, "high": 0.95, "cases": 50}
+    run.tables["models"] = pd.DataFrame(
+        [names | model | {"log_loss": loss, "guess": 0.7, "note": ""}]
+    )
+    run.tables["calibration"] = pd.DataFrame([names | band])
+    trust, use = answer(run.tables, run.view, run.run).parts
+    assert ending in trust.sentences[0]
+    assert "keep the classes' true shares, but the labels are decided" in trust.sentences[0]
+    assert shlex.split(use.code[0])[2] == "results/mine/models/it's.joblib"

@@ -10,6 +10,10 @@ from ensemble_lab.stats.tallies import losses_of
 pytestmark = pytest.mark.filterwarnings("error")
 
 
+def calibrated(scores, y):
+    return Calibration.of(scores, y, np.arange(len(y)) % 5)
+
+
 def drawn(classes, rows=4000, seed=0, rare=0):
     """Logits, the true probabilities, and a class for each row."""
     rng = np.random.default_rng(seed)
@@ -33,19 +37,19 @@ def drawn(classes, rows=4000, seed=0, rare=0):
 def test_distorted_scores_become_the_true_probabilities(classes, distort):
     logits, true, y = drawn(classes)
     scores = distort(logits)
-    assert np.abs(Calibration.of(scores, y).apply(scores) - true).mean() < 0.02
+    assert np.abs(calibrated(scores, y).apply(scores) - true).mean() < 0.02
 
 
 def test_a_rare_class_gets_its_share_back_from_a_method_that_weighted_it_up():
     logits, _, y = drawn(2, rare=5)
     scores = softmax(logits + np.array([0, 4]), axis=1)
     assert scores[:, 1].mean() > 5 * y.mean()
-    assert Calibration.of(scores, y).apply(scores)[:, 1].mean() == pytest.approx(y.mean(), rel=0.04)
+    assert calibrated(scores, y).apply(scores)[:, 1].mean() == pytest.approx(y.mean(), rel=0.04)
 
 
 def test_the_map_is_its_formula():
     _, scores, y = drawn(3, 50)
-    found = Calibration.from_vector(Calibration.of(scores, y).vector())
+    found = Calibration.from_vector(calibrated(scores, y).vector())
     (a, b, c), p = found.slopes, scores[0]
     odds = np.exp(found.offsets) * (p + 1e-6) ** a * (p + 0.01) ** b * (p + 1) ** c
     expected = found.least + (1 - found.least.sum()) * odds / odds.sum()
@@ -58,19 +62,27 @@ def test_any_scores_give_probabilities_that_keep_their_order_and_rule_nothing_ou
     y = rng.integers(2, size=rng.integers(2, 40))
     second = [rng.random(len(y)), 1.0 * y, 1.0 - y, 0 * y + 0.5, 1e300 * (y - 0.5)][seed % 5]
     scores = np.column_stack([1 - second, second])
-    found = Calibration.of(scores, y).apply(scores[np.argsort(second)])
+    found = calibrated(scores, y).apply(scores[np.argsort(second)])
     np.testing.assert_allclose(found.sum(axis=1), 1)
     assert found.min() > 0
     assert np.diff(found[:, 1]).min() > -1e-12
 
 
-def test_a_class_that_no_fold_had_learnt_is_left_as_the_method_has_it():
-    """Its rows lie in one group. Their scores of nothing must not blow up its offset."""
+@pytest.mark.parametrize("strays", [0, 20])
+def test_a_class_that_lies_in_one_fold_is_left_as_the_method_has_it(strays):
+    """That fold's model gave it next to nothing, which must not blow up its offset."""
     _, true, y = drawn(3)
-    scores = np.where((y == 2)[:, None], [0.5, 0.5, np.nan], true)
-    found = Calibration.of(scores, y)
+    folds = np.where((y == 2) & (np.arange(4000) >= 3 * strays), 0, np.arange(4000) % 5)
+    found = Calibration.of(np.where((folds == 0)[:, None], [0.5, 0.5, 0], true), y, folds)
     assert found.offsets[2] == 0
-    assert np.abs(found.apply(true) - true).mean() < 0.02
+    assert np.abs(found.apply(true) - true).mean() < 0.05
+
+
+def test_flat_slopes_do_not_lift_such_a_class_above_its_share():
+    rng = np.random.default_rng(0)
+    y, noise = np.repeat([0, 1, 2], [810, 175, 15]), rng.dirichlet([8, 2, 0.2], 1000)
+    found = Calibration.of(noise, y, np.where(y == 2, 0, np.arange(1000) % 5))
+    assert found.apply(noise).mean(axis=0) == pytest.approx([0.81, 0.175, 0.015], abs=0.005)
 
 
 @pytest.mark.parametrize(("classes", "halving"), [(2, 2), (4, 1)])

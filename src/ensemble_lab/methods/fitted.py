@@ -145,8 +145,9 @@ class Recipe:
                 inner = self.fitted(table, learning, derive_seed(seed, fold))
                 for some in _blocks(len(held), X.shape[1]):
                     scores[held[some]] = inner.scores(X[held[some]])
-        calibration = Calibration.of(scores[rows], y[rows])
-        return Calibrated(self.fitted(table, rows, seed), calibration, self.deciding)
+        calibration = Calibration.of(scores[rows], y[rows], folds[rows])
+        deciding = OWN if calibration.is_arbitrary else self.deciding
+        return Calibrated(self.fitted(table, rows, seed), calibration, deciding)
 
     def fitted(self, table: Arrays, rows: np.ndarray, seed: int) -> Fitted:
         X, y = table["X"][rows], table["y"][rows]

@@ -27,8 +27,7 @@ class SplitFit:
     ``predictions`` is settings × test rows. ECOC also gives ``other_weighting``: what the same
     networks predict with the weighting that the method does not use. The seconds, one per
     setting, are the processor time of the model that the setting was read from. ``scores`` is
-    settings × test rows × classes, NaN for a setting without any, and 0 for a class that was not
-    ``learnt``.
+    settings × test rows × classes, NaN for a setting without any.
     """
 
     settings: list[dict[str, Any]]
@@ -37,7 +36,6 @@ class SplitFit:
     predict_seconds: NDArray[np.float64]
     other_weighting: NDArray[np.integer] | None = None
     scores: NDArray[np.float64] | None = None
-    learnt: NDArray[np.bool_] | bool = True
 
 
 Fit = Callable[..., SplitFit]
@@ -62,8 +60,9 @@ def fit_parts(fit: Fit, parts: Parts, classes: int, seed: int) -> SplitFit:
         scores[np.isnan(result.scores).all(axis=2)] = np.nan
         scores[..., present] = result.scores
     other = None if other is None else present[other]
-    said, learnt = present[result.predictions], np.isin(range(classes), present)
-    return replace(result, predictions=said, other_weighting=other, scores=scores, learnt=learnt)
+    return replace(
+        result, predictions=present[result.predictions], other_weighting=other, scores=scores
+    )
 
 
 def train(path: Path, files: Any, params: Mapping[str, Any]) -> None:

@@ -69,5 +69,6 @@ def _inner_fits(
 
 def _calibrations(results: list[tuple[SplitFit, Classes]]) -> list[Calibration]:
     y = np.concatenate([y for _, y in results])
-    by_fold = [np.where(each.learnt, np.asarray(each.scores), np.nan) for each, _ in results]
-    return [Calibration.of(scores, y) for scores in np.concatenate(by_fold, axis=1)]
+    folds = np.repeat(range(len(results)), [len(y) for _, y in results])
+    by_setting = np.concatenate([np.asarray(each.scores) for each, _ in results], axis=1)
+    return [Calibration.of(scores, y, folds) for scores in by_setting]

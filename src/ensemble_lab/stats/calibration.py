@@ -22,6 +22,9 @@ _FLOORS = np.array([1e-6, 1e-2, 1.0])
 # The slopes that change nothing. The fit is pulled towards them, and towards offsets of 0.
 _UNCHANGED = np.array([1.0, 0.0, 0.0])
 _SLOPE_PULL, _OFFSET_PULL = np.array([1.0, 1.0, 0.05]), 1.0
+# A class with this share of its rows in one fold takes no part in the fit. Its offset is only
+# lowered, in so many rounds.
+_MOST_IN_A_FOLD, _ROUNDS = 0.7, 10
 
 
 class Calibration(NamedTuple):
@@ -37,16 +40,28 @@ class Calibration(NamedTuple):
     least: Floats
 
     @classmethod
-    def of(cls, scores: Floats, y: Classes) -> Calibration:
-        """Each row's scores must come from a model that had not seen it."""
+    def of(cls, scores: Floats, y: Classes, folds: Classes) -> Calibration:
+        """Each row's scores must come from a model that had not seen its fold."""
         classes = scores.shape[1]
-        shares = (np.bincount(y, minlength=classes) + 0.5) / (len(y) + classes / 2)
-        # A row of a class that its model lacked says nothing of a model that has it.
-        known = ~np.isnan(scores[np.arange(len(y)), y])
-        scores, y = scores[known], y[known]
-        spread = 0.0 if _are_probabilities(scores) else _spread(scores)
-        terms = _terms(scores, spread)
-        absent = np.isnan(scores) | (np.bincount(y, minlength=classes) == 0)
+        counts = np.zeros((folds.max() + 1, classes))
+        np.add.at(counts, (folds, y), 1)
+        shares = (counts.sum(axis=0) + 0.5) / (len(y) + classes / 2)
+        # Models that hardly knew a class say nothing of one that knows it well.
+        untested = counts.max(axis=0) >= _MOST_IN_A_FOLD * counts.sum(axis=0)
+        known = ~untested[y] & ~np.isnan(scores[np.arange(len(y)), y])
+        spread = 0.0 if _are_probabilities(scores[known]) else _spread(scores[known])
+        fitted = cls._fitted(scores[known], y[known], spread, shares, untested)
+        for _ in range(_ROUNDS if known.any() and untested.any() else 0):
+            # Flatter slopes would lift such a class, in rows that are not of it, above its share.
+            excess = fitted.apply(scores[known]).mean(axis=0) / shares
+            fitted.offsets[untested] -= np.log(excess[untested].clip(1))
+        return fitted
+
+    @classmethod
+    def _fitted(
+        cls, scores: Floats, y: Classes, spread: float, shares: Floats, untested: np.ndarray
+    ) -> Calibration:
+        classes, terms, absent = len(shares), _terms(scores, spread), np.isnan(scores) | untested
         doubt = 1 / (len(y) + 2)
         # As Platt's targets, these keep the slopes finite where no row is wrong.
         targets = ((1 - doubt) * np.eye(classes)[y] + doubt * shares) * ~absent
@@ -68,6 +83,11 @@ class Calibration(NamedTuple):
     def from_vector(cls, vector: Floats) -> Calibration:
         offsets, least = np.split(vector[1 + len(_FLOORS) :], 2)
         return cls(vector[1 : 1 + len(_FLOORS)], offsets, float(vector[0]), least)
+
+    @property
+    def is_arbitrary(self) -> bool:
+        """Whether its scores are no probabilities, and no two classes could show what they mean."""
+        return bool(self.spread) and np.allclose(self.slopes, _UNCHANGED)
 
     def vector(self) -> Floats:
         return np.concatenate([[self.spread], self.slopes, self.offsets, self.least])

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any, Self
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ensemble_lab.base.errors import did_you_mean
 from ensemble_lab.base.words import counted, listed, quoted
@@ -18,6 +19,7 @@ from ensemble_lab.data.user_tables.column import (
     Mask,
     check_saved,
     check_unique,
+    folded,
     marked_in_text,
     marked_missing,
     meant_by,
@@ -47,7 +49,7 @@ class Companion:
         return cls(columns, expected, context)
 
     @classmethod
-    def of_frame(cls, rows: Any, expected: Expected, features: list[str]) -> Self:
+    def of_frame(cls, rows: Any, expected: Expected, features: Mapping[str, Seen]) -> Self:
         """Every row counts. Without names, the columns are the ``features`` or the file's."""
         columns, are_named = frame_columns(rows, context := expected.first.second("X", expected))
         if not (are_named or {*features} <= {column.name for column in columns}):
@@ -55,6 +57,8 @@ class Companion:
                 columns = [replace(c, name=name) for c, name in zip(columns, features, strict=True)]
             else:
                 columns = expected.named(columns, context)
+        by_name = {folded(name): seen for name, seen in features.items()}
+        columns = [_with_none(each, by_name.get(folded(each.name)), context) for each in columns]
         return cls(columns, expected, context)
 
     def column(self, name: str, advice: str = "") -> Column:
@@ -155,3 +159,12 @@ class Companion:
                     readings, key=lambda m: far_outside(readings[m], known[name]).sum()
                 )
         return marks
+
+
+def _with_none(column: Column, seen: Seen | None, context: Context) -> Column:
+    """pandas reads the category "None" as a gap. If the training file had no gaps, it is that."""
+    if not seen or seen.gaps or "None" not in seen.categories or column.filled.all():
+        return column
+    context.warn('its gaps are taken as "None", which pandas reads as a gap.', column=column.name)
+    cells = pc.if_else(column.filled, column.cells, "None")
+    return replace(column, cells=cells, stored=column.stored & column.filled)

@@ -92,7 +92,9 @@ def open_columns(context: Context) -> list[Column]:
 
 def frame_columns(rows: Any, context: Context) -> tuple[list[Column], bool]:
     """Of a DataFrame, an array, records or a single record; and whether they have names."""
-    is_one = isinstance(rows, dict | pd.Series) and all(np.ndim(v) == 0 for _, v in rows.items())
+    is_one = isinstance(rows, dict | pd.Series) and all(
+        isinstance(name, str) and np.ndim(cell) == 0 for name, cell in rows.items()
+    )
     frame = pd.DataFrame([rows] if is_one else rows)
     if frame.empty:
         raise context.error("it has no rows, or no columns.")

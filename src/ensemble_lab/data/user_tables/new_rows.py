@@ -46,7 +46,7 @@ class Reader:
         if isinstance(rows, str | PathLike):
             source = Companion.of_file(rows, expected)
         else:
-            source = Companion.of_frame(rows, expected, [*self.features])
+            source = Companion.of_frame(rows, expected, self.features)
         features = source.features(self.features, np.ones(source.rows, bool))
         return NewRows(source, features, self.naming)
 

@@ -83,9 +83,10 @@ class Leaderboard:
             return (
                 f"No method is named as the best, since one tested group gives no interval. {text}"
             )
-        return joined(
-            f"No method is shown to beat {guess}, so none is named as the best.", text, self.note
-        )
+        won = list(self.tables["winner"].query("method != ''")["dataset"])
+        alone = f"But on {series(won)}, one is shown to beat guessing." if won else ""
+        none = f"No method is shown to beat {guess}, so none is named as the best."
+        return joined(none, text, alone, self.note)
 
     def best(self) -> str:
         if not self.others:

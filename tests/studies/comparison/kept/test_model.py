@@ -151,3 +151,17 @@ def test_the_file_holds_no_id_no_dropped_cell_and_no_row(saved, leaves):
     assert ("lyon" in text, "doe" in text, "l17x" in text) == (True, False, False)
     real = {*zip(leaves.length, leaves.width, strict=True)}
     assert np.mean([(row[0], row[-1]) in real for row in content["rows"]]) < 0.1
+
+
+def test_the_category_none_survives_pandas(saved, leaves):
+    frame = leaves.assign(site=leaves.site.fillna("Nice").replace("Lyon", "None"))
+    model = load_model(saved(frame=frame))
+    frame.to_csv("new.csv", index=False)
+    with pytest.warns(UserWarning, match='gaps are taken as "None"'):
+        found = model.predict_proba(pd.read_csv("new.csv"))
+    np.testing.assert_allclose(found, model.predict_proba("new.csv"))
+
+
+def test_a_model_of_one_column_takes_that_column_alone(saved, leaves):
+    model = load_model(saved(frame=leaves[["length", "species"]]))
+    assert model.predict(leaves.length).tolist() == model.predict(leaves).tolist()

@@ -58,9 +58,11 @@ class Winner:
     def kept(self, refit: str) -> tuple[bytes | None, dict[str, assessment.Rows]]:
         """The model's file and its tables' rows. A method's fault costs only what needs it."""
         content, notes, columns = None, [], self._reading.columns
+        facts = {"metric": self.metric, "labels": self._deciding, "columns": len(columns)}
         tables: dict[str, assessment.Rows] = {"models": [{}]}
         try:
-            content = model_file(self.model(), self._made_up_rows(), self._versions(), refit)
+            facts["labels"] = (model := self.model())._calibrated.deciding
+            content = model_file(model, self._made_up_rows(), self._versions(), refit)
         except MethodError as error:
             notes.append(_noted("No model was saved", error))
         try:
@@ -70,7 +72,6 @@ class Winner:
                 tables |= assessment.of_columns(held, columns, self.metric, self._seed("shuffles"))
         except MethodError as error:
             notes.append(_noted("It could not be tried in full on held-out rows", error))
-        facts = {"metric": self.metric, "labels": self._deciding, "columns": len(columns)}
         tables["models"][0] |= facts | {"note": " ".join(notes)}
         return content, tables
 
@@ -102,7 +103,7 @@ class Winner:
         return BALANCED if self.metric == "balanced_accuracy" else PROBABLE
 
     def _made_up_rows(self) -> Floats:
-        """Each column is drawn on its own, so that the file gives no real row away."""
+        """Each column is drawn on its own, so that the file need hold no real row."""
         X, rng = self._table["X"], np.random.default_rng(self._seed("checked"))
         columns = assessment.features_of(self._reading.columns)
         return np.hstack([X[rng.choice(len(X), _CHECKED_ROWS), column] for column in columns])

@@ -65,7 +65,7 @@ def load_model(path: str | PathLike[str], *, accept_drift: bool = False) -> Mode
         if isinstance(error, ImportError) and str(error.name).partition(".")[0] not in sys.modules:
             raise InputError(
                 f"{path} needs the class {saved['class']}, which cannot be imported ({error})."
-                " Install its package, or put its file in the working folder or on PYTHONPATH."
+                " Install its package, or put the folder of its file on PYTHONPATH."
             ) from error
         raise _untrusted(path, saved, f"does not load ({type(error).__name__}: {error})") from error
     if saved["scores"] is None:

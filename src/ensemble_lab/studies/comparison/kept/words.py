@@ -24,7 +24,7 @@ _FEWEST_CASES = 10
 _LABELS = {
     "own": "The labels are the method's own, so one need not be the most probable class.",
     "balanced": "The probabilities keep the classes' true shares, but the labels are decided for "
-    "balanced accuracy: a row gets the class whose probability is highest over its share. So a "
+    "balanced accuracy: a row gets the class whose probability is highest over its share. So any "
     "rare class is often named at a probability well below 50%.",
 }
 
@@ -60,6 +60,8 @@ def parts(tables: Tables, view: View, folder: str) -> list[Part]:
     saved = f"The winner, fitted on all rows, is saved as {''.join(files)}."
     if len(files) > 1:
         saved = f"The winners, each fitted on all its set's rows, are saved in {folder}/models/."
+    if any("estimator" in view.own_methods.get(model["method"], {}) for model in models):
+        saved += " A class of your own must be importable where it is used, as by PYTHONPATH."
     saved += " Use it from a shell, or from Python:" if len(files) == 1 else " To use the first:"
     found = [
         Part("columns", "What the model rests on", columns, ["importance"]),
@@ -111,6 +113,8 @@ def _trust(model: Row, own: Tables) -> str:
         f"{decimal(model['log_loss'], 3)}, where the classes' shares alone have "
         f"{decimal(model['guess'], 3)}; lower is better."
     )
+    if model["log_loss"] >= model["guess"]:
+        return f"{text} So do not rely on its probabilities."
     bands = own["calibration"].dropna(subset="low")
     for band in bands[bands["cases"] >= _FEWEST_CASES][-1:].to_dict("records"):
         subject = quoted(band["class"]) if band["class"] else "a class"
