@@ -43,7 +43,7 @@ class Run:
         self.tables = comparison_tables([one_set(n, y, sets[n]) for n in sets], **options)
         fitted = next(iter(sets.values()))
         entries = {name: ENTRY for name, fit in fitted.items() if len(fit.settings) == 2}
-        view = with_settings(own_run(sets)["comparison"], **options, methods=[*fitted])
+        view = with_settings(own_run([])["comparison"], **options, methods=[*fitted])
         view = with_settings(view, datasets=[*sets])
         self.view = replace(view, own_methods={name: {} for name in fitted} | entries, labels={})
         record = options | {"entries": entries, "splitting": dict.fromkeys(sets, "by lot")}

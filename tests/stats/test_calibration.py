@@ -113,3 +113,10 @@ def test_a_long_curve_is_thinned_and_keeps_its_ends_and_its_area():
         assert len(false) <= 200
         assert (false[[0, -1]].tolist(), found[[0, -1]].tolist()) == ([0, 1], [0, 1])
         assert np.diff(false) @ (found[1:] + found[:-1]) / 2 == pytest.approx(area, abs=1e-3)
+
+
+def test_margins_stay_margins_where_every_class_lies_in_one_fold():
+    logits, _, y = drawn(3, 90)
+    found = Calibration.of(logits - 9, y, y)
+    assert found.is_arbitrary
+    assert (found.apply(logits - 9).argmax(axis=1) == logits.argmax(axis=1)).all()

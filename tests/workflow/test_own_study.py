@@ -109,7 +109,7 @@ def test_a_users_study_runs_from_tables_to_an_answer_and_new_labels(tmp_path):
     page = (results / "report.html").read_text()
     assert "the members of &#34;strict&#34; with cut=0" in page
     assert "model = strict.Strict(cut=110)" in page
-    assert page.index("is best by") < page.index("72 rows, 4 features") < page.index("<img")
+    assert page.index("is best by") < page.index("<img") < page.index("72 rows, 4 features")
     for text in (
         page,
         *((results / f"tables/{name}.tex").read_text() for name in ("table2", "scores")),

@@ -38,6 +38,7 @@ def test_lost_files_are_made_again_without_retraining_their_readers(finished):
         "splits/flowers": 1,
         "scaling/flowers": 1,
         "predictions/flowers/ecoc": 1,
+        **WINNER,
     }
 
 

@@ -49,7 +49,8 @@ class Calibration(NamedTuple):
         # Models that hardly knew a class say nothing of one that knows it well.
         untested = counts.max(axis=0) >= _MOST_IN_A_FOLD * counts.sum(axis=0)
         known = ~untested[y] & ~np.isnan(scores[np.arange(len(y)), y])
-        spread = 0.0 if _are_probabilities(scores[known]) else _spread(scores[known])
+        scored = scores[~np.isnan(scores).all(axis=1)]
+        spread = 0.0 if _are_probabilities(scored) else _spread(scored)
         fitted = cls._fitted(scores[known], y[known], spread, shares, untested)
         for _ in range(_ROUNDS if known.any() and untested.any() else 0):
             # Flatter slopes would lift such a class, in rows that are not of it, above its share.

@@ -14,6 +14,8 @@ from ensemble_lab.data.user_tables.expected import Expected
 from ensemble_lab.data.user_tables.features import Feature, matrix_of
 from ensemble_lab.data.user_tables.seen import Seen
 
+_SETS = "numeric", "texts", "classes"
+
 
 @dataclass(frozen=True)
 class NewRows:
@@ -60,8 +62,10 @@ class Reader:
             "marks_met": sorted(first.marks_met),
             **{name: vars(first)[name] for name in ("form", "separator", "row_names", "places")},
         }
+        # In order, so that the same table gives the same bytes.
+        sets = {name: sorted(vars(self.expected)[name]) for name in _SETS}
         return {
-            "expected": vars(self.expected) | {"first": context},
+            "expected": vars(self.expected) | sets | {"first": context},
             "features": {name: seen._asdict() for name, seen in self.features.items()},
             "naming": self.naming,
         }
@@ -71,7 +75,9 @@ class Reader:
         """``accepting`` tells the user how to take a column that has drifted."""
         first = dict(state["expected"]["first"])
         first |= {"file": Path(first["file"]), "options": Options(**first["options"])}
+        first["marks_met"] = {*first["marks_met"]}
         first["notations"] = {name: Notation(**each) for name, each in first["notations"].items()}
-        given = state["expected"] | {"first": Context(**first), "accepting": accepting}
+        given = state["expected"] | {name: {*state["expected"][name]} for name in _SETS}
+        given |= {"first": Context(**first), "accepting": accepting}
         features = {name: Seen(**each) for name, each in state["features"].items()}
         return cls(Expected(**given), features, state["naming"])

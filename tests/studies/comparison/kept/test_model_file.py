@@ -130,3 +130,10 @@ def test_a_class_that_cannot_be_pickled_costs_only_the_file(winner, mine, leaves
 def test_a_class_that_draws_at_random_is_saved_all_the_same(saved, mine, leaves):
     path = saved(mine(cut="np.random.default_rng().normal(size=len(X))"))
     assert len(load_model(path).predict(leaves)) == 120
+
+
+def test_the_same_table_gives_the_same_bytes(saved):
+    content = saved().read_bytes()
+    assert saved().read_bytes() == content
+    names = [op.name for op, *_ in pickletools.genops(pickle.dumps(joblib.load("model.joblib")))]
+    assert "EMPTY_SET" not in names, "a set has another order in each process"

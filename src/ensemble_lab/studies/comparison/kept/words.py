@@ -84,8 +84,9 @@ def _columns(model: Row, own: Tables) -> str:
     if len(clear):
         first, *others = clear.to_dict("records")
         value, low, high = (metric_value(model["metric"], first[end]) for end in _ENDS)
+        rests = "rests most" if first["value"] == rows["value"].max() else "rests"
         text = (
-            f"The model rests most on {quoted(first['column'])}: with that shuffled, its "
+            f"The model {rests} on {quoted(first['column'])}: with that shuffled, its "
             f"{metric.label} {'falls' if metric.higher_is_better else 'rises'} by {value}"
             f"{' points' if metric.in_percent else ''} (95% interval {low} to {high})."
         )
