@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from ensemble_lab.workflow.plans.models import ModelPlan
 from project import TINY, Project, comparison_plan, merged, planned, trained
 
 # It gets the table as read, and stops the run if it is tested on a voice that it has heard.
@@ -213,5 +214,5 @@ def test_many_rows_to_predict_from_a_small_table_ask_for_sane_resources(tmp_path
     header, row = (tmp_path / "flowers.csv").read_text().splitlines()[:2]
     (tmp_path / "new.csv").write_text("\n".join([header, *[row] * 20_000]))
     datasets = {"flowers": {"path": "flowers.csv", "predict": "new.csv"}}
-    cost = comparison_plan(datasets=datasets, preset="nested").labelling_cost(None)
+    cost = ModelPlan(comparison_plan(datasets=datasets, preset="nested")).labelling_cost(None)
     assert (cost.memory(1) < 2000, cost.minutes(1) < 20) == (True, True)

@@ -5,6 +5,7 @@ from types import SimpleNamespace as Wildcards
 import pytest
 
 from ensemble_lab.base.costs import URGENT
+from ensemble_lab.workflow.plans.models import ModelPlan
 from project import TINY, comparison_plan, merged, planned, strength_plan, trained, training_jobs
 
 pytestmark = pytest.mark.usefixtures("beside_flowers")
@@ -29,8 +30,8 @@ def test_every_rule_asks_for_what_its_plan_says(plan):
         "train_together": comparison.bundle_cost,
         "aggregate_comparison": comparison.aggregating_cost,
         "draw_comparison": comparison.drawing_cost,
-        "keep_winner": comparison.keeping_cost,
-        "label_new_rows": comparison.labelling_cost,
+        "keep_winner": ModelPlan(comparison).keeping_cost,
+        "label_new_rows": ModelPlan(comparison).labelling_cost,
         "grow_forest": strength.growing_cost,
         **dict.fromkeys(["select_trees", "search_null"], strength.searching_cost),
         "check_relation": strength.relation_cost,

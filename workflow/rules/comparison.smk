@@ -1,8 +1,10 @@
 # Every method predicts on the same splits, at every setting. The tables read those predictions.
 
 from ensemble_lab.workflow.plans.comparison import ComparisonPlan
+from ensemble_lab.workflow.plans.models import ModelPlan
 
 comparison = ComparisonPlan(data, FOLDER)
+models = ModelPlan(comparison)
 
 
 rule train:
@@ -60,23 +62,23 @@ rule train_together:
 rule keep_winner:
     """Save the best method on a user's table as a calibrated model, and try it on held-out rows."""
     input:
-        unpack(comparison.judged_files),
+        unpack(models.judged_files),
     output:
         findings=RUN / "winners/{dataset}/{key}.npz",
     log:
         RUN / "logs/keep_winner/{dataset}/{key}.log",
-    priority: Priority(comparison.keeping_cost)
+    priority: Priority(models.keeping_cost)
     conda:
         CONDA
     resources:
-        **requests(comparison.keeping_cost),
+        **requests(models.keeping_cost),
     params:
-        record=comparison.record_of_set,
-        fitting=lambda w: comparison.fitting(w.dataset),
+        record=models.record_of_set,
+        fitting=lambda w: models.fitting(w.dataset),
         # No output, since a set without a winner has none. The findings vouch for it.
-        model=lambda w: comparison.model_file(w.dataset),
-        is_current=Code("ensemble_lab.studies.comparison.stored:has_its_model"),
+        model=lambda w: models.model_file(w.dataset),
+        is_current=Code("ensemble_lab.studies.comparison.kept.stored:has_its_model"),
         table=lambda w: data.dataset(w.dataset).content,
-        users_code=comparison.estimators_code,
+        users_code=models.estimators_code,
     script:
         "../scripts/keep_winner.py"

@@ -68,14 +68,14 @@ rule label_new_rows:
         labels=[update(str(RUN / file)) for file in comparison.to_predict.values()],
     log:
         RUN / "logs/label_new_rows.log",
-    priority: Priority(comparison.labelling_cost)
+    priority: Priority(models.labelling_cost)
     conda:
         CONDA
     resources:
-        **requests(comparison.labelling_cost),
+        **requests(models.labelling_cost),
     params:
-        sets=comparison.sets_to_predict,
-        users_code=comparison.estimators_code,
+        sets=models.sets_to_predict,
+        users_code=models.estimators_code,
         tables_key=lambda w: keyed.key("aggregate_comparison"),
         folder=FOLDER,
         stamp=FOLDER / "stamps/comparison-predicted",

@@ -11,6 +11,7 @@ from ensemble_lab.studies.comparison import stored
 from ensemble_lab.studies.comparison.kept.keeping import Winner
 from ensemble_lab.studies.comparison.kept.model import labels_of
 from ensemble_lab.studies.comparison.kept.model_file import load_model
+from ensemble_lab.studies.comparison.kept.stored import run_folder, save_winner
 from ensemble_lab.studies.comparison.outputs.winner import winner as winner_table
 from ensemble_lab.studies.comparison.standings import standings, winner
 from ensemble_lab.studies.study import Tables
@@ -18,7 +19,7 @@ from ensemble_lab.studies.study import Tables
 
 def keep_winner(path: Path, record: dict[str, Any], file: str, fitting: Mapping[str, Any]) -> None:
     """For the one set in the ``record``: save its model as ``file``, and its tables' rows."""
-    analysis = stored.read(folder := stored.run_folder(path), record)
+    analysis = stored.read(folder := run_folder(path), record)
     (row,), content, tables = winner_table.rows(analysis), None, dict[str, Any]()
     if row["method"]:
         given = {"scores": analysis.scores, "errors": analysis.methods}
@@ -28,7 +29,7 @@ def keep_winner(path: Path, record: dict[str, Any], file: str, fitting: Mapping[
         tables["models"][0]["file"] = file if content else ""
     _replace(folder, file, content)
     names = {"dataset": row["dataset"], "method": row["method"]}
-    stored.save_winner(path, file, {name: [names | r for r in tables[name]] for name in tables})
+    save_winner(path, file, {name: [names | r for r in tables[name]] for name in tables})
 
 
 def label_new_rows(folder: Path, tables: Tables, name: str, given: Mapping[str, Any]) -> None:

@@ -23,7 +23,7 @@ from ensemble_lab.run.run_file import finished_run, write_run
 from ensemble_lab.run.tables import StoredTables
 from ensemble_lab.run.verdict_figure import VERDICTS, verdict_figures
 from ensemble_lab.stats.metrics import METRICS
-from ensemble_lab.studies.comparison.stored import model_of
+from ensemble_lab.studies.comparison.kept.stored import model_of
 from ensemble_lab.studies.study import studies
 from ensemble_lab.studies.view import Shows, View
 

@@ -2,20 +2,18 @@
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ensemble_lab.base.errors import InputError
-from ensemble_lab.base.files import content_of
-from ensemble_lab.base.store import Arrays, leaves, load, refusal, save
+from ensemble_lab.base.store import Arrays, leaves, load, refusal
 from ensemble_lab.methods.training import repeats_of
 from ensemble_lab.stats.calibration import Calibration
 from ensemble_lab.stats.tallies import Classes, Floats
 from ensemble_lab.studies.comparison.analysis import Analysis, MethodFits, Samples, analyse
+from ensemble_lab.studies.comparison.kept.stored import tables_of
 
 Record = dict[str, Any]
 
@@ -23,37 +21,8 @@ Record = dict[str, Any]
 def read(folder: Path, record: Record) -> Analysis:
     options = {key: record[key] for key in ("seed", "metrics", "tuning", "control")}
     analysis = analyse((_one_set(folder, record, each) for each in record["datasets"]), **options)
-    kept: dict[str, list[Any]] = {}
-    for file in leaves([each["winner"] for each in record["datasets"]]):
-        for table, rows in json.loads(str(load(folder / file)["tables"])).items():
-            kept.setdefault(table, []).extend(rows)
-    return replace(analysis, kept=kept)
-
-
-def run_folder(winner: Path) -> Path:
-    return winner.parents[2]
-
-
-def save_winner(path: Path, model: str, tables: dict[str, Any]) -> None:
-    """The rows of its tables, and what the file ``model`` of the run holds by now."""
-    save(path, tables=json.dumps(tables), model=model, content=_content(run_folder(path) / model))
-
-
-def model_of(winner: Path) -> Path | None:
-    """Where its model was to go. None if its file is damaged."""
-    with suppress(InputError):
-        return run_folder(winner) / str(load(winner)["model"])
-    return None
-
-
-def has_its_model(winner: Path) -> bool:
-    """Not if the model was deleted, or if other settings have put theirs in its place."""
-    model = model_of(winner)
-    return model is not None and _content(model) == str(load(winner)["content"])
-
-
-def _content(path: Path) -> str:
-    return content_of(path) if path.exists() else ""
+    winners = leaves([each["winner"] for each in record["datasets"]])
+    return replace(analysis, kept=tables_of(folder / file for file in winners))
 
 
 def finished_part(record: Record, exists: Callable[[str], bool]) -> tuple[Record, list[str]]:

@@ -9,13 +9,12 @@ from typing import Any
 
 from ensemble_lab.base.costs import Cost
 from ensemble_lab.base.errors import InputError, refusing_plainly
-from ensemble_lab.base.keys import Content
 from ensemble_lab.base.names import folder_name, slug
-from ensemble_lab.base.store import leaves, relative
+from ensemble_lab.base.store import leaves
 from ensemble_lab.base.words import series
 from ensemble_lab.data.splits import INNER_FOLDS, Scheme
-from ensemble_lab.methods.method import YARDSTICK, Method, built_in_methods, input_kind
-from ensemble_lab.methods.own.method import code_of, own_method
+from ensemble_lab.methods.method import Method, built_in_methods
+from ensemble_lab.methods.own.method import own_method
 from ensemble_lab.methods.own.variants import variant
 from ensemble_lab.methods.training import repeats_of, span
 from ensemble_lab.run.settings import scaling_of
@@ -53,11 +52,11 @@ class ComparisonPlan(StudyPlan):
 
     def batches(self, dataset: str, method: str) -> list[range]:
         seconds = self._repeat_cost(dataset, method).seconds
-        return self.method(method).batches(self.settings, seconds, self._scheme(dataset).block)
+        return self.method(method).batches(self.settings, seconds, self.scheme(dataset).block)
 
     def blocks(self, dataset: str) -> range:
         self._stored_scores(dataset)  # too many are refused before anything is split
-        return range(math.ceil(max(self._repeats(dataset).values()) / self._scheme(dataset).block))
+        return range(math.ceil(max(self._repeats(dataset).values()) / self.scheme(dataset).block))
 
     def training_files(self, w: Wildcards) -> dict[str, Any]:
         kernel = self.method(w.method).kernel
@@ -73,64 +72,21 @@ class ComparisonPlan(StudyPlan):
         return files[0] | {"kernels": [*dict.fromkeys(k for f in files for k in f["kernels"])]}
 
     def awaited_files(self, w: Wildcards) -> dict[str, list[str]]:
-        return self._awaited(self.sets, self.stored_files())
-
-    def judged_files(self, w: Wildcards) -> dict[str, list[str]]:
-        """Those that show which method is best on one set."""
-        return self._awaited([w.dataset], self._trained_files(w.dataset))
+        return self.awaited(self.sets, self.stored_files())
 
     def files(self, dataset: str) -> dict[str, Any]:
         winner = [self.file("keep_winner", dataset=dataset)] if self.data.entry(dataset) else []
-        return self._trained_files(dataset) | {"winner": winner}
+        return self.trained_files(dataset) | {"winner": winner}
 
     def record(self, w: Wildcards) -> dict[str, Any]:
         sets = {self.data.names[each]: each for each in self.sets}
         return {
             "datasets": self._recorded_sets(),
-            **self._judging(),
+            **self.judging(),
             "control": self.settings["control"],
-            "splitting": {name: self._scheme(each).words for name, each in sets.items()},
+            "splitting": {name: self.scheme(each).words for name, each in sets.items()},
             "scaling": {name: scaling_of(self.data.settings, name) for name in sets},
         }
-
-    def record_of_set(self, w: Wildcards) -> dict[str, Any]:
-        """As much of the record as decides its winner."""
-        files = relative(self._trained_files(w.dataset), self.folder)
-        datasets = [{"name": self.data.names[w.dataset], "winner": []} | files]
-        return {"datasets": datasets, **self._judging(), "control": None}
-
-    def model_file(self, dataset: str) -> str:
-        return f"models/{folder_name(self.data.names[dataset])}.joblib"
-
-    def fitting(self, dataset: str) -> dict[str, Any]:
-        """All that it takes to fit whichever method wins."""
-        name, facts, settings = (
-            self.data.names[dataset],
-            self.data.dataset(dataset),
-            self.data.settings,
-        )
-        source = {key: value for key, value in self.data.entry(dataset).items() if key != "predict"}
-        if not source.get("test"):
-            source.pop("accept_drift", None)
-        methods = {
-            each.name: {
-                "entry": each.described(self.settings),
-                "input": input_kind(each.input, scaling_of(settings, name)),
-                "own_labels": _decides_itself(settings["methods"].get(each.name, {})),
-            }
-            for each in map(self.method, self.names)
-        }
-        return {
-            "source": source,
-            "content": [facts.fingerprint, facts.labels],
-            "methods": methods,
-            "share": self._scheme(dataset).share,
-            "stream": [settings["seed"], "model", name],
-        }
-
-    def estimators_code(self, w: Wildcards) -> list[Any]:
-        methods = [*map(self.method, self.names)]
-        return [(each.uses, code_of(each.described(self.settings))) for each in methods]
 
     def say_what_cannot_be_tested(self) -> None:
         if self.settings["repeats"] == 1 and not self.tuned:
@@ -142,28 +98,14 @@ class ComparisonPlan(StudyPlan):
         if note and len(self.sets) > 1:
             self.data.tell(note)
 
-    @refusing_plainly()
-    def sets_to_predict(self, w: Wildcards) -> dict[str, Any]:
-        if self.settings["methods"] == [YARDSTICK] and self.to_predict:
-            raise InputError(f"{YARDSTICK} labels no rows. Add another to comparison.methods.")
-        return {
-            name: {
-                "rows": Content((entry := self.data.entry(slug(name)))["predict"]),
-                "accept_drift": entry.get("accept_drift", False),
-                "fitting": self.fitting(slug(name)),
-                "file": file,
-            }
-            for name, file in self.to_predict.items()
-        }
-
-    def _judging(self) -> dict[str, Any]:
+    def judging(self) -> dict[str, Any]:
         return {
             **{key: self.settings[key] for key in ("methods", "metrics", "tuning")},
             "seed": self.data.settings["seed"],
             "entries": {m.name: m.described(self.settings) for m in map(self.method, self.names)},
         }
 
-    def _trained_files(self, dataset: str) -> dict[str, Any]:
+    def trained_files(self, dataset: str) -> dict[str, Any]:
         blocks = [self.data.block_files(dataset, self.name, each) for each in self.blocks(dataset)]
         return {
             "table": self.file("fetch", dataset=dataset),
@@ -177,7 +119,7 @@ class ComparisonPlan(StudyPlan):
             },
         }
 
-    def _awaited(self, sets: list[str], files: dict[str, Any]) -> dict[str, list[str]]:
+    def awaited(self, sets: list[str], files: dict[str, Any]) -> dict[str, list[str]]:
         """With a bundle's stamp in place of its jobs' files."""
         stamps = {
             self.file("train", **vars(job)): self.file("train_together", dataset=name, bundle=index)
@@ -197,11 +139,11 @@ class ComparisonPlan(StudyPlan):
             return built_in_methods()[name]
         return (variant if "method" in own[name] else own_method)(name, own[name])
 
-    def _scheme(self, dataset: str) -> Scheme:
+    def scheme(self, dataset: str) -> Scheme:
         return self.data.scheme(dataset, self.name)
 
     def _block(self, w: Wildcards) -> int:
-        return repeats_of(w.repeats)[0] // self._scheme(w.dataset).block
+        return repeats_of(w.repeats)[0] // self.scheme(w.dataset).block
 
     def _bundles(self, dataset: str) -> list[list[Wildcards]]:
         """Short jobs on one block of splits, by the libraries that they load.
@@ -256,37 +198,10 @@ class ComparisonPlan(StudyPlan):
         longest, megabytes = max(costs, key=lambda c: c.seconds), max(c.megabytes for c in costs)
         return replace(longest, seconds=1 + self._seconds(self.bundle(w)), megabytes=megabytes)
 
-    def keeping_cost(self, w: Wildcards) -> Cost:
-        """The model is fitted with all rows, and again for each split that it is tried on."""
-        judging, fitting = self._analysing_cost([w.dataset]), self._model_cost(w.dataset)
-        megabytes = max(judging.megabytes, 2 * fitting.megabytes)
-        share = self._scheme(w.dataset).share
-        return Cost(
-            judging.seconds + (1 + share if share < 0.5 else 7) * fitting.seconds, megabytes
-        )
-
-    def labelling_cost(self, w: Wildcards) -> Cost:
-        """It allows for a set that has no saved model."""
-        seconds, megabytes = 2.0, 0.0
-        for dataset in map(slug, self.to_predict):
-            facts, fitting = self.data.dataset(dataset), self._model_cost(dataset)
-            seconds += fitting.seconds + 1e-4 * facts.new_rows
-            per_row = 5e-3 + 100e-6 * (facts.features + facts.classes)
-            megabytes = max(megabytes, fitting.megabytes + facts.new_rows * per_row)
-        return Cost(seconds, megabytes)
-
-    def _model_cost(self, dataset: str) -> Cost:
-        """Of one setting and its calibration. It takes the costliest method for the winner."""
-        facts, share = self.data.dataset(dataset), self._scheme(dataset).share
-        # Not all the rows: that might pass a limit that is meant for the many fits of training.
-        costs = [self._cost_of_a_fit(dataset, each, share) for each in self.names]
-        megabytes = 100e-6 * facts.cells + max(cost.megabytes for cost in costs)
-        return Cost(2 * max(cost.seconds for cost in costs) / share, megabytes)
-
     def aggregating_cost(self, w: Wildcards) -> Cost:
-        return self._analysing_cost(self.sets)
+        return self.analysing_cost(self.sets)
 
-    def _analysing_cost(self, sets: list[str]) -> Cost:
+    def analysing_cost(self, sets: list[str]) -> Cost:
         """One set's predictions are in memory at a time, in a byte or two each."""
         peaks, seconds, methods = [], 2.0, len(self.names)
         picks = (1 if self.tuned else HALVINGS) * (methods + 1) * len(self.settings["metrics"])
@@ -310,18 +225,18 @@ class ComparisonPlan(StudyPlan):
         return Cost(6 + sets * (0.5 + 0.02 * methods), sets * (4 + 0.15 * methods))
 
     @refusing_plainly()
-    def _cost_of_a_fit(self, dataset: str, method: str, share: float) -> Cost:
+    def cost_of_a_fit(self, dataset: str, method: str, share: float) -> Cost:
         facts, chosen = self.data.dataset(dataset), self.method(method)
         cost = chosen.cost(facts, facts.training_rows(share), chosen.options(self.settings))
         advice = cost.advice or f"{chosen.name}: take it out of comparison.methods"
         return replace(cost, megabytes=cost.megabytes + 40e-6 * facts.cells, advice=advice)
 
     def _cost_of_a_repeat(self, dataset: str, method: str) -> Cost:
-        scheme = self._scheme(dataset)
-        cost = self._cost_of_a_fit(dataset, method, scheme.share)
+        scheme = self.scheme(dataset)
+        cost = self.cost_of_a_fit(dataset, method, scheme.share)
         seconds = cost.seconds
         if self.data.has_inner_folds:
-            inner = self._cost_of_a_fit(dataset, method, scheme.share * (1 - 1 / INNER_FOLDS))
+            inner = self.cost_of_a_fit(dataset, method, scheme.share * (1 - 1 / INNER_FOLDS))
             seconds += INNER_FOLDS * inner.seconds
         stored = cost.predictions * self.data.dataset(dataset).rows
         compressing = 5e-7 * (stored + self._scores_of_a_repeat(dataset, cost))
@@ -345,8 +260,3 @@ class ComparisonPlan(StudyPlan):
                 " or use fewer repeats or settings."
             )
         return count
-
-
-def _decides_itself(entry: dict[str, Any]) -> bool:
-    """A user's estimator or class weights may lean on purpose, which a calibration would undo."""
-    return "estimator" in entry or "class_weight" in entry.get("params", {}) | entry.get("grid", {})
