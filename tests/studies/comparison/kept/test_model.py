@@ -33,7 +33,7 @@ def test_every_form_of_the_rows_gives_the_same_probabilities(saved, leaves):
         Path("book.xlsx"),
         leaves.iloc[:, ::-1].rename(columns=str.upper).assign(more=[[1]] * 120),
         leaves.convert_dtypes().astype({"site": "category"}),
-        leaves.astype(object).fillna("?"),
+        leaves.map(lambda cell: "?" if pd.isna(cell) else cell),
         leaves.set_index("site"),
         leaves.to_dict("records"),
         leaves[model.feature_names_in_].to_numpy(),

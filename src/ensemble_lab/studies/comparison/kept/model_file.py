@@ -104,7 +104,8 @@ def model_file(model: Model, rows: Floats, versions: Mapping[str, str], refit: s
         scores = fitted.scores(rows)
         saved["scores"] = scores if _gives(fitted, rows, scores) else None
     try:
-        saved["estimator"] = pickle.dumps(fitted.estimator, protocol=5)
+        # numpy 1 cannot read the arrays that numpy 2 writes under protocol 5.
+        saved["estimator"] = pickle.dumps(fitted.estimator, protocol=4)
         back = _fitted(saved)
         if saved["scores"] is not None and not _gives(back, rows, saved["scores"]):
             raise pickle.PickleError("it predicts otherwise once it is loaded")
