@@ -68,8 +68,8 @@ def test_a_cluster_run_with_a_cancelled_job_gives_the_local_numbers(profile, loc
     assert project.numbers() == local.numbers()
     ((_, first_try, _),) = queue(project, "CANCELLED")
     completed = queue(project, "COMPLETED")
-    # 2 kernels, 2 training jobs, a forest, a search, 2 checks, 2 aggregations and the new labels.
-    assert len(completed) == 12
+    # 3 kernels, 2 trainings, a forest, a search, 2 checks, a model, 2 aggregations and the labels.
+    assert len(completed) == 13
     assert len((project.results / "predicted/flowers.csv").read_text().splitlines()) == 151
     assert 2 * first_try in [megabytes for _, megabytes, _ in completed]
     assert {partition for *_, partition in completed} == {"short" if OPTIONS[profile] else "main"}

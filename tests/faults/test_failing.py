@@ -67,7 +67,15 @@ def test_keep_going_reports_all_but_the_method_and_the_set_that_fail(finished, u
     assert "called sys.exit(0)" in terminal
     assert 'No source has the data set "iris"' in terminal
     assert "Traceback" not in terminal
-    assert finished.numbers() == undisturbed.numbers()
+    # The method that failed might have won, so there is no model.
+    numbers = undisturbed.numbers()
+    of_model = (
+        f"{name}.csv" for name in ("models", "importance", "stand_ins", "calibration", "roc")
+    )
+    headers = {name: numbers[name].splitlines(keepends=True)[0] for name in of_model}
+    assert finished.numbers() == numbers | headers
+    assert "No model was saved for flowers, since a job failed" in terminal
+    assert [file.parts[-4] for file in finished.results.rglob("*.joblib")] == ["earlier"]
     assert (finished.results / "figures/fig2_errors.png").exists()
     files = ("report.html", "tables/table2.md", "tables/claims.md", "run.json")
     for text in (terminal, *((finished.results / file).read_text() for file in files)):

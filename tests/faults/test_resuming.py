@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from ensemble_lab import load_model
 from loopback import Server, write_catalogue
 from project import TABLES, Project, kill, wait_until
 
@@ -60,13 +61,17 @@ def test_a_run_killed_in_training_and_in_aggregation_resumes(finished, undisturb
     next(finished.results.glob("predictions/flowers/ecoc/*")).unlink()
     shutil.rmtree(finished.results / "logs")
     forget_tables(finished)
-    kept = finished.stored()
+    # The winner is chosen again after any training.
+    kept = {path: inode for path, inode in finished.stored().items() if "winners" not in path.parts}
     for rule in ("train_together", "aggregate_comparison"):
         process = finished.start()
         assert wait_until(lambda rule=rule: running(finished, rule), process)
         kill(process)
     finished.run(*TABLES)
     assert finished.stored().items() > kept.items()
+    models = (load_model(run.results / "models/flowers.joblib") for run in (finished, undisturbed))
+    again, first = (model.predict_proba(finished.folder / "flowers.csv") for model in models)
+    assert (again == first).all()
     assert finished.numbers() == undisturbed.numbers()
 
 
