@@ -150,7 +150,7 @@ def test_a_users_method_wins_over_a_baseline_of_its_name():
     own = {"svm": {"estimator": "sklearn.naive_bayes.GaussianNB"}}
     comparison = {"datasets": ["iris"], "methods": ["svm"]}
     plan = comparison_plan(preset="nested", methods=own, comparison=comparison)
-    assert plan.options("svm", scored=plan.scored)["method"] == own["svm"]
+    assert plan.options("svm")["method"] == own["svm"]
 
 
 @pytest.mark.parametrize(
@@ -186,7 +186,7 @@ def test_a_rare_class_puts_balanced_accuracy_first_unless_another_is_asked_for(
     comparison |= {"methods": ["forest"]}
     plan = comparison_plan(preset=preset, datasets=rare(tmp_path), comparison=comparison)
     assert plan.record(None)["metrics"][0] == first
-    assert ("balanced" in plan.options("forest", scored=plan.scored)) == (first != "error")
+    assert ("balanced" in plan.options("forest")) == (first != "error")
 
 
 @pytest.mark.parametrize(

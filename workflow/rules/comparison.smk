@@ -24,7 +24,7 @@ rule train:
     params:
         fit=lambda w: comparison.method(w.method).fit,
         # The grid: comparison.forest, comparison.ecoc, or the method's entry under `methods`.
-        options=lambda w: comparison.options(w.method, scored=comparison.scored),
+        options=lambda w: comparison.options(w.method),
         prepare=lambda w: data.preparation(w.dataset, comparison.method(w.method).input),
         prepare_options=lambda w: data.preparation_options(
             w.dataset, comparison.method(w.method).input

@@ -5,6 +5,6 @@ from ensemble_lab.workflow.job import running
 # A user's method may start processes, which import this file again.
 if __name__ == "__main__":
     with running() as snakemake:
-        folder = snakemake.params.folder
+        tables = StoredTables(folder := snakemake.params.folder)
         for name, given in snakemake.params.sets.items():
-            label_new_rows(folder, StoredTables(folder), name, given)
+            label_new_rows(folder, tables, name, given)

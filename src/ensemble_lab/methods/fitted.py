@@ -22,7 +22,7 @@ from ensemble_lab.methods.own.build import (
     grid_settings,
     seed_estimator,
 )
-from ensemble_lab.methods.own.method import class_scores
+from ensemble_lab.methods.own.method import check_labels, class_scores
 from ensemble_lab.stats.calibration import Calibration
 from ensemble_lab.stats.tallies import Classes, Floats
 
@@ -90,8 +90,7 @@ class Fitted:
         learnt = np.flatnonzero(self.counts)
         with _blaming(self.name):
             said = np.ravel(self.estimator.predict(self.preparation.apply(X)))
-            if len(said) != len(X) or not np.isin(said, range(len(learnt))).all():
-                raise InputError("predict must return one of the classes in y for each row.")
+            check_labels(said, len(X), range(len(learnt)), "predict")
         return learnt[said.astype(int)]
 
 

@@ -146,11 +146,15 @@ def fit(
             error.add_note(f"It was raised by {key}{f', at {setting}' if setting else ''}.")
             raise
         fit_seconds[index] = fitted - started
-        if len(predicted) != len(X_test) or not np.isin(predicted, y_train).all():
-            raise InputError(f"{key}: predict must return one of the classes in y for each row.")
+        check_labels(predicted, len(X_test), y_train, f"{key}: predict")
         predictions[index] = predicted
     kept = scores if scored else None
     return SplitFit(settings, predictions, fit_seconds, predict_seconds, None, kept)
+
+
+def check_labels(labels: NDArray[Any], rows: int, classes: ArrayLike, source: str) -> None:
+    if len(labels) != rows or not np.isin(labels, classes).all():
+        raise InputError(f"{source} must return one of the classes in y for each row.")
 
 
 def class_scores(estimator: Any, X: Any, shape: tuple[int, int]) -> NDArray[np.float64] | float:

@@ -46,8 +46,8 @@ class ComparisonPlan(StudyPlan):
         self.method, self._repeat_cost = cache(self._method), cache(self._cost_of_a_repeat)
         self.bundles = cache(self._bundles)
 
-    def options(self, method: str, *, scored: bool) -> dict[str, Any]:
-        more = {"scored": True} if scored and self.method(method).scores else {}
+    def options(self, method: str) -> dict[str, Any]:
+        more = {"scored": True} if self.scored and self.method(method).scores else {}
         return self.method(method).options(self.settings) | more
 
     def batches(self, dataset: str, method: str) -> list[range]:

@@ -11,7 +11,6 @@ import sys
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from importlib import metadata
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ import joblib
 import numpy as np
 
 from ensemble_lab.base.errors import InputError
+from ensemble_lab.base.imports import requirements
 from ensemble_lab.base.words import listed
 from ensemble_lab.data.user_tables.new_rows import Reader
 from ensemble_lab.methods.fitted import Calibrated, Fitted, MethodError, Preparation
@@ -167,6 +167,4 @@ def _changes(saved: Saved) -> list[str]:
 
 
 def _installed(name: str) -> str:
-    with suppress(metadata.PackageNotFoundError):
-        return platform.python_version() if name == "python" else metadata.version(name)
-    return ""
+    return platform.python_version() if name == "python" else requirements(name)[0]
